@@ -1,4 +1,4 @@
-"""How the lower layers tell a front end about progress and about things that do not stop the work."""
+"""How the lower layers tell a front end about progress and warnings, and quote users' text safely."""
 
 import re
 from collections.abc import Collection, Iterable
@@ -25,3 +25,8 @@ class Reporter:
 
     def track(self, items: Collection[Item], label: str) -> Iterable[Item]:
         return items
+
+
+def excerpt(text: str, length: int = 70) -> str:
+    line = " ".join(text[: length * 20].split())
+    return line if len(line) <= length else line[: length - 1] + "…"

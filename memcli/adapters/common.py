@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
+from memcli.core import screening
+from memcli.core.catalog import Catalog, Entry
 from memcli.errors import BadInput
 from memcli.record.model import Writer
-from memcli.store import screening
-from memcli.store.catalog import Catalog, Entry
 from memcli.store.connection import Connection
 
 

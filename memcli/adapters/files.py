@@ -3,6 +3,8 @@
 from typing import NamedTuple
 
 from memcli.adapters import common
+from memcli.core import permissions
+from memcli.core.catalog import Catalog, Entry
 from memcli.errors import BadInput, Declined
 from memcli.exchange.matching import is_copy
 from memcli.exchange.sources import Sources, as_documents
@@ -10,10 +12,8 @@ from memcli.formats import tool_files
 from memcli.formats.documents import write_document
 from memcli.formats.model import Document, Source
 from memcli.record.encoding import decode
-from memcli.store import curating, permissions, writing
-from memcli.store.catalog import Catalog, Entry
-
-_LONGEST_PATH = 500  # that of a key
+from memcli.store import curating, writing
+from memcli.store.drafts import LONGEST_KEY, Draft
 
 
 class File(NamedTuple):
@@ -69,8 +69,8 @@ class Files:
             writing.correct(self._catalog, record.id, draft, record.version or 1)
 
     def _require_free(self, path: str) -> None:
-        if len(path) > _LONGEST_PATH:
-            raise BadInput(f"a path may have at most {_LONGEST_PATH} characters")
+        if len(path) > LONGEST_KEY:
+            raise BadInput(f"a path may have at most {LONGEST_KEY} characters")
         common.refuse_secret_names(self._catalog, path)
         other = tool_files.in_the_way(path, self.at)
         if path == tool_files.ROOT or (other and other.startswith(f"{path}/")):
@@ -92,12 +92,10 @@ class Files:
         return entries
 
 
-def _draft(path: str, text: str) -> writing.Draft:
+def _draft(path: str, text: str) -> Draft:
     body, attributes = tool_files.body_and_attributes(text)
     content_type = "text/markdown" if path.lower().endswith((".md", ".markdown")) else "text/plain"
-    return writing.Draft(
-        body, path, tool_files.KIND, attributes=attributes, content_type=content_type, force=True
-    )
+    return Draft(body, path, tool_files.KIND, attributes=attributes, content_type=content_type, force=True)
 
 
 def _imported(catalog: Catalog, entries: list[Entry]) -> dict[str, File]:

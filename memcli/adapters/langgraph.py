@@ -10,13 +10,14 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from memcli.adapters import common, conditions
+from memcli.core.catalog import Catalog, Entry
 from memcli.errors import BadInput
 from memcli.record.model import Json
 from memcli.record.names import digest
 from memcli.record.validate import check_storable, load_json
 from memcli.search.filters import Filter
 from memcli.store import curating, searching, writing
-from memcli.store.catalog import Catalog, Entry
+from memcli.store.drafts import Draft
 
 try:
     from langgraph.store import base
@@ -158,7 +159,7 @@ def _put(catalog: Catalog, op: base.PutOp) -> None:
         or (_UNINDEXED in record.attributes and op.index is not False)
         for record in holders
     )
-    draft = writing.Draft(
+    draft = Draft(
         body,
         key,
         _KIND,

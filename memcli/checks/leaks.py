@@ -2,6 +2,9 @@
 
 from functools import cache
 
+from memcli.checks.records import entries_in
+from memcli.core.catalog import Catalog
+from memcli.core.screening import scrubber_for
 from memcli.errors import BadInput, Problem
 from memcli.exchange.destination import existing
 from memcli.exchange.screen import secrets_in
@@ -9,9 +12,6 @@ from memcli.formats.model import home_of
 from memcli.record import limits
 from memcli.secrets.record_files import locate
 from memcli.storage.files import read_bytes
-from memcli.store.catalog import Catalog
-from memcli.store.checking import entries_in
-from memcli.store.screening import scrubber_for
 
 
 def leaks(catalog: Catalog, files: set[str] | None = None) -> list[Problem]:

@@ -5,7 +5,9 @@ from pathlib import Path
 from posixpath import dirname
 
 from memcli.checks.leaks import leaks
+from memcli.checks.records import check_records
 from memcli.checks.snapshot import CONFIG, Snapshot
+from memcli.core.catalog import Catalog
 from memcli.errors import BadInput, Problem, notice
 from memcli.exchange.sources import Sources
 from memcli.formats.registry import claimant
@@ -14,8 +16,6 @@ from memcli.report import Reporter
 from memcli.storage import git, history
 from memcli.storage.folder import STORE_NAME
 from memcli.storage.locate import find_root
-from memcli.store.catalog import Catalog
-from memcli.store.checking import check_records
 
 _RECORDS = f"{STORE_NAME}/records/"
 

@@ -11,14 +11,14 @@ from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from memcli.core import context
+from memcli.core.catalog import Catalog
+from memcli.core.shelf import Shelf
 from memcli.record import limits
 from memcli.report import Reporter
 from memcli.search.index import Index
 from memcli.storage import history
 from memcli.storage.folder import STORE_NAME, Folder, is_record_name
-from memcli.store import context
-from memcli.store.catalog import Catalog
-from memcli.store.shelf import Shelf
 
 CONFIG = f"{STORE_NAME}/config.toml"
 

@@ -2,13 +2,14 @@
 
 from collections import Counter
 
+from memcli.core.catalog import Catalog
+from memcli.core.lookup import contested_keys
+from memcli.core.vitality import Vitality
 from memcli.record.model import Json
-from memcli.store import auditing, deduping
-from memcli.store.catalog import Catalog
-from memcli.store.checking import contested_keys
-from memcli.store.proposals import count_waiting
-from memcli.store.vitality import Vitality
+from memcli.store import auditing
 from memcli.sync.planning import drift
+from memcli.upkeep import deduping
+from memcli.upkeep.proposals import count_waiting
 
 
 def status(catalog: Catalog) -> Json:

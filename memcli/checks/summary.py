@@ -8,8 +8,8 @@ import json
 import re
 from typing import get_args
 
+from memcli.core.changes import Difference, What
 from memcli.record.model import Json, Record
-from memcli.store.changes import Difference, What
 
 # GitHub takes 65,536 characters in a comment or a description.
 _MOST_CHARACTERS = 60_000

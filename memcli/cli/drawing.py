@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from memcli.report import visible
+from memcli.report import excerpt, visible
 from memcli.store.graphing import Edge, Graph
-from memcli.store.lookup import excerpt
 
 
 def tree(graph: Graph) -> Iterator[str]:

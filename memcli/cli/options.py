@@ -14,20 +14,20 @@ from memcli.formats.names import FORMAT_NAMES
 from memcli.record.kinds import KINDS
 
 if TYPE_CHECKING:
+    from memcli.core.catalog import Catalog
     from memcli.search.filters import Filter
-    from memcli.store.catalog import Catalog
 
 # A shell expands, and zsh evaluates, what is offered to it.
 _PLAIN_KEY = re.compile(r"[\w./@+-]+")
 
 
 def open_catalog(as_of: str | None = None, valid_at: str | None = None) -> "Catalog":
-    from memcli.store.catalog import Catalog
+    from memcli.core.catalog import Catalog
 
     catalog = Catalog(Path.cwd(), TerminalReporter())
     if as_of or valid_at:
+        from memcli.core.past import Past
         from memcli.record.times import last_moment
-        from memcli.store.past import Past
 
         Past(catalog, *(last_moment(text) if text else None for text in (as_of, valid_at))).install()
     return catalog
@@ -59,8 +59,8 @@ def filter_of(
     since: str | None,
     until: str | None,
 ) -> "Filter":
+    from memcli.core.changes import narrowed_since
     from memcli.search.filters import Filter
-    from memcli.store.changes import narrowed_since
 
     return narrowed_since(
         catalog, Filter.of(kind, tag, path and repo_path(catalog, path), writer, until), since

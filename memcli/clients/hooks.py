@@ -7,9 +7,9 @@ from functools import cache
 from pathlib import Path
 
 from memcli.clients.known import CLAUDE_CODE
+from memcli.core.catalog import Catalog
 from memcli.record.model import Json, Writer
 from memcli.report import Reporter, visible
-from memcli.store.catalog import Catalog
 
 _MOST_CHARACTERS = 9500  # at 10,000 Claude Code shows the model only a preview
 _POOL_SYNC_SECONDS = 8
@@ -31,7 +31,7 @@ def answer(event: str, given: Json, *, pool_sync: bool = False) -> str:
         if event == "prompt" and isinstance(prompt := given.get("prompt"), str):
             return _fitted(_relevant(catalog, prompt.encode(errors="replace").decode()))
         if event == "end" and isinstance(transcript := given.get("transcript_path"), str):
-            from memcli.store import learning
+            from memcli.upkeep import learning
 
             learning.queue_transcript(catalog, Path(transcript).expanduser())
     return ""

@@ -16,7 +16,7 @@ from memcli.search.filters import Filter
 from memcli.storage import git
 from memcli.store import creating
 from memcli.store.connection import DEFAULT_BUDGET, Connection
-from memcli.store.documents import draft_of
+from memcli.store.drafts import draft_of
 
 _PATIENCE_SECONDS = 60
 

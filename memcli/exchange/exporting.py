@@ -5,6 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from memcli.core.catalog import Catalog, Entry
+from memcli.core.shelf import Change
 from memcli.errors import BadInput, Problem
 from memcli.exchange import destination
 from memcli.exchange.destination import existing
@@ -22,8 +24,6 @@ from memcli.record.file import dump
 from memcli.record.model import Record
 from memcli.search.filters import Filter
 from memcli.storage.folder import record_file_name
-from memcli.store.catalog import Catalog, Entry
-from memcli.store.shelf import Change
 
 
 @dataclass(frozen=True)

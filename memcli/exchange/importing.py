@@ -5,18 +5,18 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from memcli.core.catalog import Catalog
 from memcli.errors import Problem, notice
-from memcli.exchange.duplicates import Deduper
 from memcli.exchange.gather import Gatherer, Loose
 from memcli.exchange.ledger import HAS_BROKEN_RECORD, Ledger
 from memcli.exchange.reconcile import Reconciled, Side, reconcile
 from memcli.exchange.screen import Screen
+from memcli.exchange.twins import Deduper
 from memcli.exchange.unsealing import unseal
 from memcli.formats.model import Document, home_of
 from memcli.formats.registry import require_known
 from memcli.record.model import Record
 from memcli.record.names import id_as_name
-from memcli.store.catalog import Catalog
 
 
 @dataclass

@@ -9,6 +9,8 @@ deleted a shared rule from that block.
 
 import os
 
+from memcli.core.catalog import Catalog
+from memcli.core.shelf import Change, Shelf
 from memcli.exchange.destination import existing
 from memcli.exchange.exported import Exported
 from memcli.exchange.sources import Sources
@@ -17,8 +19,6 @@ from memcli.record.model import Record
 from memcli.record.names import id_as_name
 from memcli.record.yaml_write import flow
 from memcli.storage.folder import record_file_name
-from memcli.store.catalog import Catalog
-from memcli.store.shelf import Change, Shelf
 
 OUT = "out"
 HAS_BROKEN_RECORD = "skipped, because one of its records is broken; `mem check` names it"

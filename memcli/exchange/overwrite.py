@@ -4,6 +4,7 @@ import json
 from functools import cached_property
 from pathlib import Path
 
+from memcli.core.catalog import Catalog, Entry
 from memcli.errors import BadInput, Problem
 from memcli.exchange.exported import Exported
 from memcli.exchange.ledger import OUT, mark_name
@@ -16,7 +17,6 @@ from memcli.formats.passages import heading_of
 from memcli.formats.repeats import content_lines
 from memcli.record.file import dump, parse
 from memcli.record.model import Record
-from memcli.store.catalog import Catalog, Entry
 
 _LACKS = "not overwritten: it holds text that the store lacks ({}). Import it first, or use --force"
 

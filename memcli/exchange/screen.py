@@ -6,6 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from memcli.core.catalog import Catalog
+from memcli.core.screening import scrubber_for
 from memcli.errors import BadInput, Problem, notice
 from memcli.formats import lines
 from memcli.formats.model import Source
@@ -17,8 +19,6 @@ from memcli.secrets.record_files import scrub_file
 from memcli.secrets.scan import masked, with_lines
 from memcli.secrets.scrubber import Scrubber, Secret, kinds_of
 from memcli.storage import git
-from memcli.store.catalog import Catalog
-from memcli.store.screening import scrubber_for
 
 if TYPE_CHECKING:
     from memcli.exchange.gather import Gathered

@@ -3,6 +3,8 @@
 import json
 from dataclasses import asdict
 
+from memcli.core.catalog import Catalog
+from memcli.core.shelf import Change, Shelf
 from memcli.errors import BadInput, Problem
 from memcli.formats.model import Document, Source, home_of, in_file_order, present
 from memcli.formats.registry import FORMATS
@@ -12,8 +14,6 @@ from memcli.record.model import Record
 from memcli.record.names import digest, file_stem
 from memcli.record.validate import load_json
 from memcli.storage.files import read_bytes
-from memcli.store.catalog import Catalog
-from memcli.store.shelf import Change, Shelf
 
 Identity = tuple[str, str]
 

@@ -18,7 +18,7 @@ from memcli.record.model import Writer
 from memcli.search.filters import Filter
 from memcli.store import briefing
 from memcli.store.connection import DEFAULT_BUDGET, Connection
-from memcli.store.documents import draft_of
+from memcli.store.drafts import draft_of
 
 # Gives the connection of whoever is calling. The second argument says whether the call changes anything.
 Connect = Callable[[Context, bool], Connection]

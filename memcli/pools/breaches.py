@@ -3,11 +3,11 @@
 from itertools import groupby
 from pathlib import Path
 
+from memcli.core import roles
 from memcli.errors import Problem, notice
 from memcli.storage import git, history
 from memcli.storage.config import Config
 from memcli.storage.folder import STORE_NAME, Folder
-from memcli.store import roles
 
 _MEMBERS = f"{STORE_NAME}/members/"
 

@@ -6,6 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from memcli.core import roles
+from memcli.core.catalog import Catalog
+from memcli.core.shelf import Change
 from memcli.errors import BadInput, Declined
 from memcli.pools import urls
 from memcli.pools.checkout import Checkout
@@ -13,9 +16,6 @@ from memcli.record.model import Json
 from memcli.storage.config import new_config
 from memcli.storage.folder import STORE_NAME
 from memcli.storage.locate import no_such_pool, pool_names, pools_home
-from memcli.store import roles
-from memcli.store.catalog import Catalog
-from memcli.store.shelf import Change
 
 
 def checkout_of(name: str) -> Checkout:

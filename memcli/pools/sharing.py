@@ -1,9 +1,11 @@
 """`mem share`: copying one memory into a pool."""
 
+from memcli.core import lookup
+from memcli.core.catalog import Catalog
 from memcli.errors import BadInput, Declined
 from memcli.storage.locate import pool_names
-from memcli.store import lookup, writing
-from memcli.store.catalog import Catalog
+from memcli.store import writing
+from memcli.store.drafts import Draft
 from memcli.store.results import Written
 
 # The others tie a memory to its repo: files, lines, branches, links.
@@ -23,7 +25,7 @@ def share(catalog: Catalog, reference: str, pool: str | None, *, private: bool =
     for copy in catalog.having("key", [record.key], shelf):
         if copy.state == "live" and (copy.record.kind, copy.record.body) == (record.kind, record.body):
             return Written(copy.record, "duplicate")
-    draft = writing.Draft(
+    draft = Draft(
         body=record.body,
         key=record.key,
         kind=record.kind,

@@ -8,6 +8,9 @@ import time
 import uuid
 from dataclasses import asdict, dataclass, field, replace
 
+from memcli.core import recording, roles
+from memcli.core.catalog import Catalog
+from memcli.core.shelf import Change
 from memcli.errors import Declined, MemError
 from memcli.pools import breaches, managing
 from memcli.pools.checkout import SYNCED, Checkout
@@ -18,9 +21,6 @@ from memcli.storage import git
 from memcli.storage.files import read_bytes
 from memcli.storage.folder import STORE_NAME
 from memcli.storage.locate import pool_names
-from memcli.store import recording, roles
-from memcli.store.catalog import Catalog
-from memcli.store.shelf import Change
 
 _ATTEMPTS = 30
 _RECORDS = f"{STORE_NAME}/records/"

@@ -22,6 +22,8 @@ from memcli.storage.files import read_bytes
 from memcli.storage.folder import Folder
 
 Result = TypeVar("Result")
+IN_LIST = "IN (SELECT value FROM json_each(?))"  # takes a list as one JSON parameter
+
 _VERSION = 4
 # A file changed this recently could change again within one tick of the file system's clock.
 _RACY_NANOSECONDS = 20_000_000
@@ -93,6 +95,9 @@ class Index:
                 for row, name, text, superseded in db.execute(sql, parameters)
             ]
         )
+
+    def with_ids(self, ids: Iterable[str]) -> list[tuple[int, str, Record, bool]]:
+        return self.records(f"id {IN_LIST}", [json.dumps(list(ids))])
 
     def size(self) -> int:
         return int(self._healing(lambda db: _meta(db, "size")) or 0)
@@ -236,10 +241,12 @@ def _is_racy(stamp: tuple[int, int, int, int], now: int) -> bool:
 
 
 def _remove(db: sqlite3.Connection, rows: list[int]) -> list[str]:
-    chosen, parameters = "IN (SELECT value FROM json_each(?))", [json.dumps(rows)]
-    ids = [record_id for (record_id,) in db.execute(f"SELECT id FROM records WHERE row {chosen}", parameters)]
+    parameters = [json.dumps(rows)]
+    ids = [
+        record_id for (record_id,) in db.execute(f"SELECT id FROM records WHERE row {IN_LIST}", parameters)
+    ]
     for table in ("files", "problems", "records", "retirements", *postings.TABLES_BY_ROW):
-        db.execute(f"DELETE FROM {table} WHERE row {chosen}", parameters)
+        db.execute(f"DELETE FROM {table} WHERE row {IN_LIST}", parameters)
     db.executemany("DELETE FROM postings WHERE rowid = ?", [(row,) for row in rows])
     return ids
 

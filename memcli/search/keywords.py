@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from memcli.search import analysis
-from memcli.search.index import Index
+from memcli.search.index import IN_LIST, Index
 
 Place = tuple[int, int]  # which index, and the row there
 _MOST_WORDS = 24  # of a long query, the rarest
@@ -88,7 +88,7 @@ class Keywords:
         return self.matching(_any_of(spellings)) if words else set()
 
     def holds_literally(self, text: str) -> bool:
-        sql = "SELECT 1 FROM records WHERE row IN (SELECT value FROM json_each(?)) AND instr(json, ?) LIMIT 1"
+        sql = f"SELECT 1 FROM records WHERE row {IN_LIST} AND instr(json, ?) LIMIT 1"
         places = self.holding(text)
         return any(
             index.query(sql, [json.dumps([row for at, row in places if at == which]), json.dumps(text)[1:-1]])

@@ -6,11 +6,10 @@ from itertools import pairwise
 
 from memcli.record.model import Record
 from memcli.search import analysis
-from memcli.search.index import Index
+from memcli.search.index import IN_LIST, Index
 from memcli.search.keywords import Place
 from memcli.search.postings import opening_of, thread_of
 
-_IN_LIST = "IN (SELECT value FROM json_each(?))"
 _MOST_LINKS = 30
 _WORDS_READ = 600
 
@@ -34,7 +33,7 @@ def linked(indexes: Sequence[Index], record: Record) -> dict[Place, tuple[str, b
     names = json.dumps([name for name in (record.id, record.key, record.title) if name])
     for which, index in enumerate(indexes):
         incoming = index.query(
-            f"SELECT row, type FROM links WHERE target {_IN_LIST} LIMIT {_MOST_LINKS}", [names]
+            f"SELECT row, type FROM links WHERE target {IN_LIST} LIMIT {_MOST_LINKS}", [names]
         )
         found |= {(which, row): (type_, False) for row, type_ in incoming}
         for link in record.links[:_MOST_LINKS]:
@@ -56,7 +55,7 @@ def mentioned(indexes: Sequence[Index], text: str) -> dict[Place, str]:
     found: dict[Place, str] = {}
     for which, index in enumerate(indexes):
         for row, name, is_title in index.query(
-            f"SELECT row, name, is_title FROM names WHERE opening {_IN_LIST} LIMIT 2000", [openings]
+            f"SELECT row, name, is_title FROM names WHERE opening {IN_LIST} LIMIT 2000", [openings]
         ):
             # A key of one word is too easily met by chance.
             if (

@@ -1,13 +1,7 @@
-"""The part of a memory to show for a query, and how much fits in a budget."""
+"""The part of a memory to show for a query."""
 
-import json
-from collections.abc import Callable, Iterable
-from typing import TypeVar
-
-from memcli.record.model import Json
 from memcli.search import analysis
 
-Item = TypeVar("Item")
 LENGTH = 300
 _CHARACTERS_READ = 20_000
 
@@ -47,34 +41,3 @@ def around(body: str, terms: set[str], length: int = LENGTH) -> str:
     start = min(text.rfind(" ", 0, max(best - length // 8, 0)) + 1, len(text) - length)
     piece = text[start : start + length]
     return "… " * (start > 0) + (piece.rsplit(" ", 1)[0] + " …" if start + length < len(text) else piece)
-
-
-def tokens_in(text: str) -> int:
-    """An estimate on the high side: three bytes a token."""
-    return len(text.encode(errors="replace")) // 3 + 4
-
-
-def within(items: Iterable[Item], text_of: Callable[[Item], str], budget: int) -> list[Item]:
-    """The items, in order, that fit in so many tokens. One that is too large leaves its room to the next."""
-    kept = []
-    for item in items:
-        if (cost := tokens_in(text_of(item))) <= budget:
-            kept.append(item)
-            budget -= cost
-    return kept
-
-
-def page_within(results: list[Json], budget: int) -> list[Json]:
-    """A page is never empty: a first result that is too large has its body cut, and says so."""
-    page: list[Json] = []
-    for result in results:
-        cost = tokens_in(json.dumps(result, ensure_ascii=False))
-        if cost > budget:
-            if not page:
-                body = result["record"]["body"].encode()
-                kept = body[: max(len(body) - (cost - budget) * 3 - 30, 0)].decode(errors="ignore")
-                page.append({**result, "record": {**result["record"], "body": kept}, "truncated": True})
-            break
-        page.append(result)
-        budget -= cost
-    return page

@@ -24,7 +24,6 @@ _SCAFFOLD = {
 class Folder:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._checked: dict[str, Path] = {}
 
     def exists(self) -> bool:
         return (self.path / "config.toml").is_file() or (self.path / "records").is_dir()

@@ -1,1 +1,1 @@
-"""The rules of memory. Every front end goes through them."""
+"""The everyday operations, which every front end shares, and the public `Store`."""

@@ -4,9 +4,9 @@ import math
 import re
 from dataclasses import dataclass
 
+from memcli.core.catalog import Catalog
 from memcli.search import snippets
 from memcli.search.filters import Filter
-from memcli.store.catalog import Catalog
 from memcli.store.results import Result
 from memcli.store.searching import Found, Search, find
 

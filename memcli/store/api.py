@@ -9,12 +9,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from memcli.core.catalog import Catalog
+from memcli.core.changes import narrowed_since
 from memcli.record.model import Record, as_list
 from memcli.report import Reporter
 from memcli.search.filters import Filter
 from memcli.store import curating, finding, searching, writing
-from memcli.store.catalog import Catalog
-from memcli.store.changes import narrowed_since
+from memcli.store.drafts import Draft
 from memcli.store.results import Hit, Written
 
 
@@ -65,7 +66,7 @@ class Store:
         force: bool = False,
     ) -> Written:
         """Store a memory. With `id`, correct that record instead, if it is at `expected_version`."""
-        draft = writing.Draft(
+        draft = Draft(
             body=body,
             key=key,
             kind=kind,

@@ -7,14 +7,14 @@ from memcli.audit import verify as verifier
 from memcli.audit.event import SHORT, Event, Touch, record_digest
 from memcli.audit.verify import Verdict
 from memcli.audit.witness import State
+from memcli.core import lookup
+from memcli.core.catalog import Catalog
+from memcli.core.recording import only_warning
+from memcli.core.shelf import Shelf
 from memcli.errors import BadInput, NotFound
 from memcli.record.model import Json
 from memcli.record.names import id_as_name
 from memcli.record.times import instant, timestamp
-from memcli.store import lookup
-from memcli.store.catalog import Catalog
-from memcli.store.recording import only_warning
-from memcli.store.shelf import Shelf
 
 
 @dataclass(frozen=True)

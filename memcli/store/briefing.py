@@ -3,17 +3,17 @@
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from memcli.core.catalog import Catalog, Entry
+from memcli.core.shelf import Shelf
+from memcli.core.vitality import Vitality
 from memcli.errors import BadInput
 from memcli.record.globs import covers
 from memcli.record.model import Json
 from memcli.record.names import digest
 from memcli.record.times import DAY, timestamp
-from memcli.search.snippets import tokens_in
+from memcli.report import excerpt
+from memcli.search.budget import tokens_in
 from memcli.storage.files import read_bytes, write_cache
-from memcli.store import lookup
-from memcli.store.catalog import Catalog, Entry
-from memcli.store.shelf import Shelf
-from memcli.store.vitality import Vitality
 
 DEFAULT_BUDGET = 1500
 _FIRST_BRIEFING_DAYS = 7
@@ -118,8 +118,8 @@ def line_for(entry: Entry, vitality: Vitality, text: str = "") -> str:
         "" if entry.shelf.name == "repo" else entry.shelf.name,
     ]
     marks += [f"STALE: {', '.join(stale)} changed"] * bool(stale)
-    about = lookup.excerpt(", ".join(filter(None, marks)), 300)
-    return f"- {text or lookup.excerpt(record.body, _LONGEST_TEXT)} [{about}]\n"
+    about = excerpt(", ".join(filter(None, marks)), 300)
+    return f"- {text or excerpt(record.body, _LONGEST_TEXT)} [{about}]\n"
 
 
 class _News:

@@ -6,15 +6,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from memcli.core.catalog import Catalog
+from memcli.core.vitality import Vitality
 from memcli.errors import BadInput, Problem
 from memcli.record.model import Json, Writer
 from memcli.record.times import moment
 from memcli.report import Reporter
+from memcli.search.budget import page_within
 from memcli.search.filters import Filter
-from memcli.search.snippets import page_within
 from memcli.store import briefing, curating, finding, searching, writing
-from memcli.store.catalog import Catalog
-from memcli.store.vitality import Vitality
+from memcli.store.drafts import Draft
 
 DEFAULT_BUDGET = 8000  # tokens; Claude Code cuts a tool's result at 25,000
 
@@ -44,9 +45,7 @@ class Connection:
             self._notices.said.clear()
             yield self._catalog
 
-    def write(
-        self, draft: writing.Draft, record_id: str | None = None, expected_version: int | None = None
-    ) -> Json:
+    def write(self, draft: Draft, record_id: str | None = None, expected_version: int | None = None) -> Json:
         if expected_version is not None and record_id is None:
             raise BadInput("expected_version goes with id")
         with self.catalog() as catalog:

@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from memcli.core import lookup, screening
+from memcli.core.catalog import Catalog, Entry
+from memcli.core.lookup import contested_keys
+from memcli.core.shelf import Change
+from memcli.core.vitality import Vitality
 from memcli.errors import BadInput, Declined, notice
 from memcli.record.model import Json, Record
 from memcli.storage import git
-from memcli.store import lookup, screening
-from memcli.store.catalog import Catalog, Entry
-from memcli.store.checking import contested_keys
-from memcli.store.shelf import Change
-from memcli.store.vitality import Vitality
 from memcli.store.writing import next_version, require_editable
 
 

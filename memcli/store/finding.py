@@ -1,10 +1,10 @@
 """Reading and listing."""
 
+from memcli.core import lookup
+from memcli.core.catalog import Catalog, Entry
+from memcli.core.vitality import Vitality
 from memcli.record.model import Json
 from memcli.search.filters import Filter
-from memcli.store import lookup
-from memcli.store.catalog import Catalog, Entry
-from memcli.store.vitality import Vitality
 
 
 def read(catalog: Catalog, reference: str, *, any_state: bool = False) -> tuple[Entry, Json]:

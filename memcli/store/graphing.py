@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from memcli.core import lookup, versions
+from memcli.core.catalog import Catalog, Entry
 from memcli.errors import BadInput
 from memcli.record.model import Json
 from memcli.search import links
 from memcli.search.keywords import Place
-from memcli.store import lookup, versions
-from memcli.store.catalog import Catalog, Entry
 
 MOST_NODES = 200
 # What someone stated counts for more than what is inferred.

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 
+from memcli.core.catalog import Catalog, Entry
+from memcli.report import excerpt
 from memcli.search import snippets
+from memcli.search.budget import tokens_in
 from memcli.search.filters import Filter
-from memcli.store import answering, briefing, lookup, searching
-from memcli.store.catalog import Catalog, Entry
+from memcli.store import answering, briefing, searching
 
 _HEADING = "From the team's memory (mem), possibly relevant:\n"
 _MOST_MEMORIES = 3
@@ -24,12 +26,12 @@ def relevant(
     catalog.refresh(warn=False)
     search = searching.find(catalog, prompt, Filter(), _CANDIDATES, literal=True)
     chosen: dict[Entry, str] = {}
-    budget -= snippets.tokens_in(_HEADING)
+    budget -= tokens_in(_HEADING)
     for found in answering.convincing(search):
         body = found.entry.record.body
         part = snippets.around(body, search.terms) if len(body) > _WHOLE_UP_TO else body
-        line = briefing.line_for(found.entry, search.vitality, lookup.excerpt(part, _WHOLE_UP_TO))
-        cost = snippets.tokens_in(line)
+        line = briefing.line_for(found.entry, search.vitality, excerpt(part, _WHOLE_UP_TO))
+        cost = tokens_in(line)
         if len(chosen) < _MOST_MEMORIES and cost <= budget and not is_known(body, line):
             chosen[found.entry] = line
             budget -= cost

@@ -5,14 +5,14 @@ from dataclasses import replace
 from typing import get_args
 
 from memcli.audit.event import Touch, record_digest
+from memcli.core.catalog import Catalog, Entry
+from memcli.core.recording import only_warning
+from memcli.core.shelf import Shelf
 from memcli.lifecycle.claims import Claim, claim_of
 from memcli.lifecycle.comparison import Relation, compare
 from memcli.record.kinds import DATA_KINDS
 from memcli.record.model import Record
 from memcli.search import analysis
-from memcli.store.catalog import Catalog, Entry
-from memcli.store.recording import only_warning
-from memcli.store.shelf import Shelf
 
 _MOST_WORDS = 24
 _CANDIDATES = 60

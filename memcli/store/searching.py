@@ -5,20 +5,21 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import NamedTuple
 
+from memcli.core.catalog import Catalog, Entry
+from memcli.core.vitality import Vitality
 from memcli.errors import BadInput
 from memcli.record.globs import covers
 from memcli.record.kinds import appends
 from memcli.record.model import Record
 from memcli.search import analysis, snippets
+from memcli.search.budget import tokens_in, within
 from memcli.search.filters import Filter
 from memcli.search.keywords import Keywords, Place, Word
 from memcli.search.meaning.choosing import meaning_for
 from memcli.search.query import Query, parse
 from memcli.search.ranking import Ranking
 from memcli.search.signals import Candidate
-from memcli.store.catalog import Catalog, Entry
 from memcli.store.results import Hit
-from memcli.store.vitality import Vitality
 
 
 class Found(NamedTuple):
@@ -76,10 +77,10 @@ def within_budget(hits: list[Hit], budget: int | None) -> list[Hit]:
     """The hits that fit in so many tokens as lines. A first line is shortened to fit."""
     if budget is None:
         return hits
-    if hits and (room := (budget - snippets.tokens_in(hits[0].record.key) - 10) * 3) > 20:
+    if hits and (room := (budget - tokens_in(hits[0].record.key) - 10) * 3) > 20:
         first = hits[0].snippet.encode()[:room].decode(errors="ignore")
         hits = [replace(hits[0], snippet=first if first == hits[0].snippet else f"{first}…"), *hits[1:]]
-    return snippets.within(
+    return within(
         hits, lambda hit: f"{hit.record.key} {hit.record.kind} {hit.via or ''} {hit.snippet}", budget
     )
 

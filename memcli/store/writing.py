@@ -1,24 +1,22 @@
 """What a write does, by kind and by what the key already holds."""
 
 import uuid
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from itertools import count
 
+from memcli.core import context, lookup, permissions, roles, screening
+from memcli.core.catalog import Catalog, Entry
+from memcli.core.shelf import Change, Shelf
 from memcli.errors import BadInput, Declined
-from memcli.record import limits
 from memcli.record.kinds import DEFAULT_KIND, appends, behaviour
 from memcli.record.model import Address, Json, Lifecycle, Record, as_list, corrected
 from memcli.record.names import key_from
-from memcli.record.times import instant, seconds
-from memcli.record.validate import check_storable, from_json, load_json
-from memcli.secrets.scan import masked
+from memcli.record.times import instant
 from memcli.secrets.scrubber import Secret, kinds_of
-from memcli.store import context, lookup, permissions, repeating, roles, screening
-from memcli.store.catalog import Catalog, Entry
+from memcli.store import drafts, repeating
+from memcli.store.drafts import Draft
 from memcli.store.results import Written
-from memcli.store.shelf import Change, Shelf
 
-_LONGEST_KEY = 500
 _MOST_NAMED = 5
 # These describe one version of a claim. A successor inherits every other `mem.` attribute.
 _NOT_INHERITED = (
@@ -31,28 +29,8 @@ _NOT_INHERITED = (
 )
 
 
-@dataclass(frozen=True)
-class Draft:
-    """What a caller asks to store. None leaves a choice to the store."""
-
-    body: str
-    key: str | None = None
-    kind: str | None = None
-    level: str | None = None
-    private: bool = False
-    pool: str | None = None
-    attributes: Json = field(default_factory=dict)
-    content_type: str | None = None
-    expires_at: str | None = None
-    extended_by: str | None = None
-    supersedes: list[str] = field(default_factory=list)
-    extra: Json = field(default_factory=dict)  # top-level fields that the profile does not define
-    allow_secrets: bool = False  # a person says that what looks like a secret here is none
-    force: bool = False  # store it without looking for repeats and conflicts
-
-
 def write(catalog: Catalog, draft: Draft) -> Written:
-    _check(draft)
+    drafts.check(draft)
     address = catalog.address(draft.level or ("repo" if draft.pool is None else "global"))
     shelf = _shelf_for(catalog, draft, address)
     provenance = context.provenance(catalog.root) if address.level != "global" else {}
@@ -80,7 +58,7 @@ def _shelf_for(catalog: Catalog, draft: Draft, address: Address) -> Shelf:
 
 def correct(catalog: Catalog, reference: str, draft: Draft, expected_version: int | None = None) -> Written:
     """Replace one record's text, keeping its id."""
-    _check(draft)
+    drafts.check(draft)
     catalog.refresh()
     shelf = lookup.only(catalog, reference, ("live", "expired")).shelf
     if draft.pool not in (None, shelf.name) or (shelf.is_pool and draft.private):
@@ -105,24 +83,6 @@ def require_editable(record: Record) -> None:
 
 def next_version(old: Record, new: Record, now: float) -> Record:
     return corrected(old, new).with_attributes({"mem.updated_at": instant(now)})
-
-
-def _check(draft: Draft) -> None:
-    if not isinstance(draft.body, str) or not draft.body.strip():
-        raise BadInput("there is no text to remember")
-    if len(draft.body) > limits.RECORD_BYTES:
-        raise BadInput(f"a record may not be larger than {limits.RECORD_BYTES // limits.MIB} MiB")
-    check_storable(draft.attributes)
-    for name, value in (("key", draft.key), ("kind", draft.kind)):
-        if value is not None and not (value.strip() and value.isprintable() and len(value) <= _LONGEST_KEY):
-            raise BadInput(
-                f"a {name} is one line of 1 to {_LONGEST_KEY} characters, not {masked(value)[:60]!r}"
-            )
-    for name in ("mem.archived", "mem.private"):
-        if name in draft.attributes:
-            raise BadInput(f"{name} is set by export only", "Use `mem archive` or --private.")
-    if draft.content_type == "application/json":
-        load_json(draft.body)
 
 
 def _screened(
@@ -193,7 +153,7 @@ def _decide(catalog: Catalog, shelf: Shelf, address: Address, draft: Draft, prov
         attributes={"mem.created_at": instant(created), **_inherited(predecessor), **provenance},
         body=draft.body,
     )
-    return Written(_applied(record, draft, catalog.now), "superseded" if retired else "created")
+    return Written(drafts.applied(record, draft, catalog.now), "superseded" if retired else "created")
 
 
 def _compared(catalog: Catalog, shelf: Shelf, written: Written, draft: Draft) -> Written:
@@ -224,7 +184,7 @@ def _covers(old: Record, new: Record, draft: Draft, now: float) -> bool:
         and not (
             old.lifecycle.expires_at or "mem.ttl" in old.attributes or "mem.valid_until" in old.attributes
         )
-        and _applied(old, draft, now) == old
+        and drafts.applied(old, draft, now) == old
     )
 
 
@@ -265,7 +225,7 @@ def _same_text(record: Record, draft: Draft) -> bool:
 
 
 def _updated(catalog: Catalog, old: Record, draft: Draft) -> Written:
-    new = _applied(replace(old, key=draft.key or old.key, body=draft.body), draft, catalog.now)
+    new = drafts.applied(replace(old, key=draft.key or old.key, body=draft.body), draft, catalog.now)
     renewed = "mem.ttl" in old.attributes and old.lifecycle.extended_by == "write"
     if new == old and not renewed:
         return Written(old, "duplicate")
@@ -281,30 +241,3 @@ def _inherited(predecessor: Record | None) -> Json:
         for name, value in predecessor.attributes.items()
         if name.startswith("mem.") and (name not in _NOT_INHERITED or name in renewed)
     }
-
-
-def _applied(record: Record, draft: Draft, now: float) -> Record:
-    """The record with the draft's choices, validated."""
-    defaults = {"mem.importance": 0.5, "mem.pinned": False}
-    chosen = {
-        name: None if defaults.get(name, ()) == value else value for name, value in draft.attributes.items()
-    }
-    # For our own attributes null means the default. For anyone else's it is a value.
-    nulls = {name: None for name, value in chosen.items() if value is None and not name.startswith("mem.")}
-    record = replace(
-        record,
-        attributes=record.with_attributes(chosen).attributes | nulls,
-        content_type=draft.content_type or record.content_type,
-        extra=record.extra | draft.extra,
-        lifecycle=replace(
-            record.lifecycle,
-            expires_at=draft.expires_at or record.lifecycle.expires_at,
-            extended_by=draft.extended_by or record.lifecycle.extended_by,
-        ),
-    )
-    from_json(record.to_json())
-    if draft.attributes.get("mem.ttl") is not None and not draft.expires_at:
-        # Spelled out for readers that know `expires_at` but not our attribute.
-        expires_at = instant(now + seconds(record.attributes["mem.ttl"]))
-        record = replace(record, lifecycle=replace(record.lifecycle, expires_at=expires_at))
-    return record

@@ -2,14 +2,14 @@
 
 import os
 
+from memcli.core.catalog import Catalog
+from memcli.core.shelf import Shelf
 from memcli.errors import Declined
 from memcli.exchange.destination import existing
 from memcli.exchange.reconcile import Side
 from memcli.exchange.sources import Sources
 from memcli.storage.files import inside, write_files
 from memcli.store.auditing import log_hand_edits
-from memcli.store.catalog import Catalog
-from memcli.store.shelf import Shelf
 from memcli.sync.planning import FileChange, Plan, plan
 
 

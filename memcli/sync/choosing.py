@@ -4,11 +4,11 @@ from collections.abc import Callable
 from posixpath import basename, dirname
 from typing import NamedTuple
 
+from memcli.core.catalog import Catalog
 from memcli.errors import Declined, NotFound
 from memcli.exchange.sources import Sources
 from memcli.formats.registry import claimant
 from memcli.storage.files import inside
-from memcli.store.catalog import Catalog
 from memcli.sync import applying
 from memcli.sync.planning import Plan, plan
 from memcli.sync.targets import Settings

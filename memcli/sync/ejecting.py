@@ -3,13 +3,13 @@
 import shutil
 from dataclasses import dataclass
 
+from memcli.core.catalog import Catalog
 from memcli.errors import Declined
 from memcli.exchange.ledger import Ledger
 from memcli.exchange.matching import print_of
 from memcli.formats import block, lines
 from memcli.formats.documents import IMPORTER
 from memcli.formats.registry import shape_of
-from memcli.store.catalog import Catalog
 from memcli.sync.applying import write_changes
 from memcli.sync.planning import FileChange
 from memcli.sync.reading import read_files

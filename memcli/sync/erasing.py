@@ -3,6 +3,10 @@
 import shutil
 from dataclasses import dataclass, field, replace
 
+from memcli.core import lookup
+from memcli.core.catalog import Catalog, Entry
+from memcli.core.shelf import Change, Shelf
+from memcli.core.versions import lineage
 from memcli.errors import Declined, NotFound, Problem, notice
 from memcli.exchange.destination import existing
 from memcli.exchange.detect import detect
@@ -18,14 +22,11 @@ from memcli.record.names import id_as_name
 from memcli.search.meaning.models import VECTOR_CACHE
 from memcli.storage import git
 from memcli.storage.walk import list_files
-from memcli.store import lookup, proposals
-from memcli.store.catalog import Catalog, Entry
-from memcli.store.shelf import Change, Shelf
-from memcli.store.versions import lineage
 from memcli.sync.applying import shelves_to_sync, write_changes
 from memcli.sync.planning import FileChange
 from memcli.sync.reading import read_files
 from memcli.sync.targets import Settings
+from memcli.upkeep import proposals
 
 _WORDS_THAT_IDENTIFY = 3  # a shorter text turns up in other places by chance
 

@@ -3,6 +3,8 @@
 import os
 from dataclasses import dataclass, field, replace
 
+from memcli.core.catalog import Catalog
+from memcli.core.shelf import Change, Shelf
 from memcli.errors import Problem, notice
 from memcli.exchange.ledger import OUT, Ledger
 from memcli.exchange.matching import BASE, print_of
@@ -14,8 +16,6 @@ from memcli.formats.registry import shape_of
 from memcli.formats.shapes.note import Note
 from memcli.record.kinds import appends
 from memcli.record.model import Record
-from memcli.store.catalog import Catalog
-from memcli.store.shelf import Change, Shelf
 from memcli.sync import filling
 from memcli.sync.blocks import Blocks
 from memcli.sync.entries import base_of

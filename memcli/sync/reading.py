@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from posixpath import dirname
 
+from memcli.core.catalog import Catalog
 from memcli.errors import BadInput, Problem, notice
 from memcli.exchange.destination import existing
 from memcli.exchange.detect import Area, detect
@@ -21,7 +22,6 @@ from memcli.record.globs import whole_folder
 from memcli.record.model import Record
 from memcli.storage import git
 from memcli.storage.files import inside
-from memcli.store.catalog import Catalog
 from memcli.sync.entries import Context
 from memcli.sync.routing import could_be_ours
 from memcli.sync.targets import Settings

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass, field, replace
 
+from memcli.core.catalog import Catalog
+from memcli.core.lookup import contested_keys
+from memcli.core.shelf import Change, Shelf
 from memcli.errors import BadInput, Problem
 from memcli.exchange.destination import existing
 from memcli.exchange.detect import detect
@@ -16,9 +19,6 @@ from memcli.record.conflicts import CONFLICT_MARKER, has_conflict_markers, sides
 from memcli.record.encoding import decode
 from memcli.record.file import parse
 from memcli.record.model import Record
-from memcli.store.catalog import Catalog
-from memcli.store.checking import contested_keys
-from memcli.store.shelf import Change, Shelf
 from memcli.sync import applying
 from memcli.sync.entries import base_of, split_off, title_and_body
 from memcli.sync.planning import FileChange, Plan, plan

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from posixpath import basename, dirname, join
 
+from memcli.core.catalog import Catalog
 from memcli.errors import BadInput
 from memcli.exchange.destination import existing
 from memcli.formats import block, lines
@@ -11,7 +12,6 @@ from memcli.formats.model import Document, Source
 from memcli.formats.owned import read_owned
 from memcli.formats.registry import shape_of
 from memcli.formats.repeats import Texts, content_lines
-from memcli.store.catalog import Catalog
 from memcli.sync.planning import FileChange
 
 _LEAST_SHARED = 0.6

@@ -3,6 +3,7 @@
 from starlette.responses import Response
 
 from memcli.checks.status import status as status_of
+from memcli.core.vitality import Vitality
 from memcli.errors import BadInput
 from memcli.exchange import destination, exporting
 from memcli.formats.names import AGENT_FORMATS
@@ -12,8 +13,7 @@ from memcli.record.times import end_of, moment
 from memcli.search.filters import Filter
 from memcli.store import answering, auditing, briefing, curating
 from memcli.store.connection import Connection
-from memcli.store.documents import draft_of
-from memcli.store.vitality import Vitality
+from memcli.store.drafts import draft_of
 from memcli.sync import erasing
 from memcli.web.endpoints import COUNT, FLAG, TEXT, Endpoint
 

@@ -12,17 +12,16 @@ from starlette.responses import FileResponse, JSONResponse
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
+from memcli.core.catalog import Catalog
 from memcli.errors import Declined
 from memcli.mcp import server as mcp_server
 from memcli.record.model import Writer
-from memcli.store import tokens
-from memcli.store.catalog import Catalog
 from memcli.store.connection import Connection
-from memcli.store.tokens import Grant
-from memcli.web import api, dashboard
+from memcli.web import api, dashboard, tokens
 from memcli.web.endpoints import openapi
 from memcli.web.guard import Guard
 from memcli.web.proxy.routes import Proxy
+from memcli.web.tokens import Grant
 
 STATIC = Path(__file__).with_name("static")
 ENDPOINTS = [*api.ENDPOINTS, *dashboard.ENDPOINTS]

@@ -3,14 +3,15 @@
 from dataclasses import replace
 from typing import TypeVar
 
+from memcli.core import lookup, versions
+from memcli.core.catalog import Catalog, Entry
+from memcli.core.vitality import Vitality
 from memcli.record.kinds import KINDS, appends
 from memcli.record.model import Json
 from memcli.search import snippets
 from memcli.search.filters import Filter
-from memcli.store import auditing, curating, graphing, lookup, searching, versions
-from memcli.store.catalog import Catalog, Entry
+from memcli.store import auditing, curating, graphing, searching
 from memcli.store.connection import Connection
-from memcli.store.vitality import Vitality
 from memcli.web import survey
 from memcli.web.api import filter_of
 from memcli.web.endpoints import COUNT, TEXT, Endpoint

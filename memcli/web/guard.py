@@ -10,7 +10,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from memcli.errors import MemError
 from memcli.record.limits import MIB
-from memcli.store.tokens import PREFIX, Grant
+from memcli.web.tokens import PREFIX, Grant
 
 LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
 _LARGEST_REQUEST, _LARGEST_PROXIED = 2 * MIB, 32 * MIB

@@ -7,10 +7,12 @@ from contextlib import closing, suppress
 
 import uvicorn
 
+from memcli.core import context
+from memcli.core.catalog import Catalog
 from memcli.errors import BadInput, MemError, Problem
 from memcli.pools.syncing import sync_all
-from memcli.store import context, maintaining, tokens
-from memcli.store.catalog import Catalog
+from memcli.upkeep import maintaining
+from memcli.web import tokens
 from memcli.web.app import build
 
 

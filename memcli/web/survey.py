@@ -6,13 +6,14 @@ from collections import Counter
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
+from memcli.core.catalog import Catalog, Entry
+from memcli.core.lookup import contested_keys
+from memcli.core.vitality import Vitality
 from memcli.record.model import Json
 from memcli.record.times import DAY
-from memcli.store import deduping, finding, repeating
-from memcli.store.catalog import Catalog, Entry
-from memcli.store.checking import contested_keys
-from memcli.store.deduping import Pair
-from memcli.store.vitality import Vitality
+from memcli.store import finding, repeating
+from memcli.upkeep import deduping
+from memcli.upkeep.deduping import Pair
 
 BANDS = ("strong", "fading", "nearly archived", "archived")
 _MOST_LOOKED_UP = 50

@@ -5,9 +5,9 @@ import threading
 from dataclasses import replace
 from pathlib import Path
 
+from memcli.core.catalog import Catalog, Entry
 from memcli.mcp.server import build
 from memcli.record.model import Writer
-from memcli.store.catalog import Catalog, Entry
 from memcli.store.connection import Connection
 
 FAULT = sys.argv[1]

@@ -5,9 +5,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from memcli.core.catalog import Catalog
 from memcli.report import Reporter
-from memcli.store import learning, proposals
-from memcli.store.catalog import Catalog
+from memcli.upkeep import learning, proposals
 
 PILE = [
     "Postgres tests need port 5433 open",

@@ -6,7 +6,7 @@ from mcp import Client
 from mcp.client.streamable_http import create_mcp_http_client, streamable_http_client
 from support import tree
 
-from memcli.store.tokens import ROLES
+from memcli.web.tokens import ROLES
 
 
 def test_every_route_needs_a_token_of_its_role(server, isolated):

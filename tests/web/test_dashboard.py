@@ -3,8 +3,8 @@ import time
 import pytest
 from support import record_json, tree
 
+from memcli.core.catalog import Catalog
 from memcli.report import Reporter
-from memcli.store.catalog import Catalog
 from memcli.web import survey
 
 

@@ -4,10 +4,11 @@ import typer
 
 from memcli.cli import options
 from memcli.cli.output import counted, finish, say, show_json, show_table
+from memcli.report import excerpt
 
 if TYPE_CHECKING:
-    from memcli.store.catalog import Catalog
-    from memcli.store.shelf import Shelf
+    from memcli.core.catalog import Catalog
+    from memcli.core.shelf import Shelf
 
 app = typer.Typer(help="Read and verify the log of every change.", no_args_is_help=True)
 Private = Annotated[bool, typer.Option("--private", help="The log of your own store instead.")]
@@ -154,7 +155,7 @@ def history(reference: options.Reference, as_json: options.AsJson = False) -> No
 
     Example: `mem history node-version`
     """
-    from memcli.store import lookup, versions
+    from memcli.core import versions
 
     steps = versions.steps(options.open_catalog(), reference)
     if as_json:
@@ -164,7 +165,7 @@ def history(reference: options.Reference, as_json: options.AsJson = False) -> No
     for step in steps:
         record, event = step.record, step.event
         replaced = ", ".join(old[:8] for old in record.retires) if record and step.what == "written" else ""
-        text = lookup.excerpt(record.body, 160) if record else "(this text was never committed)"
+        text = excerpt(record.body, 160) if record else "(this text was never committed)"
         rows.append(
             (
                 shown_time(event.time) if event else "by hand",

@@ -5,9 +5,10 @@ import typer
 
 from memcli.cli import options
 from memcli.cli.output import counted, say, show, show_json
+from memcli.report import excerpt
 
 if TYPE_CHECKING:
-    from memcli.store.consolidating import Plan
+    from memcli.upkeep.consolidating import Plan
 
 
 def consolidate(
@@ -22,7 +23,7 @@ def consolidate(
 
     Example: `mem consolidate --yes`
     """
-    from memcli.store import consolidating
+    from memcli.upkeep import consolidating
 
     catalog = options.open_catalog()
     if undo is not None:
@@ -60,7 +61,6 @@ def _described(plan: "Plan") -> dict[str, Any]:
 
 
 def _show(plan: "Plan") -> None:
-    from memcli.store.lookup import excerpt
 
     show(f"{len(plan.sources)} {'private ' * plan.sources[0].shelf.is_private}memories about {plan.topic}:")
     for entry in plan.sources:

@@ -41,7 +41,7 @@ def allow(reference: Reference, as_json: AsJson = False) -> None:
 
     Example: `mem allow demo-login`
     """
-    from memcli.store import screening
+    from memcli.core import screening
 
     kinds = screening.allow(open_catalog(), reference)
     if as_json:
@@ -57,8 +57,9 @@ def edit(reference: Reference, allow_secret: AllowSecret = False, as_json: AsJso
     """
     import tempfile
 
+    from memcli.core import screening
     from memcli.storage.files import read_bytes
-    from memcli.store import curating, screening
+    from memcli.store import curating
 
     catalog = open_catalog()
     if allow_secret:

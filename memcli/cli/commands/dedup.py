@@ -15,7 +15,7 @@ def dedup(
 
     Example: `mem dedup --yes`
     """
-    from memcli.store import deduping
+    from memcli.upkeep import deduping
 
     catalog = open_catalog()
     catalog.refresh()

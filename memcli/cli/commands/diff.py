@@ -6,7 +6,7 @@ from memcli.cli.options import AsJson, open_catalog
 from memcli.cli.output import show, show_json
 
 if TYPE_CHECKING:
-    from memcli.store.changes import Difference
+    from memcli.core.changes import Difference
 
 
 def diff(
@@ -18,7 +18,7 @@ def diff(
     Example: `mem diff origin/main`
     """
     from memcli.checks.summary import summary
-    from memcli.store.changes import differences
+    from memcli.core.changes import differences
 
     found = differences(open_catalog(), reference)
     if as_json:

@@ -9,8 +9,8 @@ from memcli.cli.output import counted, say, show, show_json, show_table
 from memcli.errors import BadInput, NotFound
 
 if TYPE_CHECKING:
-    from memcli.store.catalog import Catalog
-    from memcli.store.proposals import Proposal
+    from memcli.core.catalog import Catalog
+    from memcli.upkeep.proposals import Proposal
 
 
 def learn(
@@ -32,7 +32,7 @@ def learn(
 
     Example: `mem learn --commits main..HEAD`
     """
-    from memcli.store import learning, proposals
+    from memcli.upkeep import learning, proposals
 
     if [text, file, commits].count(None) != 2:
         raise BadInput("give one thing to learn from: a text, - for standard input, --file or --commits")
@@ -67,7 +67,7 @@ def review(
 
     Example: `mem review 3fa2c1d9 --yes`
     """
-    from memcli.store import proposals
+    from memcli.upkeep import proposals
 
     if yes and reject:
         raise BadInput("give --yes or --reject, not both")
@@ -82,7 +82,7 @@ def review(
 
 
 def _decide(catalog: "Catalog", found: list["Proposal"], verdict: str | None, as_json: bool) -> None:
-    from memcli.store import proposals
+    from memcli.upkeep import proposals
 
     asks = verdict is None and not as_json and sys.stdin.isatty()
     results = []

@@ -8,7 +8,7 @@ from memcli.cli.output import finish, say, show, show_json, show_table
 from memcli.errors import BadInput, Problem
 
 if TYPE_CHECKING:
-    from memcli.store.catalog import Catalog
+    from memcli.core.catalog import Catalog
 
 app = typer.Typer(help="Share memory across repos and machines, through git.", no_args_is_help=True)
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The pool's name on this machine.")]

@@ -5,10 +5,10 @@ import typer
 
 from memcli.cli import options
 from memcli.cli.output import say, show, show_json, show_table
-from memcli.report import visible
+from memcli.report import excerpt, visible
 
 if TYPE_CHECKING:
-    from memcli.store.catalog import Entry
+    from memcli.core.catalog import Entry
 
 AnyState = Annotated[
     bool, typer.Option("--all", help="Archived, superseded, expired and other branches' too.")
@@ -70,8 +70,8 @@ def list_(
 
     Example: `mem list --kind decision --since 30d`
     """
-    from memcli.store import finding, lookup
-    from memcli.store.vitality import Vitality
+    from memcli.core.vitality import Vitality
+    from memcli.store import finding
 
     catalog = options.open_catalog(as_of, valid_at)
     wanted = options.filter_of(catalog, kind, tag, path, writer, since, until)
@@ -92,7 +92,7 @@ def list_(
                 _kind(e),
                 _health(vitality.described(e)),
                 _origin(e),
-                lookup.excerpt(e.record.body, 160),
+                excerpt(e.record.body, 160),
             )
             for e in entries
         )

@@ -43,7 +43,7 @@ def search(
     wanted = options.filter_of(catalog, kind, tag, path, writer, since, until)
     result = searching.search(catalog, " ".join(query), wanted, limit)
     if as_json:
-        from memcli.search.snippets import page_within
+        from memcli.search.budget import page_within
 
         results = [{k: v for k, v in hit.to_json().items() if explain or k != "why"} for hit in result.hits()]
         show_json(

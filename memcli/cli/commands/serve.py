@@ -62,7 +62,7 @@ def issue(
 
     Example: `mem token issue review-bot --role reader`
     """
-    from memcli.store import tokens
+    from memcli.web import tokens
 
     token = tokens.issue(options.open_catalog(), name, role)
     show_json({"name": name, "role": role, "token": token}) if as_json else show(token)
@@ -75,7 +75,7 @@ def list_(as_json: options.AsJson = False) -> None:
 
     Example: `mem token list`
     """
-    from memcli.store import tokens
+    from memcli.web import tokens
 
     rows = [
         {"name": grant.name, "role": grant.role, "created": grant.created}
@@ -92,7 +92,7 @@ def revoke(name: Name, as_json: options.AsJson = False) -> None:
 
     Example: `mem token revoke review-bot`
     """
-    from memcli.store import tokens
+    from memcli.web import tokens
 
     tokens.revoke(options.open_catalog(), name)
     show_json({"revoked": name}) if as_json else say(f"Revoked the token of {name}.")

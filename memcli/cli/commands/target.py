@@ -9,7 +9,7 @@ from memcli.cli.commands.sync import report
 from memcli.cli.output import finish, say, show_json, show_table
 
 if TYPE_CHECKING:
-    from memcli.store.catalog import Catalog
+    from memcli.core.catalog import Catalog
     from memcli.sync.planning import Plan
 
 app = typer.Typer(help="Choose the files that `mem sync` keeps in step.", no_args_is_help=True)

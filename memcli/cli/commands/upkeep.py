@@ -16,7 +16,7 @@ def maintain(
     Example: `mem maintain --dry-run`
     """
     from memcli.record.times import moment
-    from memcli.store import maintaining
+    from memcli.upkeep import maintaining
 
     findings = maintaining.maintain(
         options.open_catalog(), as_of=moment(as_of) if as_of else None, dry_run=dry_run

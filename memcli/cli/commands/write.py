@@ -9,7 +9,7 @@ from memcli.cli.output import say, show, show_json
 from memcli.errors import BadInput
 
 if TYPE_CHECKING:
-    from memcli.store.catalog import Catalog
+    from memcli.core.catalog import Catalog
     from memcli.store.results import Written
 
 _MORE = "Details"
@@ -74,7 +74,9 @@ def write(
 
     Example: `mem write "Start Postgres before the integration tests" --key tests-need-postgres`
     """
-    from memcli.store import piles, writing
+    from memcli.store import writing
+    from memcli.store.drafts import Draft
+    from memcli.upkeep import piles
 
     catalog = open_catalog()
     chosen: dict[str, Any] = {
@@ -87,7 +89,7 @@ def write(
         "mem.valid_from": valid_from,
         "mem.valid_until": valid_until,
     }
-    draft = writing.Draft(
+    draft = Draft(
         body=_text(text, file),
         key=key,
         kind=kind,

@@ -13,7 +13,7 @@ from memcli.search.filters import Filter
 from memcli.secrets.scan import masked
 from memcli.store import recalling
 from memcli.store.connection import Connection
-from memcli.store.documents import draft_of
+from memcli.store.drafts import draft_of
 from memcli.web.endpoints import TEXT, check_inputs, schema_of
 from memcli.web.proxy.dialect import Call, Result
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import httpx2
 from starlette.responses import Response, StreamingResponse
 
-from memcli.store.tokens import PREFIX
 from memcli.web.guard import LOOPBACK_NAMES
+from memcli.web.tokens import PREFIX
 
 Headers = list[tuple[bytes, bytes]]
 MEM_TOKEN = re.compile(rf"{PREFIX}[\w-]{{43}}".encode())

@@ -12,15 +12,16 @@ from typing import Any, Literal
 from memcli.audit import reads
 from memcli.audit.event import Event
 from memcli.audit.usage import Usage
+from memcli.core import context, permissions, recording, roles
+from memcli.core.shelf import Change, Shelf
 from memcli.errors import BadInput, Declined, Problem
 from memcli.record.kinds import appends
 from memcli.record.model import LEVELS, Address, Record, Writer
 from memcli.record.times import instant, seconds, timestamp
 from memcli.report import Reporter
+from memcli.search.index import IN_LIST
 from memcli.storage.folder import STORE_NAME, Folder
 from memcli.storage.locate import find_root, no_such_pool, pool_names, pools_home, user_home
-from memcli.store import context, permissions, recording, roles
-from memcli.store.shelf import Change, Shelf
 
 State = Literal["live", "expired", "elsewhere", "superseded", "archived", "erased"]
 NO_STORE = BadInput("there is no memory store here", "Run `mem init` in the repo first.")
@@ -234,7 +235,7 @@ class Catalog:
 
     def having(self, column: str, values: Iterable[Any], shelf: Shelf | None = None) -> list[Entry]:
         """The entries whose id, key or row is one of `values`."""
-        where = f"{column} IN (SELECT value FROM json_each(?))"
+        where = f"{column} {IN_LIST}"
         return self.entries(where, [json.dumps(list(values))], [shelf] if shelf else None)
 
     def in_force(self, entries: list[Entry], *, complete: bool = False) -> list[Entry]:

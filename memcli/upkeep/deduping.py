@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from memcli.core.catalog import Catalog, Entry
+from memcli.core.shelf import Change
 from memcli.lifecycle.claims import claim_of
 from memcli.lifecycle.comparison import Relation, compare
 from memcli.lifecycle.pairing import candidates
 from memcli.record.model import Json
-from memcli.store.catalog import Catalog, Entry
 from memcli.store.repeating import comparable
-from memcli.store.shelf import Change
 
 # These say when and where a text was written, and nothing about its claim.
 _PROVENANCE = ("mem.created_at", "mem.updated_at", "vcs.", "ci.")

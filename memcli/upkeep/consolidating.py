@@ -7,14 +7,15 @@ import uuid
 from dataclasses import dataclass, field
 from itertools import count
 
+from memcli.core import lookup, screening
+from memcli.core.catalog import Catalog, Entry
+from memcli.core.shelf import Change
 from memcli.errors import BadInput, Declined, notice
 from memcli.lifecycle import clusters, prompts, summaries
 from memcli.record.model import Json, Lifecycle, Record
 from memcli.record.names import slug
 from memcli.record.times import instant
-from memcli.store import llm, lookup, piles, proposals, screening
-from memcli.store.catalog import Catalog, Entry
-from memcli.store.shelf import Change
+from memcli.upkeep import llm, piles, proposals
 
 _SOURCE = "summarises"
 

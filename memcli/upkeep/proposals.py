@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 
+from memcli.core import screening
+from memcli.core.catalog import Catalog
 from memcli.errors import BadInput
 from memcli.record.model import Record
 from memcli.record.names import digest
 from memcli.search import analysis
 from memcli.storage.files import read_bytes, write_file
-from memcli.store import screening, writing
-from memcli.store.catalog import Catalog
+from memcli.store import writing
+from memcli.store.drafts import Draft
 from memcli.store.results import Written
 
 _FILE = "proposals.json"
@@ -61,7 +63,7 @@ def add(catalog: Catalog, proposals: Sequence[Proposal]) -> int:
 
 def accept(catalog: Catalog, proposal: Proposal) -> Written:
     links = {"mem.links": [{"to": proposal.sources[0], "type": "drawn_from"}]} if proposal.sources else {}
-    written = writing.write(catalog, writing.Draft(proposal.text, kind=proposal.kind, attributes=links))
+    written = writing.write(catalog, Draft(proposal.text, kind=proposal.kind, attributes=links))
     settle(catalog, proposal)
     return written
 

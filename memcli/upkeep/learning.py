@@ -2,13 +2,14 @@
 
 from pathlib import Path
 
+from memcli.core import screening
+from memcli.core.catalog import Catalog
 from memcli.errors import BadInput, Declined, notice
 from memcli.lifecycle import lessons, prompts
 from memcli.storage import git
 from memcli.storage.files import read_bytes
-from memcli.store import llm, proposals, screening
-from memcli.store.catalog import Catalog
-from memcli.store.proposals import Proposal
+from memcli.upkeep import llm, proposals
+from memcli.upkeep.proposals import Proposal
 
 _TRAILERS = "--format=%(trailers:key=Lesson,key=Decision,unfold)"
 

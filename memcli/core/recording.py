@@ -7,12 +7,12 @@ from dataclasses import replace
 
 from memcli.audit import pending
 from memcli.audit.event import Event, Touch, record_digest
+from memcli.core.shelf import Change, Shelf
 from memcli.errors import BadInput, notice
 from memcli.record.model import Record
 from memcli.record.names import id_as_name
 from memcli.report import Reporter
 from memcli.storage.files import write_cache
-from memcli.store.shelf import Change, Shelf
 
 
 def commit(shelf: Shelf, change: Change, event: Event, reporter: Reporter) -> None:
@@ -59,7 +59,7 @@ def only_warning(shelf: Shelf, reporter: Reporter) -> Iterator[None]:
 
 
 def _stored(shelf: Shelf, ids: Iterable[str]) -> dict[str, Record]:
-    found = shelf.index.records("id IN (SELECT value FROM json_each(?))", [json.dumps(list(ids))])
+    found = shelf.index.with_ids(ids)
     return {record.id: record for _, _, record, _ in found}
 
 

@@ -11,7 +11,7 @@ from memcli.errors import BadInput, Problem
 from memcli.record.model import Record
 from memcli.record.names import id_as_name
 from memcli.report import Reporter
-from memcli.search.index import Index
+from memcli.search.index import IN_LIST, Index
 from memcli.storage.config import Config, new_config
 from memcli.storage.files import read_bytes
 from memcli.storage.folder import Folder, record_file_name
@@ -103,9 +103,7 @@ class Shelf:
         files.update(self._record_files(change))
         files.update({f"archived/{id_as_name(id_)}": None for id_ in change.restore | change.erase})
         files.update({f"erased/{id_as_name(id_)}": b"" for id_ in change.erase})
-        every_file = (
-            "SELECT name FROM records JOIN files USING (row) WHERE id IN (SELECT value FROM json_each(?))"
-        )
+        every_file = f"SELECT name FROM records JOIN files USING (row) WHERE id {IN_LIST}"
         erased = self.index.query(every_file, [json.dumps(list(change.erase))])
         files.update({f"records/{os.fsdecode(name)}": None for (name,) in erased})
         self.folder.apply({**files, **change.files})
@@ -127,5 +125,5 @@ class Shelf:
         return files
 
     def file_names(self, ids: Iterable[str]) -> dict[str, str]:
-        found = self.index.records("id IN (SELECT value FROM json_each(?))", [json.dumps(list(ids))])
+        found = self.index.with_ids(ids)
         return {record.id: name for _, name, record, _ in found}

@@ -3,9 +3,9 @@
 import os
 from pathlib import Path
 
+from memcli.core.ci import current_job
 from memcli.record.model import Json, Writer
 from memcli.storage import git
-from memcli.store.ci import current_job
 
 # Variables that coding agents set in the shells that they start.
 _AGENT_VARIABLES = {

@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 from memcli.audit import reads
+from memcli.core.catalog import Catalog, Entry
+from memcli.core.recording import only_warning
+from memcli.core.shelf import Change, Shelf
+from memcli.core.vitality import Vitality
 from memcli.record.names import id_as_name
 from memcli.search import links
-from memcli.store.catalog import Catalog, Entry
-from memcli.store.recording import only_warning
-from memcli.store.shelf import Change, Shelf
-from memcli.store.vitality import Vitality
 
 
 class Finding(NamedTuple):

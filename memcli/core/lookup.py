@@ -1,10 +1,14 @@
 """From what a user typed to the record that is meant."""
 
+from collections import defaultdict
 from collections.abc import Collection
 
+from memcli.core import permissions
+from memcli.core.catalog import Catalog, Entry
 from memcli.errors import BadInput, NotFound
+from memcli.record.kinds import appends
 from memcli.record.names import slug
-from memcli.store.catalog import Catalog, Entry
+from memcli.report import excerpt
 
 _SHORTEST_ID_PREFIX = 6
 
@@ -54,11 +58,6 @@ def ambiguous(reference: str, entries: list[Entry]) -> BadInput:
     return BadInput(f"{reference!r} fits {len(entries)} memories. Name one by its id:{lines}")
 
 
-def excerpt(text: str, length: int = 70) -> str:
-    line = " ".join(text[: length * 20].split())
-    return line if len(line) <= length else line[: length - 1] + "…"
-
-
 def _not_live(catalog: Catalog, reference: str, found: list[Entry]) -> NotFound:
     entry = next((entry for entry in found if entry.state != "superseded"), found[0])
     if entry.state == "superseded":
@@ -86,3 +85,20 @@ def _unknown(catalog: Catalog, reference: str) -> NotFound:
     names = " or ".join([repr(key) for key in close if key in live][:3])
     hint = f"Did you mean {names}?" if names else "`mem search` finds a memory by its words."
     return NotFound(f"no memory has the key or id {reference!r}", hint)
+
+
+def contested_keys(entries: list[Entry]) -> list[list[Entry]]:
+    """Groups of live records that claim one key at one address, as a merge can leave them. Newest first."""
+    groups = defaultdict(list)
+    for entry in entries:
+        if entry.state == "live" and not appends(entry.record.kind):
+            record = entry.record
+            # Two agents' private memories never meet.
+            owner = (
+                record.written_by.name
+                if entry.shelf.is_private and permissions.is_hidden_from("", record)
+                else ""
+            )
+            groups[entry.shelf.name, owner, record.address.level, record.key].append(entry)
+    contested = (group for _, group in sorted(groups.items()) if len(group) > 1)
+    return [sorted(group, key=lambda entry: entry.precedence, reverse=True) for group in contested]

@@ -4,6 +4,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from memcli.audit.event import Event, record_digest
+from memcli.core import lookup
+from memcli.core.catalog import Catalog, Entry
 from memcli.errors import BadInput
 from memcli.record.file import parse
 from memcli.record.model import Json, Record
@@ -11,8 +13,6 @@ from memcli.record.names import id_as_name
 from memcli.record.validate import from_json, load_json
 from memcli.storage import git, history
 from memcli.storage.files import read_bytes
-from memcli.store import lookup
-from memcli.store.catalog import Catalog, Entry
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,11 @@
 from functools import cache
 from typing import TYPE_CHECKING
 
+from memcli.core.catalog import Catalog, Entry
+from memcli.core.shelf import Shelf
 from memcli.lifecycle.decay import WITH_CONFIDENCE, Rates, active_days
 from memcli.record.model import Json
 from memcli.record.times import DAY, timestamp
-from memcli.store.catalog import Catalog, Entry
-from memcli.store.shelf import Shelf
 
 if TYPE_CHECKING:
     from memcli.lifecycle.citations import Code

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from memcli.core.catalog import Catalog, Entry
 from memcli.errors import BadInput
 from memcli.record import times
 from memcli.record.model import Record, as_list
@@ -13,7 +14,6 @@ from memcli.record.names import id_as_name
 from memcli.search.filters import Filter
 from memcli.storage import git, history
 from memcli.storage.folder import is_record_name
-from memcli.store.catalog import Catalog, Entry
 
 What = Literal["added", "changed", "restored", "superseded", "archived", "removed"]
 

@@ -10,12 +10,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from memcli.core.shelf import Change, Shelf
 from memcli.errors import BadInput, Declined
 from memcli.record import limits
 from memcli.storage import git
 from memcli.storage.files import read_bytes
 from memcli.storage.folder import Folder
-from memcli.store.shelf import Change, Shelf
 
 ROLES = ("none", "reader", "contributor", "admin")
 

@@ -7,10 +7,10 @@ import secrets
 import time
 from typing import NamedTuple
 
+from memcli.core.catalog import Catalog
 from memcli.errors import BadInput, NotFound
 from memcli.record.times import instant
 from memcli.storage.files import write_file
-from memcli.store.catalog import Catalog
 
 ROLES = ("reader", "contributor", "admin")  # each may do all that the one before may
 PREFIX = "mem_"

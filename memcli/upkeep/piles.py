@@ -1,10 +1,10 @@
 """Which memories may be consolidated together, and whether a new one has joined a pile of them."""
 
+from memcli.core.catalog import Catalog, Entry
 from memcli.formats.model import home_of
 from memcli.lifecycle import clusters
 from memcli.record.kinds import behaviour
 from memcli.record.model import Record
-from memcli.store.catalog import Catalog, Entry
 
 # A summary could not honour these for one of its statements alone.
 _OWN_TERMS = ("mem.ttl", "mem.cites", "mem.valid_from", "mem.valid_until")

@@ -4,11 +4,11 @@ from dataclasses import replace
 from functools import cache
 
 from memcli.audit.event import Touch
+from memcli.core.catalog import Catalog, Entry, State
+from memcli.core.shelf import Shelf
+from memcli.core.versions import versions_of
 from memcli.record.model import Record
 from memcli.record.times import timestamp
-from memcli.store.catalog import Catalog, Entry, State
-from memcli.store.shelf import Shelf
-from memcli.store.versions import versions_of
 
 
 class Past:

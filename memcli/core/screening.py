@@ -4,12 +4,12 @@
 make one, branches never conflict over them, and a reviewer sees each in the pull request.
 """
 
+from memcli.core import lookup
+from memcli.core.catalog import Catalog
+from memcli.core.shelf import Change, Shelf
 from memcli.errors import BadInput, Declined, notice
 from memcli.record.encoding import decode, encode
 from memcli.secrets.scrubber import Scrubber, Secret, fingerprint, kinds_of
-from memcli.store import lookup
-from memcli.store.catalog import Catalog
-from memcli.store.shelf import Change, Shelf
 
 
 def scrubber_for(shelf: Shelf) -> Scrubber:

@@ -2,14 +2,12 @@
 
 import json
 import os
-from collections import defaultdict
 
+from memcli.core.catalog import Catalog, Entry
+from memcli.core.lookup import contested_keys
+from memcli.core.vitality import Vitality
 from memcli.errors import Problem, notice
 from memcli.record.conflicts import has_conflict_markers
-from memcli.record.kinds import appends
-from memcli.store import permissions
-from memcli.store.catalog import Catalog, Entry
-from memcli.store.vitality import Vitality
 
 
 def check_records(catalog: Catalog, files: set[str] | None = None) -> list[Problem]:
@@ -76,23 +74,6 @@ def _copied(catalog: Catalog, entries: list[Entry], files: set[str]) -> list[Pro
         for entry in entries
         if entry.record.id in ids and entry.file in files
     ]
-
-
-def contested_keys(entries: list[Entry]) -> list[list[Entry]]:
-    """Groups of live records that claim one key at one address, as a merge can leave them. Newest first."""
-    groups = defaultdict(list)
-    for entry in entries:
-        if entry.state == "live" and not appends(entry.record.kind):
-            record = entry.record
-            # Two agents' private memories never meet.
-            owner = (
-                record.written_by.name
-                if entry.shelf.is_private and permissions.is_hidden_from("", record)
-                else ""
-            )
-            groups[entry.shelf.name, owner, record.address.level, record.key].append(entry)
-    contested = (group for _, group in sorted(groups.items()) if len(group) > 1)
-    return [sorted(group, key=lambda entry: entry.precedence, reverse=True) for group in contested]
 
 
 def _edited_after_retirement(entries: list[Entry]) -> list[Problem]:

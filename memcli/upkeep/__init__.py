@@ -1,0 +1,1 @@
+"""Keeping a store clean: maintain, dedup, consolidate and learn."""
