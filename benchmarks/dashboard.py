@@ -21,7 +21,7 @@ def timed(name: str, work: Callable[[], object]) -> None:
 
 def measure(page: Page, served: dict[str, str]) -> None:
     def until_drawn(action: Callable[[], object], endpoint: str) -> None:
-        with page.expect_response(lambda reply: f"/api/dashboard/{endpoint}" in reply.url):
+        with page.expect_response(lambda reply: f"/dashboard/{endpoint}" in reply.url):
             action()
         page.wait_for_selector("main[aria-busy=false]")
 
@@ -34,7 +34,7 @@ def measure(page: Page, served: dict[str, str]) -> None:
     timed("first search", lambda: visit("memories?query=socket+timeout", "memories"))
     timed("second search", lambda: visit("memories?query=thread+lock", "memories"))
     headers = {"Authorization": f"Bearer {served['token']}"}
-    timed("poll", lambda: page.request.get(f"{served['url']}/api/dashboard/state", headers=headers))
+    timed("poll", lambda: page.request.get(f"{served['url']}/dashboard/state", headers=headers))
     timed("graph", lambda: visit("graph", "graph"))
     timed("review", lambda: visit("review", "review"))
 

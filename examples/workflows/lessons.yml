@@ -72,7 +72,7 @@ jobs:
             git checkout --detach FETCH_HEAD
           fi
           cat "$RUNNER_TEMP"/lessons/*.jsonl > "$RUNNER_TEMP/all.jsonl"
-          mem import "$RUNNER_TEMP/all.jsonl" --from json --dedupe
+          mem import "$RUNNER_TEMP/all.jsonl" --from json --dedup
           git add .mem
           if git diff --cached --quiet; then exit 0; fi
           mem check --staged

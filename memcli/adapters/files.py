@@ -1,5 +1,6 @@
 """The store as the folder /memories: the files that agents made there, and the repo's imported notes."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from memcli.adapters import common
@@ -12,6 +13,7 @@ from memcli.formats import tool_files
 from memcli.formats.documents import write_document
 from memcli.formats.model import Document, Source
 from memcli.record.encoding import decode
+from memcli.record.model import Record
 from memcli.store import curating, writing
 from memcli.store.drafts import LONGEST_KEY, Draft
 
@@ -48,7 +50,7 @@ class Files:
         if path in self.at:
             self._require_changeable([path])
             record = self.at[path].entries[-1].record
-            written = writing.correct(self._catalog, record.id, _draft(path, text), record.version or 1)
+            written = writing.write(self._catalog, _draft(path, text, record))
         else:
             self._require_free(path)
             written = writing.write(self._catalog, _draft(path, text))
@@ -65,8 +67,7 @@ class Files:
         for target in targets.values():
             self._require_free(target)
         for record in (entry.record for entry in entries):
-            draft = _draft(targets[record.key], tool_files.text_of(record))
-            writing.correct(self._catalog, record.id, draft, record.version or 1)
+            writing.write(self._catalog, _draft(targets[record.key], tool_files.text_of(record), record))
 
     def _require_free(self, path: str) -> None:
         if len(path) > LONGEST_KEY:
@@ -92,10 +93,11 @@ class Files:
         return entries
 
 
-def _draft(path: str, text: str) -> Draft:
+def _draft(path: str, text: str, old: Record | None = None) -> Draft:
     body, attributes = tool_files.body_and_attributes(text)
     content_type = "text/markdown" if path.lower().endswith((".md", ".markdown")) else "text/plain"
-    return Draft(body, path, tool_files.KIND, attributes=attributes, content_type=content_type, force=True)
+    draft = Draft(body, path, tool_files.KIND, attributes=attributes, content_type=content_type, force=True)
+    return replace(draft, id=old.id, expected_version=old.version or 1) if old else draft
 
 
 def _imported(catalog: Catalog, entries: list[Entry]) -> dict[str, File]:

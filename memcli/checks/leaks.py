@@ -40,7 +40,7 @@ def leaks(catalog: Catalog, files: set[str] | None = None) -> list[Problem]:
             step = f"remove it from {path} and sync" if is_copy else "remove it"
             message = (
                 f"this looks like a secret ({secret.kind}); {step}, "
-                f"or run `mem allow {entry.record.id}` if it is none"
+                f"or run `mem confirm {entry.record.id} --allow-secret` if it is none"
             )
             problems.append(Problem(entry.path, message, line, notice=is_copy))
     return problems

@@ -110,7 +110,7 @@ class _StagedCatalog(Catalog):
         self.sees_pools = False
         self._repo = Shelf("repo", folder, reporter)
         # No commit holds the user's own store.
-        self.user = Shelf("user", Folder(folder.path / "local" / "user"), reporter)
+        self.user = Shelf("private", Folder(folder.path / "local" / "private"), reporter)
 
     def refresh(self, *, warn: bool = True) -> None:
         # Not before it is needed: most commits touch no memory, and need no index.

@@ -28,7 +28,7 @@ def status(catalog: Catalog) -> Json:
         "strength": dict.fromkeys(("strong", "fading", "nearly archived"), 0)
         | Counter(map(vitality.band, live)),
         "stale": [entry.record.key for entry in live if vitality.stale(entry)],
-        "conflicting": [[entry.record.key for entry in rivals] for rivals in contested_keys(live)]
+        "conflicts": [[entry.record.key for entry in rivals] for rivals in contested_keys(live)]
         + _keys(pairs, "conflict"),
         "duplicates": _keys(pairs, "duplicate"),
         "proposals": count_waiting(catalog),

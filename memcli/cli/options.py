@@ -59,12 +59,9 @@ def filter_of(
     since: str | None,
     until: str | None,
 ) -> "Filter":
-    from memcli.core.changes import narrowed_since
-    from memcli.search.filters import Filter
+    from memcli.store import finding
 
-    return narrowed_since(
-        catalog, Filter.of(kind, tag, path and repo_path(catalog, path), writer, until), since
-    )
+    return finding.filter_of(catalog, kind, tag, path and repo_path(catalog, path), writer, since, until)
 
 
 def _complete_key(incomplete: str) -> list[str]:
@@ -125,4 +122,11 @@ Cite = Annotated[
     typer.Option(
         "--cite", metavar="PATH[:LINES]", help="Code that it rests on. If that changes, it is stale."
     ),
+]
+
+
+From = Annotated[str | None, format_option("--from", "Read as this format, rather than detecting it")]
+To = Annotated[str, format_option("--to", "The format to write")]
+Lossless = Annotated[
+    bool, typer.Option("--lossless", help="Add a side file with all that the format cannot hold.")
 ]

@@ -11,12 +11,12 @@ from tempfile import TemporaryDirectory
 from memcli.conformance import runner
 from memcli.conformance.runner import Outcome
 from memcli.errors import BadInput, MemError
-from memcli.record.model import Json, Writer, as_list
-from memcli.search.filters import Filter
+from memcli.record.model import Json, Writer
 from memcli.storage import git
 from memcli.store import creating
 from memcli.store.connection import DEFAULT_BUDGET, Connection
 from memcli.store.drafts import draft_of
+from memcli.store.finding import FILTER_NAMES
 
 _PATIENCE_SECONDS = 60
 
@@ -55,14 +55,11 @@ async def _in_process(cases: list[Json], repo: Path) -> list[Outcome]:
     def perform(operation: str, given: Json) -> Json | str:
         try:
             if operation == "write":
-                fields = {
-                    name: value for name, value in given.items() if name not in ("id", "expected_version")
-                }
-                return connection.write(draft_of(**fields), given.get("id"), given.get("expected_version"))
+                return connection.write(draft_of(**given))
             if operation in ("read", "archive"):
                 reference = given.get("id") or given["key"]
                 return connection.read(reference) if operation == "read" else connection.archive(reference)
-            wanted = Filter(kinds=as_list(given.get("kind")), tags=as_list(given.get("tag")))
+            wanted = {name: given[name] for name in FILTER_NAMES if name in given}
             limit = given.get("limit", 5)
             if operation == "list":
                 return connection.list(

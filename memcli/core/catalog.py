@@ -59,7 +59,7 @@ class Catalog:
         self.start = start.resolve() if start.is_dir() else start.resolve().parent
         self.reporter = reporter
         self.found_root = find_root(self.start)
-        self.user = Shelf("user", Folder(user_home()), reporter)
+        self.user = Shelf("private", Folder(user_home()), reporter)
         self._repo = (
             Shelf("repo", Folder(self.found_root / STORE_NAME), reporter) if self.found_root else None
         )

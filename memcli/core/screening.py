@@ -4,9 +4,8 @@
 make one, branches never conflict over them, and a reviewer sees each in the pull request.
 """
 
-from memcli.core import lookup
 from memcli.core.catalog import Catalog
-from memcli.core.shelf import Change, Shelf
+from memcli.core.shelf import Shelf
 from memcli.errors import BadInput, Declined, notice
 from memcli.record.encoding import decode, encode
 from memcli.secrets.scrubber import Scrubber, Secret, fingerprint, kinds_of
@@ -42,19 +41,3 @@ def report_masked(catalog: Catalog, key: str, secrets: list[Secret]) -> None:
     if secrets:
         step = "; if that is a false alarm, repeat it with --allow-secret" * (catalog.writer.type == "human")
         catalog.reporter.warn(notice(key, f"masked {', '.join(kinds_of(secrets))}{step}"))
-
-
-def allow(catalog: Catalog, reference: str) -> list[str]:
-    """Declare all that looks like a secret in one record to be harmless. Gives the kinds."""
-    from memcli.secrets.record_files import locate
-
-    require_person(catalog)
-    states = ("live", "expired", "elsewhere", "archived", "superseded")
-    catalog.refresh()
-    shelf = lookup.only(catalog, reference, states).shelf
-    with catalog.changing(shelf):
-        entry = lookup.only(catalog, reference, states)
-        located = locate(scrubber_for(shelf), entry.record, shelf.record_bytes(entry.file))
-        secrets = [secret for _, secret in located]
-        catalog.commit(shelf, Change("allow", files=markers(secrets)))
-    return kinds_of(secrets)

@@ -53,11 +53,11 @@ class Shelf:
 
     @property
     def is_private(self) -> bool:
-        return self.name == "user"
+        return self.name == "private"
 
     @property
     def is_pool(self) -> bool:
-        return self.name not in ("repo", "user")
+        return self.name not in ("repo", "private")
 
     def ensure_exists(self) -> None:
         if not self.folder.exists():

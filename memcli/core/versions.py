@@ -29,7 +29,7 @@ class Step:
         return {
             "record": self.record and self.record.to_json(),
             "id": self.id,
-            "what": self.what,
+            "change": self.what,
             "state": self.state,
             **told,
         }

@@ -43,7 +43,7 @@ def import_paths(
     *,
     private: bool = False,
     force: bool = False,
-    dedupe: bool = False,
+    dedup: bool = False,
     dry_run: bool = False,
 ) -> Imported:
     screen = Screen(catalog, private=private)
@@ -64,7 +64,7 @@ def import_paths(
         with catalog.changing(*([] if dry_run else [shelf])):
             ledger = Ledger(catalog, shelf, "import")
             _import_documents(ledger, documents, catalog.root, result, force=force)
-            _import_records(ledger, records, result, force=force, dedupe=dedupe)
+            _import_records(ledger, records, result, force=force, dedup=dedup)
             _archive_deleted(ledger, found.tombstones, result)
             if not dry_run:
                 catalog.commit(shelf, ledger.change)
@@ -129,10 +129,10 @@ def _outcome(ledger: Ledger, record: Record) -> str | None:
 
 
 def _import_records(
-    ledger: Ledger, incoming: list[Loose], result: Imported, *, force: bool, dedupe: bool
+    ledger: Ledger, incoming: list[Loose], result: Imported, *, force: bool, dedup: bool
 ) -> None:
     files: dict[str, FileImport] = {}
-    deduper = Deduper(ledger) if dedupe else None
+    deduper = Deduper(ledger) if dedup else None
     for loose in incoming:
         record = loose.record.with_attributes({"mem.archived": None, "mem.private": None})
         record = deduper.settled(record) if deduper else record

@@ -1,4 +1,4 @@
-"""`mem import --dedupe`: records that several writers made at once, each unaware of the others."""
+"""`mem import --dedup`: records that several writers made at once, each unaware of the others."""
 
 from collections import defaultdict
 from collections.abc import Iterator

@@ -15,10 +15,10 @@ from memcli import __version__
 from memcli.errors import MemError
 from memcli.mcp import results
 from memcli.record.model import Writer
-from memcli.search.filters import Filter
 from memcli.store import briefing
-from memcli.store.connection import DEFAULT_BUDGET, Connection
+from memcli.store.connection import DEFAULT_BUDGET, Connection, reference_of
 from memcli.store.drafts import draft_of
+from memcli.store.finding import FILTER_NAMES
 
 # Gives the connection of whoever is calling. The second argument says whether the call changes anything.
 Connect = Callable[[Context, bool], Connection]
@@ -94,14 +94,16 @@ document, a whole record file, can stand for body. conflicts lists ids that this
                 expires_at=expires_at,
                 extended_by=extended_by,
                 supersedes=supersedes,
+                id=id,
+                expected_version=expected_version,
             )
-            return results.Written(**connection.write(draft, id, expected_version))
+            return results.Written(**connection.write(draft))
 
     @server.tool(annotations=_READS)
     def read(context: Context, key: str | None = None, id: str | None = None) -> results.Memory:
         """One live memory, whole, by key or id."""
         with calling(context) as connection:
-            return results.Memory(**connection.read(_either(key, id)))
+            return results.Memory(**connection.read(reference_of(key, id)))
 
     @server.tool(name="list", annotations=_READS)
     def list_(
@@ -110,6 +112,8 @@ document, a whole record file, can stand for body. conflicts lists ids that this
         tag: str | None = None,
         path: str | None = None,
         writer: str | None = None,
+        since: str | None = None,
+        until: str | None = None,
         archived: bool = False,
         limit: int = 20,
         cursor: str | None = None,
@@ -117,9 +121,9 @@ document, a whole record file, can stand for body. conflicts lists ids that this
     ) -> results.Listed:
         """Memories, newest first. Pass next_cursor as cursor for more. budget is in tokens."""
         with calling(context) as connection:
-            wanted = _filter(kind, tag, path, writer)
+            filters = dict(zip(FILTER_NAMES, (kind, tag, path, writer, since, until), strict=True))
             return results.Listed(
-                **connection.list(wanted, archived=archived, limit=limit, cursor=cursor, budget=budget)
+                **connection.list(filters, archived=archived, limit=limit, cursor=cursor, budget=budget)
             )
 
     @server.tool(annotations=_READS)
@@ -129,23 +133,25 @@ document, a whole record file, can stand for body. conflicts lists ids that this
         kind: str | None = None,
         tag: str | None = None,
         path: str | None = None,
+        writer: str | None = None,
+        since: str | None = None,
+        until: str | None = None,
         limit: int = 5,
         offset: int = 0,
         budget: int = DEFAULT_BUDGET,
     ) -> results.Hits:
         """Find memories by words and meaning. query is any text, such as a question or an error line."""
         with calling(context) as connection:
+            filters = dict(zip(FILTER_NAMES, (kind, tag, path, writer, since, until), strict=True))
             return results.Hits(
-                **connection.search(
-                    query, _filter(kind, tag, path, None), limit=limit, offset=offset, budget=budget
-                )
+                **connection.search(query, filters, limit=limit, offset=offset, budget=budget)
             )
 
     @server.tool(annotations=_ADDS)
     def archive(context: Context, key: str | None = None, id: str | None = None) -> results.Memory:
         """Put away a memory of yours that no longer holds. A person can restore it."""
         with calling(context, changes=True) as connection:
-            return results.Memory(**connection.archive(_either(key, id)))
+            return results.Memory(**connection.archive(reference_of(key, id)))
 
     @server.tool(annotations=_READS)
     def brief(
@@ -159,13 +165,3 @@ document, a whole record file, can stand for body. conflicts lists ids that this
             return results.Briefing(**connection.brief(path, since, budget))
 
     return server
-
-
-def _either(key: str | None, record_id: str | None) -> str:
-    if not (record_id or key):
-        raise ToolError("invalid: give a key or an id")
-    return record_id or key or ""
-
-
-def _filter(kind: str | None, tag: str | None, path: str | None, writer: str | None) -> Filter:
-    return Filter.of([kind] if kind else None, [tag] if tag else None, path, writer, None)

@@ -71,13 +71,13 @@ def name_in_repo(catalog: Catalog, name: str) -> None:
         catalog.commit(catalog.repo, Change("pool", files={"config.toml": config}))
 
 
-def remove(name: str, *, discard: bool = False) -> None:
+def remove(name: str, *, force: bool = False) -> None:
     checkout = checkout_of(name)
     with checkout.exclusively(), checkout.folder.locked():
-        if not discard and checkout.unpushed():
+        if not force and checkout.unpushed():
             raise Declined(
                 f"the pool {name} has changes that were never pushed",
-                "`mem pool sync` pushes them, and --discard gives them up.",
+                "`mem pool sync` pushes them, and --force gives them up.",
             )
         aside = Path(tempfile.mkdtemp(prefix=".old-", dir=pools_home()))
         checkout.path.rename(aside / name)

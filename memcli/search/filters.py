@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from memcli.record.globs import covers
 from memcli.record.model import Record
-from memcli.record.times import end_of
 
 
 @dataclass(frozen=True)
@@ -19,20 +18,6 @@ class Filter:
     since: float | None = None
     until: float | None = None
     ids: frozenset[str] | None = None
-
-    @classmethod
-    def of(
-        cls,
-        kinds: Sequence[str] | None,
-        tags: Sequence[str] | None,
-        path: str | None,
-        writer: str | None,
-        until: str | None,
-    ) -> "Filter":
-        """`until` is as users type it. A bare day includes that day."""
-        return cls(
-            tuple(kinds or ()), tuple(tags or ()), path, writer, until=end_of(until) if until else None
-        )
 
     def __bool__(self) -> bool:
         return self != Filter()

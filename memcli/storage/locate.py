@@ -22,7 +22,7 @@ def pools_home() -> Path:
 
 
 def is_pool_name(name: str) -> bool:
-    return name not in ("repo", "user") and bool(re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,63}", name))
+    return name not in ("repo", "private") and bool(re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,63}", name))
 
 
 def pool_names() -> list[str]:

@@ -10,10 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from memcli.core.catalog import Catalog
-from memcli.core.changes import narrowed_since
-from memcli.record.model import Record, as_list
+from memcli.record.model import Record
 from memcli.report import Reporter
-from memcli.search.filters import Filter
 from memcli.store import curating, finding, searching, writing
 from memcli.store.drafts import Draft
 from memcli.store.results import Hit, Written
@@ -77,12 +75,12 @@ class Store:
             content_type=content_type,
             expires_at=expires_at,
             extended_by=extended_by,
-            supersedes=_several(supersedes),
+            supersedes=list(finding.several(supersedes)),
+            id=id,
+            expected_version=expected_version,
             force=force,
         )
         with self._turn:
-            if id is not None:
-                return writing.correct(self._catalog, id, draft, expected_version)
             return writing.write(self._catalog, draft)
 
     def read(self, key_or_id: str) -> Record:
@@ -103,7 +101,7 @@ class Store:
     ) -> builtins.list[Record]:
         """The live records, or the archived ones, newest first."""
         with self._turn:
-            wanted = _filter(self._catalog, kind, tag, path, writer, since, until)
+            wanted = finding.filter_of(self._catalog, kind, tag, path, writer, since, until)
             return [entry.record for entry in finding.listing(self._catalog, wanted, archived=archived)]
 
     def search(
@@ -121,7 +119,10 @@ class Store:
         """The best matches for any text, each with `.score` and `.record`."""
         with self._turn:
             return searching.search(
-                self._catalog, query, _filter(self._catalog, kind, tag, path, writer, since, until), limit
+                self._catalog,
+                query,
+                finding.filter_of(self._catalog, kind, tag, path, writer, since, until),
+                limit,
             ).hits()
 
     def archive(self, key_or_id: str) -> Record:
@@ -130,21 +131,6 @@ class Store:
             return curating.archive(self._catalog, key_or_id).record
 
     def restore(self, key_or_id: str) -> Record:
+        """Bring an archived memory back."""
         with self._turn:
             return curating.restore(self._catalog, key_or_id).record
-
-
-def _several(value: str | Sequence[str] | None) -> list[str]:
-    return as_list(value) if value is None or isinstance(value, str) else list(value)
-
-
-def _filter(
-    catalog: Catalog,
-    kind: str | Sequence[str] | None,
-    tag: str | Sequence[str] | None,
-    path: str | None,
-    writer: str | None,
-    since: str | None,
-    until: str | None,
-) -> Filter:
-    return narrowed_since(catalog, Filter.of(_several(kind), _several(tag), path, writer, until), since)

@@ -8,6 +8,7 @@ from memcli.core.shelf import Shelf
 from memcli.core.vitality import Vitality
 from memcli.errors import BadInput
 from memcli.record.globs import covers
+from memcli.record.kinds import DATA_KINDS
 from memcli.record.model import Json
 from memcli.record.names import digest
 from memcli.record.times import DAY, timestamp
@@ -60,7 +61,7 @@ def brief(
         if here != "." and covers(e.record.paths, here) and "mem.origin" not in e.record.attributes
     ]
     news = {shelf: _News(catalog, shelf, since, everything_new) for shelf in catalog.shelves}
-    changed = [entry for one in news.values() for entry in one.by_others()]
+    changed = [e for one in news.values() for e in one.by_others()]
     changed.sort(key=lambda entry: -entry.record.written)
     groups = {
         "Pinned": sorted(
@@ -72,7 +73,7 @@ def brief(
             title: [entry for entry in changed if entry.record.kind == kind]
             for kind, title in _GROUPS.items()
         },
-        "Lessons and more": [entry for entry in changed if entry.record.kind not in _GROUPS],
+        "Lessons and more": [entry for entry in changed if entry.record.kind not in (*_GROUPS, *DATA_KINDS)],
     }
     briefing = _within(groups, vitality, budget)
     for one in news.values() if since is None else []:

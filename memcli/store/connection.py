@@ -13,11 +13,16 @@ from memcli.record.model import Json, Writer
 from memcli.record.times import moment
 from memcli.report import Reporter
 from memcli.search.budget import page_within
-from memcli.search.filters import Filter
 from memcli.store import briefing, curating, finding, searching, writing
 from memcli.store.drafts import Draft
 
 DEFAULT_BUDGET = 8000  # tokens; Claude Code cuts a tool's result at 25,000
+
+
+def reference_of(key: str | None, record_id: str | None) -> str:
+    if not (named := record_id or key):
+        raise BadInput("give a key or an id")
+    return named
 
 
 class _Notices(Reporter):
@@ -45,25 +50,19 @@ class Connection:
             self._notices.said.clear()
             yield self._catalog
 
-    def write(self, draft: Draft, record_id: str | None = None, expected_version: int | None = None) -> Json:
-        if expected_version is not None and record_id is None:
-            raise BadInput("expected_version goes with id")
+    def write(self, draft: Draft) -> Json:
         with self.catalog() as catalog:
-            written = (
-                writing.correct(catalog, record_id, draft, expected_version)
-                if record_id
-                else writing.write(catalog, draft)
-            )
+            written = writing.write(catalog, draft)
             return written.to_json() | ({"notices": list(self._notices.said)} if self._notices.said else {})
 
-    def read(self, reference: str, *, any_state: bool = False) -> Json:
+    def read(self, reference: str) -> Json:
         with self.catalog() as catalog:
-            return finding.read(catalog, reference, any_state=any_state)[1]
+            return finding.read(catalog, reference)[1]
 
-    def list(self, wanted: Filter, *, archived: bool, limit: int, cursor: str | None, budget: int) -> Json:
+    def list(self, filters: Json, *, archived: bool, limit: int, cursor: str | None, budget: int) -> Json:
         """The cursor is the place of the last result, so that writes between two pages shift nothing."""
         with self.catalog() as catalog:
-            entries = finding.listing(catalog, wanted, archived=archived)
+            entries = finding.listing(catalog, finding.filter_of(catalog, **filters), archived=archived)
             rest = entries
             if cursor:
                 try:
@@ -80,10 +79,11 @@ class Connection:
             )
             return {"results": page, "total": len(entries), "next_cursor": place}
 
-    def search(self, query: str, wanted: Filter, *, limit: int, offset: int, budget: int) -> Json:
+    def search(self, query: str, filters: Json, *, limit: int, offset: int, budget: int) -> Json:
         if offset < 0 or limit < 1:
             raise BadInput("the limit must be at least 1, and the offset at least 0")
         with self.catalog() as catalog:
+            wanted = finding.filter_of(catalog, **filters)
             hits = searching.search(catalog, query, wanted, offset + limit + 1).hits()[offset:]
         unasked = ("why", "snippet")
         page = page_within(
@@ -93,8 +93,7 @@ class Connection:
 
     def archive(self, reference: str) -> Json:
         with self.catalog() as catalog:
-            entry = curating.archive(catalog, reference)
-            return Vitality(catalog).described(entry)
+            return finding.described(catalog, curating.archive(catalog, reference))
 
     def brief(self, path: str | None, since: str | None, budget: int) -> Json:
         with self.catalog() as catalog:

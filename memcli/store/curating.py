@@ -1,4 +1,4 @@
-"""Changes to a record that exists: archive, restore and edit."""
+"""Changes to a record that exists: archive, restore, pin, confirm and edit."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -7,9 +7,9 @@ from memcli.core import lookup, screening
 from memcli.core.catalog import Catalog, Entry
 from memcli.core.lookup import contested_keys
 from memcli.core.shelf import Change
-from memcli.core.vitality import Vitality
 from memcli.errors import BadInput, Declined, notice
 from memcli.record.model import Json, Record
+from memcli.secrets.scrubber import kinds_of
 from memcli.storage import git
 from memcli.store.writing import next_version, require_editable
 
@@ -44,18 +44,18 @@ def _set_archived(catalog: Catalog, reference: str, states: tuple[str, ...], *, 
         return catalog.having("id", ids, shelf)[0]
 
 
-def pin(catalog: Catalog, reference: str, *, pinned: bool) -> Record:
+def pin(catalog: Catalog, reference: str, *, pinned: bool) -> Entry:
     return _annotate(catalog, reference, "pin", lambda record: {"mem.pinned": pinned or None})
 
 
-def use(catalog: Catalog, reference: str) -> Json:
+def use(catalog: Catalog, reference: str) -> Entry:
     catalog.refresh()
     entry = lookup.winner(catalog, reference)
     catalog.note("use", [entry])
-    return Vitality(catalog).described(entry)
+    return entry
 
 
-def confirm(catalog: Catalog, reference: str, cites: list[Json]) -> Record:
+def confirm(catalog: Catalog, reference: str, cites: list[Json]) -> Entry:
     """Tie a memory to the code as it is now: to `cites`, or else to what took the place of the cited lines."""
     from memcli.lifecycle.citations import Code, citations
 
@@ -77,7 +77,7 @@ def confirm(catalog: Catalog, reference: str, cites: list[Json]) -> Record:
     return _annotate(catalog, reference, "confirm", renewed)
 
 
-def _annotate(catalog: Catalog, reference: str, operation: str, changes: Callable[[Record], Json]) -> Record:
+def _annotate(catalog: Catalog, reference: str, operation: str, changes: Callable[[Record], Json]) -> Entry:
     """Change what is said about a memory. Its claim stays, and so does its version."""
     catalog.refresh()
     shelf = lookup.only(catalog, reference).shelf
@@ -86,7 +86,24 @@ def _annotate(catalog: Catalog, reference: str, operation: str, changes: Callabl
         new = old.with_attributes(changes(old))
         if new != old:
             catalog.commit(shelf, Change(operation).put(new))
-        return new
+            catalog.refresh()
+        return catalog.having("id", [new.id], shelf)[0]
+
+
+def allow_secrets(catalog: Catalog, reference: str) -> tuple[Entry, list[str]]:
+    """Declare all that looks like a secret in one record to be harmless. Gives it, and their kinds."""
+    from memcli.secrets.record_files import locate
+
+    screening.require_person(catalog)
+    states = ("live", "expired", "elsewhere", "archived", "superseded")
+    catalog.refresh()
+    shelf = lookup.only(catalog, reference, states).shelf
+    with catalog.changing(shelf):
+        entry = lookup.only(catalog, reference, states)
+        located = locate(screening.scrubber_for(shelf), entry.record, shelf.record_bytes(entry.file))
+        secrets = [secret for _, secret in located]
+        catalog.commit(shelf, Change("allow", files=screening.markers(secrets)))
+    return entry, kinds_of(secrets)
 
 
 def begin_edit(catalog: Catalog, reference: str) -> tuple[Entry, bytes]:

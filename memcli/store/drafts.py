@@ -28,6 +28,8 @@ class Draft:
     expires_at: str | None = None
     extended_by: str | None = None
     supersedes: list[str] = field(default_factory=list)
+    id: str | None = None  # of the record that this corrects
+    expected_version: int | None = None
     extra: Json = field(default_factory=dict)  # top-level fields that the profile does not define
     allow_secrets: bool = False  # a person says that what looks like a secret here is none
     force: bool = False  # store it without looking for repeats and conflicts
@@ -62,6 +64,8 @@ def check(draft: Draft) -> None:
         raise BadInput("there is no text to remember")
     if len(draft.body) > limits.RECORD_BYTES:
         raise BadInput(f"a record may not be larger than {limits.RECORD_BYTES // limits.MIB} MiB")
+    if draft.expected_version is not None and draft.id is None:
+        raise BadInput("an expected version goes with the id of the memory to correct")
     check_storable(draft.attributes)
     for name, value in (("key", draft.key), ("kind", draft.kind)):
         if value is not None and not (value.strip() and value.isprintable() and len(value) <= LONGEST_KEY):

@@ -1,20 +1,48 @@
-"""Reading and listing."""
+"""Reading and listing, and the filters that every front end takes."""
+
+from collections.abc import Sequence
 
 from memcli.core import lookup
 from memcli.core.catalog import Catalog, Entry
+from memcli.core.changes import narrowed_since
 from memcli.core.vitality import Vitality
 from memcli.record.model import Json
+from memcli.record.times import end_of
 from memcli.search.filters import Filter
+
+FILTER_NAMES = ("kind", "tag", "path", "writer", "since", "until")
+
+
+def filter_of(
+    catalog: Catalog,
+    kind: str | Sequence[str] | None = None,
+    tag: str | Sequence[str] | None = None,
+    path: str | None = None,
+    writer: str | None = None,
+    since: str | None = None,
+    until: str | None = None,
+) -> Filter:
+    """From the values as users type them. `until` with a bare day includes that day."""
+    wanted = Filter(several(kind), several(tag), path, writer, until=end_of(until) if until else None)
+    return narrowed_since(catalog, wanted, since)
+
+
+def several(value: str | Sequence[str] | None) -> tuple[str, ...]:
+    return () if not value else (value,) if isinstance(value, str) else tuple(value)
+
+
+def described(catalog: Catalog, entry: Entry) -> Json:
+    return Vitality(catalog).described(entry)
 
 
 def read(catalog: Catalog, reference: str, *, any_state: bool = False) -> tuple[Entry, Json]:
     """The entry, and its description from just before this read strengthened it."""
     catalog.refresh()
     entry = lookup.winner(catalog, reference, any_state=any_state)
-    described = Vitality(catalog).described(entry)
+    before = described(catalog, entry)
     if entry.state == "live":
         catalog.note("read", [entry])
-    return entry, described
+    return entry, before
 
 
 def listing(

@@ -138,7 +138,7 @@ def _constraint(query: Query, keywords: Keywords, wanted: Filter) -> Callable[[P
     excluded = {place for text in query.excluded for place in keywords.holding(text)}
     fields = query.fields
     path, writer = (fields[name][-1] if name in fields else None for name in ("path", "writer"))
-    asked = Filter.of(fields.get("kind"), fields.get("tag"), path, writer, None)
+    asked = Filter(fields.get("kind", ()), fields.get("tag", ()), path, writer)
 
     def allows(place: Place, record: Record) -> bool:
         names = {"key": record.key, "title": record.title}

@@ -31,6 +31,8 @@ _NOT_INHERITED = (
 
 def write(catalog: Catalog, draft: Draft) -> Written:
     drafts.check(draft)
+    if draft.id is not None:
+        return _correct(catalog, draft.id, draft)
     address = catalog.address(draft.level or ("repo" if draft.pool is None else "global"))
     shelf = _shelf_for(catalog, draft, address)
     provenance = context.provenance(catalog.root) if address.level != "global" else {}
@@ -56,9 +58,8 @@ def _shelf_for(catalog: Catalog, draft: Draft, address: Address) -> Shelf:
     return shelf
 
 
-def correct(catalog: Catalog, reference: str, draft: Draft, expected_version: int | None = None) -> Written:
+def _correct(catalog: Catalog, reference: str, draft: Draft) -> Written:
     """Replace one record's text, keeping its id."""
-    drafts.check(draft)
     catalog.refresh()
     shelf = lookup.only(catalog, reference, ("live", "expired")).shelf
     if draft.pool not in (None, shelf.name) or (shelf.is_pool and draft.private):
@@ -67,9 +68,9 @@ def correct(catalog: Catalog, reference: str, draft: Draft, expected_version: in
         old = lookup.only(catalog, reference, ("live", "expired")).record
         require_editable(old)
         _kind_of(draft, [old])
-        if expected_version not in (None, old.version or 1):
+        if draft.expected_version not in (None, old.version or 1):
             raise Declined(
-                f"{old.key} is at version {old.version or 1}, not {expected_version}", "Read it again."
+                f"{old.key} is at version {old.version or 1}, not {draft.expected_version}", "Read it again."
             )
         draft, secrets = _screened(catalog, shelf, draft, draft.content_type or old.content_type)
         written = _updated(catalog, old, replace(draft, key=draft.key or old.key))

@@ -17,7 +17,7 @@ from memcli.sync.targets import Settings
 class Target(NamedTuple):
     path: str
     format: str
-    shares: list[str]
+    include: list[str]
 
 
 def listing(catalog: Catalog) -> list[Target]:

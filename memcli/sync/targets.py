@@ -18,12 +18,12 @@ class Settings:
 
     @classmethod
     def of(cls, config: Config) -> "Settings":
-        shares: dict[str, list[str]] = config.get("sync.share", {})
+        shares: dict[str, list[str]] = config.get("sync.include", {})
         for path, names in shares.items():
             if not isinstance(names, list) or not all(
                 isinstance(name, str) and name in FORMATS for name in names
             ):
-                raise BadInput(f"{config.path}: sync.share for {path} must be a list of formats")
+                raise BadInput(f"{config.path}: sync.include for {path} must be a list of formats")
         none: list[str] = []
         return cls(
             config.get("sync.add", none),
@@ -36,7 +36,7 @@ class Settings:
         return {
             "sync.add": self.added or None,
             "sync.remove": self.removed or None,
-            "sync.share": self.shares or None,
+            "sync.include": self.shares or None,
         }
 
     def adding(self, path: str, shares: list[str], *, is_imported: bool) -> "Settings":

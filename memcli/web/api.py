@@ -1,43 +1,37 @@
-"""The JSON API. An operation has the name, inputs and result that it has over MCP."""
+"""The JSON API. A route is the words of its command, with the inputs and result that it has over MCP."""
 
 from starlette.responses import Response
 
 from memcli.checks.status import status as status_of
-from memcli.core.vitality import Vitality
 from memcli.errors import BadInput
 from memcli.exchange import destination, exporting
 from memcli.formats.names import AGENT_FORMATS
 from memcli.pools import managing, syncing
-from memcli.record.model import EXTENDERS, LEVELS, Json, as_list
+from memcli.record.model import EXTENDERS, LEVELS, Json
 from memcli.record.times import end_of, moment
 from memcli.search.filters import Filter
-from memcli.store import answering, auditing, briefing, curating
-from memcli.store.connection import Connection
+from memcli.store import answering, auditing, briefing, curating, finding
+from memcli.store.connection import Connection, reference_of
 from memcli.store.drafts import draft_of
 from memcli.sync import erasing
 from memcli.web.endpoints import COUNT, FLAG, TEXT, Endpoint
 
 REFERENCE = {"key": TEXT, "id": TEXT}
-FILTERS = {"kind": TEXT, "tag": TEXT, "path": TEXT, "writer": TEXT}
+FILTERS = dict.fromkeys(finding.FILTER_NAMES, TEXT)
 _NO_BUDGET = 10**9
 
 
 def reference(given: Json) -> str:
-    if not (named := given.get("id") or given.get("key")):
-        raise BadInput("give a key or an id")
-    return str(named)
+    return reference_of(given.get("key"), given.get("id"))
 
 
-def filter_of(given: Json) -> Filter:
-    return Filter.of(
-        as_list(given.get("kind")), as_list(given.get("tag")), given.get("path"), given.get("writer"), None
-    )
+def filters_in(given: Json) -> Json:
+    return {name: given[name] for name in FILTERS if name in given}
 
 
 def write(connection: Connection, given: Json) -> Json:
     """Store a memory. With id, correct that one."""
-    record_id, version = given.pop("id", None), given.pop("expected_version", None)
-    return connection.write(draft_of(**given), record_id, version)
+    return connection.write(draft_of(**given))
 
 
 def read(connection: Connection, given: Json) -> Json:
@@ -48,7 +42,7 @@ def read(connection: Connection, given: Json) -> Json:
 def list_(connection: Connection, given: Json) -> Json:
     """Memories, newest first. Pass next_cursor as cursor for more."""
     return connection.list(
-        filter_of(given),
+        filters_in(given),
         archived=given.get("archived", False),
         limit=int(given.get("limit", 100)),
         cursor=given.get("cursor"),
@@ -60,7 +54,7 @@ def search(connection: Connection, given: Json) -> Json:
     """Find memories by words, meaning and links."""
     return connection.search(
         given["query"],
-        filter_of(given),
+        filters_in(given),
         limit=int(given.get("limit", 5)),
         offset=int(given.get("offset", 0)),
         budget=given.get("budget", _NO_BUDGET),
@@ -75,14 +69,27 @@ def archive(connection: Connection, given: Json) -> Json:
 def restore(connection: Connection, given: Json) -> Json:
     """Bring an archived memory back."""
     with connection.catalog() as catalog:
-        entry = curating.restore(catalog, reference(given))
-        return Vitality(catalog).described(entry)
+        return finding.described(catalog, curating.restore(catalog, reference(given)))
 
 
 def pin(connection: Connection, given: Json) -> Json:
     """Pin a memory, or unpin it."""
     with connection.catalog() as catalog:
-        return {"record": curating.pin(catalog, reference(given), pinned=given.get("pinned", True)).to_json()}
+        return finding.described(
+            catalog, curating.pin(catalog, reference(given), pinned=not given.get("off"))
+        )
+
+
+def use(connection: Connection, given: Json) -> Json:
+    """Say that a memory helped, which strengthens it."""
+    with connection.catalog() as catalog:
+        return finding.described(catalog, curating.use(catalog, reference(given)))
+
+
+def confirm(connection: Connection, given: Json) -> Json:
+    """Say that a stale memory still holds for the code as it is now."""
+    with connection.catalog() as catalog:
+        return finding.described(catalog, curating.confirm(catalog, reference(given), []))
 
 
 def brief(connection: Connection, given: Json) -> Json:
@@ -141,11 +148,10 @@ def sync_pools(connection: Connection, given: Json) -> Json:
 
 def export(connection: Connection, given: Json) -> Response:
     """The memories as one file: by default JSON records, one a line."""
-    selection = exporting.Selection(
-        filter_of(given), None, given.get("private", False), given.get("all", False)
-    )
-    name = given.get("format", "json")
+    name = given.get("to", "json")
     with connection.catalog() as catalog:
+        wanted = finding.filter_of(catalog, **filters_in(given))
+        selection = exporting.Selection(wanted, None, given.get("private", False), given.get("all", False))
         data = destination.single_file(exporting.plan(catalog, name, selection).output)
     return Response(
         data, media_type="application/x-ndjson" if name in ("json", "mcp-jsonl") else "text/plain"
@@ -172,7 +178,7 @@ _WRITE = {
     "expected_version": COUNT,
 }
 _PAGE = {"limit": COUNT, "offset": COUNT}
-_EXPORT = {**FILTERS, "format": {**TEXT, "enum": ["json", *AGENT_FORMATS]}, "private": FLAG, "all": FLAG}
+_EXPORT = {**FILTERS, "to": {**TEXT, "enum": ["json", *AGENT_FORMATS]}, "private": FLAG, "all": FLAG}
 ENDPOINTS = [
     Endpoint("POST", "/api/write", "contributor", write, _WRITE),
     Endpoint("GET", "/api/read", "reader", read, REFERENCE),
@@ -193,20 +199,22 @@ ENDPOINTS = [
     ),
     Endpoint("POST", "/api/archive", "contributor", archive, REFERENCE),
     Endpoint("POST", "/api/restore", "contributor", restore, REFERENCE),
-    Endpoint("POST", "/api/pin", "admin", pin, {**REFERENCE, "pinned": FLAG}),
+    Endpoint("POST", "/api/pin", "admin", pin, {**REFERENCE, "off": FLAG}),
+    Endpoint("POST", "/api/use", "contributor", use, REFERENCE),
+    Endpoint("POST", "/api/confirm", "admin", confirm, REFERENCE),
     Endpoint("GET", "/api/brief", "reader", brief, {"path": TEXT, "since": TEXT, "budget": COUNT}),
     Endpoint("GET", "/api/ask", "reader", ask, {"question": TEXT}, ("question",)),
     Endpoint("GET", "/api/status", "reader", status),
     Endpoint(
         "GET",
-        "/api/audit",
+        "/api/audit/log",
         "reader",
         audit,
         {**dict.fromkeys(("actor", "operation", "record", "since", "until"), TEXT), **_PAGE},
     ),
     Endpoint("GET", "/api/audit/verify", "reader", verify, {"against": TEXT}),
-    Endpoint("GET", "/api/pools", "reader", pools),
-    Endpoint("POST", "/api/pools/sync", "admin", sync_pools),
+    Endpoint("GET", "/api/pool/list", "reader", pools),
+    Endpoint("POST", "/api/pool/sync", "admin", sync_pools),
     Endpoint("GET", "/api/export", "reader", export, _EXPORT),
     Endpoint("POST", "/api/erase", "admin", erase, {**REFERENCE, "writer": TEXT}),
 ]

@@ -66,7 +66,7 @@ def build(catalog: Catalog, owner: Grant, hosts: list[str]) -> Starlette:
 
     routes: list[BaseRoute] = [
         Route("/", lambda request: FileResponse(STATIC / "index.html")),
-        Route("/openapi.json", lambda request: JSONResponse(openapi(ENDPOINTS))),
+        Route("/openapi.json", lambda request: JSONResponse(openapi(api.ENDPOINTS))),
         Mount("/static", StaticFiles(directory=STATIC)),
         *(endpoint.route() for endpoint in ENDPOINTS),
         *over_mcp.routes,

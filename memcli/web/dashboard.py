@@ -1,4 +1,7 @@
-"""What the dashboard shows. Looking is not recalling, so nothing here logs a read or a search."""
+"""What the dashboard shows. Looking is not recalling, so nothing here logs a read or a search.
+
+These routes change with the pages, so they are no part of the API.
+"""
 
 from dataclasses import replace
 from typing import TypeVar
@@ -10,10 +13,11 @@ from memcli.record.kinds import KINDS, appends
 from memcli.record.model import Json
 from memcli.search import snippets
 from memcli.search.filters import Filter
-from memcli.store import auditing, curating, graphing, searching
+from memcli.store import auditing, graphing, searching
 from memcli.store.connection import Connection
+from memcli.store.finding import filter_of
 from memcli.web import survey
-from memcli.web.api import filter_of
+from memcli.web.api import filters_in
 from memcli.web.endpoints import COUNT, TEXT, Endpoint
 
 Item = TypeVar("Item")
@@ -40,7 +44,11 @@ def state(connection: Connection, given: Json) -> Json:
 def memories(connection: Connection, given: Json) -> Json:
     """A page of cards, newest or best first, and how many that pass the filters are in each band."""
     with connection.catalog() as catalog:
-        now, wanted, band = survey.current(catalog), filter_of(given), given.get("band")
+        now, wanted, band = (
+            survey.current(catalog),
+            filter_of(catalog, **filters_in(given)),
+            given.get("band"),
+        )
         passing = [
             entry
             for entry in now.bands
@@ -97,12 +105,6 @@ def review(connection: Connection, given: Json) -> Json:
             ],
             **paging,
         }
-
-
-def confirm(connection: Connection, given: Json) -> Json:
-    """Say that a stale memory still holds for the code as it is now."""
-    with connection.catalog() as catalog:
-        return {"record": curating.confirm(catalog, given["id"], []).to_json()}
 
 
 def graph(connection: Connection, given: Json) -> Json:
@@ -200,11 +202,10 @@ _FILTERS = {
     "band": {**TEXT, "enum": list(survey.BANDS)},
 }
 ENDPOINTS = [
-    Endpoint("GET", "/api/dashboard/state", "admin", state),
-    Endpoint("GET", "/api/dashboard/memories", "admin", memories, _FILTERS | _PAGE),
-    Endpoint("GET", "/api/dashboard/memory", "admin", memory, {"id": TEXT}, ("id",)),
-    Endpoint("GET", "/api/dashboard/review", "admin", review, _PAGE),
-    Endpoint("POST", "/api/dashboard/confirm", "admin", confirm, {"id": TEXT}, ("id",)),
-    Endpoint("GET", "/api/dashboard/graph", "admin", graph, {"centre": TEXT, "depth": COUNT}),
-    Endpoint("GET", "/api/dashboard/audit", "admin", audit, _PAGE),
+    Endpoint("GET", "/dashboard/state", "admin", state),
+    Endpoint("GET", "/dashboard/memories", "admin", memories, _FILTERS | _PAGE),
+    Endpoint("GET", "/dashboard/memory", "admin", memory, {"id": TEXT}, ("id",)),
+    Endpoint("GET", "/dashboard/review", "admin", review, _PAGE),
+    Endpoint("GET", "/dashboard/graph", "admin", graph, {"centre": TEXT, "depth": COUNT}),
+    Endpoint("GET", "/dashboard/audit", "admin", audit, _PAGE),
 ]

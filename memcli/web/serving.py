@@ -23,7 +23,7 @@ def serve(
     other_hosts: list[str],
     *,
     maintain_every: float | None,
-    sync_every: float | None,
+    pool_sync_every: float | None,
     announce: Callable[[str, str], None],
 ) -> None:
     """`announce` gets the address and the dashboard's token, once the port is open."""
@@ -39,7 +39,7 @@ def serve(
             f"cannot listen on {host}:{port}: {error.strerror}", "Choose another --port."
         ) from None
     stopped = threading.Event()
-    for seconds, chore in ((maintain_every, maintaining.maintain), (sync_every, _sync_pools)):
+    for seconds, chore in ((maintain_every, maintaining.maintain), (pool_sync_every, _sync_pools)):
         if seconds:
             threading.Thread(target=_repeat, args=(catalog, chore, seconds, stopped), daemon=True).start()
     name = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)

@@ -71,7 +71,11 @@ def test_a_writers_memories_can_be_taken_along_and_erased(repo, tmp_path, isolat
     found = {
         one["record"]["key"]: (one["store"], one["state"]) for one in other.json("list", "--all", env=home)
     }
-    assert found == {"claim": ("repo", "live"), "private": ("user", "live"), "archived": ("repo", "archived")}
+    assert found == {
+        "claim": ("repo", "live"),
+        "private": ("private", "live"),
+        "archived": ("repo", "archived"),
+    }
 
 
 def test_a_merge_cannot_bring_it_back_unnoticed(repo, isolated):

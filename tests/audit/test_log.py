@@ -166,7 +166,7 @@ def test_history_shows_versions_and_what_replaced_what(repo):
     second = repo.write("Node 20", "--key", "node")
     repo.mem("archive", "node")
     steps = [
-        (step["what"], step["record"]["body"], step["state"]) for step in repo.json("history", second["id"])
+        (step["change"], step["record"]["body"], step["state"]) for step in repo.json("history", second["id"])
     ]
     assert steps == [
         ("written", "Node 16", ""),

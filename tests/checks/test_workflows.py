@@ -157,7 +157,7 @@ def test_twenty_failing_jobs_bring_one_lesson_home_in_one_pull_request(repo, tmp
 
 
 def test_scheduled_maintenance_opens_a_pull_request(repo, tmp_path, mem_on_path):
-    repo.write("The freeze is on", "--key", "freeze", "--expires", "2020-01-01")
+    repo.write("The freeze is on", "--key", "freeze", "--expires-at", "2020-01-01")
     repo.commit()
     hub = Hub(repo, tmp_path)
     passed, log = hub.run("maintain.yml", "maintain")

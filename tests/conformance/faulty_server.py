@@ -16,7 +16,7 @@ FAULT = sys.argv[1]
 class Faulty(Connection):
     writing = threading.Lock()
 
-    def write(self, draft, record_id=None, expected_version=None):
+    def write(self, draft):
         if FAULT == "drops unknown attributes":
             draft = replace(
                 draft, attributes={k: v for k, v in draft.attributes.items() if k.startswith("mem.")}
@@ -24,7 +24,7 @@ class Faulty(Connection):
         if FAULT == "trims the body":
             draft = replace(draft, body=draft.body.strip())
         if FAULT == "ignores the expected version":
-            expected_version = None
+            draft = replace(draft, expected_version=None)
         if (
             FAULT == "loses a concurrent write"
             and draft.kind == "event"
@@ -32,7 +32,7 @@ class Faulty(Connection):
         ):
             return super().write(replace(draft, key="overwritten"))
         try:
-            return super().write(draft, record_id, expected_version)
+            return super().write(draft)
         finally:
             if FAULT == "loses a concurrent write" and draft.kind == "event":
                 self.writing.release()

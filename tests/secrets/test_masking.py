@@ -104,8 +104,8 @@ def test_check_and_the_hook_find_a_hand_edit(repo):
     ]
     assert TOKEN not in run.out + run.err
     assert "github-token" in repo.git("commit", "-m", "Leak", check=False).stderr
-    repo.mem("allow", "k", env=AGENT, code=1)
-    assert repo.json("allow", "k") == {"allowed": ["github-token", "npm-token"]}
+    repo.mem("confirm", "k", "--allow-secret", env=AGENT, code=1)
+    assert "Allowed github-token, npm-token." in repo.mem("confirm", "k", "--allow-secret").err
     repo.mem("check", "--staged", code=1)  # the commit would not hold the allowance
     repo.commit()
 

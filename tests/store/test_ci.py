@@ -57,7 +57,7 @@ def test_the_event_names_the_pull_request_and_mem_agent_the_writer(checkout, tmp
 def import_deduped(repo, *records):
     file = repo.path.parent / "jobs.jsonl"
     file.write_text("".join(json.dumps(record) + "\n" for record in records))
-    return repo.json("import", file, "--from", "json", "--dedupe")
+    return repo.json("import", file, "--from", "json", "--dedup")
 
 
 def test_import_keeps_twins_unless_told_to_dedupe(repo):

@@ -115,7 +115,7 @@ def test_an_llm_must_quote_and_sees_no_secret(repo, llm):
     llm.answer = {
         "memories": [{"text": text, "kind": "fact", "quote": quote} for text, quote in quotes.items()]
     }
-    assert [one["text"] for one in repo.json("learn", f"{RULE} {TOKEN}")] == ["The replica is read-only."]
+    assert [one["body"] for one in repo.json("learn", f"{RULE} {TOKEN}")] == ["The replica is read-only."]
     assert TOKEN not in llm.seen[0][2]
 
 
@@ -145,7 +145,7 @@ def test_erase_clears_the_queue(repo):
 
 def test_logs_and_trailers(repo):
     log = b"$ pytest\nE  No module named 'yaml'\nERROR: Job failed: exit code 1\n"
-    assert repo.json("learn", "-", stdin=log)[0]["text"] == "`pytest` failed with: No module named 'yaml'"
+    assert repo.json("learn", "-", stdin=log)[0]["body"] == "`pytest` failed with: No module named 'yaml'"
     repo.commit("Switch\n\nDecision: Money is kept\n  in cents")
     [one] = repo.json("learn", "--commits", "HEAD", "--yes")
     assert (one["record"]["kind"], one["record"]["body"]) == ("decision", "Money is kept in cents")

@@ -86,7 +86,7 @@ def test_a_made_key_never_retires_another_memory(repo):
         (["x", "--attr", "oops"], "NAME=VALUE"),
         (["x", "--importance", "2"], "from 0 to 1"),
         (["x", "--ttl", "soon"], "duration"),
-        (["x", "--expires", "2026-13-45"], "date"),
+        (["x", "--expires-at", "2026-13-45"], "date"),
         (["x", "--level", "team"], "not a level"),
         (["{", "--content-type", "application/json"], "not valid JSON"),
         (["--file", "absent.md"], "absent.md"),

@@ -318,9 +318,9 @@ def test_sharing_rules_is_previewed_and_flows_back(repo):
         "import"
     )
     before = tree(repo.path, skip=(".git", "local"))
-    assert "+Be brief" in repo.mem("target", "add", "AGENTS.md", "--share", "cursor", code=1).out
+    assert "+Be brief" in repo.mem("target", "add", "AGENTS.md", "--include", "cursor", code=1).out
     assert tree(repo.path, skip=(".git", "local")) == before
-    repo.mem("target", "add", "AGENTS.md", "--share", "cursor", "--yes")
+    repo.mem("target", "add", "AGENTS.md", "--include", "cursor", "--yes")
     assert "`.cursor/rules/release.mdc`" in repo.text("AGENTS.md") and "promote staging" not in repo.text(
         "AGENTS.md"
     )
@@ -390,7 +390,7 @@ def test_deleting_a_shared_rule_only_stops_sharing_it(synced):
         {".cursor/rules/a.mdc": "---\nalwaysApply: true\n---\nUse tabs.\n", "CLAUDE.md": "@AGENTS.md\n"}
     ).mem("import")
     for target in ("AGENTS.md", "CLAUDE.md"):
-        synced.mem("target", "add", target, "--share", "cursor", "--yes")
+        synced.mem("target", "add", target, "--include", "cursor", "--yes")
     assert holders(synced, "Use tabs") == [".cursor/rules/a.mdc", "AGENTS.md"]
     synced.replace("AGENTS.md", "Use tabs.\n", "")
     settle(synced)

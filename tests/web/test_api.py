@@ -6,6 +6,7 @@ from mcp import Client
 from mcp.client.streamable_http import create_mcp_http_client, streamable_http_client
 from support import tree
 
+from memcli.web import dashboard
 from memcli.web.tokens import ROLES
 
 
@@ -20,6 +21,7 @@ def test_every_route_needs_a_token_of_its_role(server, isolated):
     assert status == server.request("GET", "/")[0] == 200 and len(routes) >= 16
     for method, path, role in [
         *routes,
+        *((one.method, one.path, "admin") for one in dashboard.ENDPOINTS),
         ("POST", "/mcp", "reader"),
         ("POST", "/proxy/openai/v1/x", None),
         ("GET", "/nowhere", None),
@@ -82,7 +84,7 @@ def test_the_operations_within_an_agents_limits(server):
     assert server.get("/api/read", bot, key="a/b")[0] == 404
     assert server.post("/api/restore", bot, key="a/b")[1]["state"] == "live"
     assert server.post("/api/erase", server.admin, key="a/b")[1]["erased"] == [record["id"]]
-    events = server.get("/api/audit", bot, actor="bot")[1]["results"]
+    events = server.get("/api/audit/log", bot, actor="bot")[1]["results"]
     assert [(event["operation"], event["source"]) for event in events] == [
         (name, "http") for name in ("restore", "archive", "write")
     ]
@@ -102,7 +104,7 @@ def test_mcp_over_http_takes_its_writer_and_role_from_the_token(server):
 
 
 def test_maintenance_at_an_interval(repo, start_server):
-    repo.write("The freeze is on", "--key", "freeze", "--expires", "2020-01-01")
+    repo.write("The freeze is on", "--key", "freeze", "--expires-at", "2020-01-01")
     server = start_server("--maintain-every", "0.2s")
     for _ in range(600):
         if repo.keys("--archived"):

@@ -11,7 +11,7 @@ from memcli.web import survey
 @pytest.fixture
 def ask(server):
     def ask(name, **inputs):
-        status, body = server.get(f"/api/dashboard/{name}", server.admin, **inputs)
+        status, body = server.get(f"/dashboard/{name}", server.admin, **inputs)
         assert status == 200, body
         return body
 
@@ -40,7 +40,7 @@ def test_cards_are_paged_filtered_and_searched(repo, ask):
     assert (last["offset"], last["total"], keys(last)[-1]) == (24, 32, "note-29")
     assert keys(ask("memories", kind="fact")) == keys(ask("memories", band="fading")) == ["port"]
     assert ask("memories", writer="bot")["total"] == 30
-    assert keys(ask("memories", query="postgres", store="user")) == ["mine"]
+    assert keys(ask("memories", query="postgres", store="private")) == ["mine"]
     assert keys(ask("memories", query="mysql", band="archived")) == ["old"]
 
 
@@ -78,7 +78,7 @@ def test_a_memory_has_its_history_and_curve(repo, ask):
     written = repo.write("Retry twice", "--key", "retries")
     repo.write("Retry three times", "--id", written["id"])
     memory = ask("memory", id=written["id"])
-    assert [(step["what"], step["record"]["body"]) for step in memory["history"]] == [
+    assert [(step["change"], step["record"]["body"]) for step in memory["history"]] == [
         ("edited", "Retry three times"),
         ("written", "Retry twice"),
     ]

@@ -3,8 +3,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from memcli.cli import options
+from memcli.cli.events import actor_name, shown_time
 from memcli.cli.output import counted, finish, say, show_json, show_table
-from memcli.report import excerpt
 
 if TYPE_CHECKING:
     from memcli.core.catalog import Catalog
@@ -20,14 +20,6 @@ Against = Annotated[
 def _opened(private: bool) -> tuple["Catalog", "Shelf"]:
     catalog = options.open_catalog()
     return catalog, catalog.user if private else catalog.repo
-
-
-def actor_name(actor: dict[str, str]) -> str:
-    return " for ".join(filter(None, [actor.get("agent"), actor.get("person")]))
-
-
-def shown_time(time: str) -> str:
-    return time[:16].replace("T", " ")
 
 
 @app.command()
@@ -148,31 +140,3 @@ def prune(
         show_json({"pruned": pruned})
     else:
         say(f"{'Would prune' if dry_run else 'Pruned'} {counted(pruned, 'event')}.")
-
-
-def history(reference: options.Reference, as_json: options.AsJson = False) -> None:
-    """Show a memory's versions, and what replaced what.
-
-    Example: `mem history node-version`
-    """
-    from memcli.core import versions
-
-    steps = versions.steps(options.open_catalog(), reference)
-    if as_json:
-        show_json([step.to_json() for step in steps])
-        return
-    rows = []
-    for step in steps:
-        record, event = step.record, step.event
-        replaced = ", ".join(old[:8] for old in record.retires) if record and step.what == "written" else ""
-        text = excerpt(record.body, 160) if record else "(this text was never committed)"
-        rows.append(
-            (
-                shown_time(event.time) if event else "by hand",
-                f"{step.id[:8]} v{record.version or 1 if record else '?'}",
-                f"replaces {replaced}" if replaced else step.what,
-                actor_name(event.actor) if event else "",
-                f"[{step.state}] {text}" if step.state else text,
-            )
-        )
-    show_table(("time (UTC)", "record", "step", "by", "text"), rows)

@@ -4,7 +4,6 @@ from typing import Annotated
 import typer
 
 from memcli.cli import options
-from memcli.cli.commands.exchange import From, Lossless, To
 from memcli.cli.output import (
     TerminalReporter,
     counted,
@@ -22,12 +21,12 @@ def convert(
     path: Annotated[
         Path, typer.Argument(metavar="PATH", help="A file, or a folder that stands for a repo's root.")
     ],
-    to: To,
+    to: options.To,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Stands for the repo's root. Its own files are kept.")
     ] = None,
-    from_: From = None,
-    lossless: Lossless = False,
+    from_: options.From = None,
+    lossless: options.Lossless = False,
     strict: Annotated[
         bool, typer.Option("--strict", help="Write nothing if anything would be lost.")
     ] = False,

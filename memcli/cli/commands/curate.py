@@ -1,9 +1,13 @@
-import os
-from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
-from memcli.cli.options import AllowSecret, AsJson, Reference, open_catalog
+import typer
+
+from memcli.cli import options
+from memcli.cli.options import AsJson, Reference, open_catalog
 from memcli.cli.output import say, show_json
-from memcli.errors import BadInput, Declined, MemError
+
+if TYPE_CHECKING:
+    from memcli.core.catalog import Catalog, Entry
 
 
 def archive(reference: Reference, as_json: AsJson = False) -> None:
@@ -13,11 +17,8 @@ def archive(reference: Reference, as_json: AsJson = False) -> None:
     """
     from memcli.store import curating
 
-    entry = curating.archive(open_catalog(), reference)
-    if as_json:
-        show_json({"record": entry.record.to_json(), "state": entry.state, "store": entry.shelf.name})
-    else:
-        say(f"Archived {entry.record.key}. `mem restore` brings it back.")
+    entry = curating.archive(catalog := open_catalog(), reference)
+    _tell(catalog, entry, f"Archived {entry.record.key}. `mem restore` brings it back.", as_json)
 
 
 def restore(reference: Reference, as_json: AsJson = False) -> None:
@@ -27,77 +28,62 @@ def restore(reference: Reference, as_json: AsJson = False) -> None:
     """
     from memcli.store import curating
 
-    entry = curating.restore(open_catalog(), reference)
-    if as_json:
-        show_json({"record": entry.record.to_json(), "state": entry.state, "store": entry.shelf.name})
-    else:
-        say(
-            f"Restored {entry.record.key}" + ("." if entry.state == "live" else f", but it is {entry.state}.")
-        )
+    entry = curating.restore(catalog := open_catalog(), reference)
+    but = "" if entry.state == "live" else f", but it is {entry.state}"
+    _tell(catalog, entry, f"Restored {entry.record.key}{but}.", as_json)
 
 
-def allow(reference: Reference, as_json: AsJson = False) -> None:
-    """Say that what looks like a secret in a memory is none. For people only.
+def pin(
+    reference: Reference,
+    off: Annotated[bool, typer.Option("--off", help="Unpin it.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Keep a memory from being archived, and put it first in briefings and agent files.
 
-    Example: `mem allow demo-login`
+    Example: `mem pin tests-need-postgres`
     """
-    from memcli.core import screening
+    from memcli.store import curating
 
-    kinds = screening.allow(open_catalog(), reference)
-    if as_json:
-        show_json({"allowed": kinds})
-    else:
-        say(f"Allowed {', '.join(kinds)}." if kinds else "Nothing in it needs to be allowed.")
+    entry = curating.pin(catalog := open_catalog(), reference, pinned=not off)
+    _tell(catalog, entry, f"{'Unpinned' if off else 'Pinned'} {entry.record.key}.", as_json)
 
 
-def edit(reference: Reference, allow_secret: AllowSecret = False, as_json: AsJson = False) -> None:
-    """Correct a memory in $EDITOR.
+def use(reference: Reference, as_json: AsJson = False) -> None:
+    """Say that a memory helped, which strengthens it.
 
-    Example: `mem edit tests-need-postgres`
+    Example: `mem use tests-need-postgres`
     """
-    import tempfile
+    from memcli.store import curating, finding
 
-    from memcli.core import screening
-    from memcli.storage.files import read_bytes
+    catalog = open_catalog()
+    described = finding.described(catalog, curating.use(catalog, reference))
+    show_json(described) if as_json else say(f"Noted. Its strength is {described['strength']:.2f}.")
+
+
+def confirm(
+    reference: Reference,
+    cite: options.Cite = None,
+    allow_secret: options.AllowSecret = False,
+    as_json: AsJson = False,
+) -> None:
+    """Vouch for a memory that `mem check` doubts: it still holds for the code, or it holds no secret.
+
+    Example: `mem confirm retry-limit --cite src/retry.py:10-24`, or `mem confirm demo-login --allow-secret`
+    """
     from memcli.store import curating
 
     catalog = open_catalog()
     if allow_secret:
-        screening.require_person(catalog)  # before the work of editing
-    entry, before = curating.begin_edit(catalog, reference)
-    descriptor, name = tempfile.mkstemp(".md", "edit-", entry.shelf.folder.local("lock").parent)
-    with os.fdopen(descriptor, "wb") as file:
-        file.write(before)
-    draft, record = Path(name), entry.record
-    try:
-        _run_editor(draft)
-        if (after := read_bytes(draft)) != before:
-            record = curating.finish_edit(catalog, entry, before, after, allow_secrets=allow_secret)
-    except MemError as error:
-        if draft.read_bytes() == before:
-            draft.unlink()
-            raise
-        draft.write_bytes(screening.masked_bytes(entry.shelf, draft.read_bytes()))
-        error.message = str(error.at(draft)).rstrip(".")
-        error.hint = "The memory is unchanged; your edit is in that file."
-        raise
-    draft.unlink()
-    if as_json:
-        show_json({"record": record.to_json()})
-    else:
-        say(f"Saved {record.key} as version {record.version}." if record != entry.record else "No change.")
+        entry, kinds = curating.allow_secrets(catalog, reference)
+        message = f"Allowed {', '.join(kinds)}." if kinds else "Nothing in it needs to be allowed."
+    if cite or not allow_secret:
+        entry = curating.confirm(catalog, reference, [options.cited(catalog, typed) for typed in cite or []])
+        places = ", ".join(one["at"] for one in entry.record.attributes["mem.cites"])
+        message = f"Confirmed {entry.record.key} against {places}."
+    _tell(catalog, entry, message, as_json)
 
 
-def _run_editor(file: Path) -> None:
-    import shlex
-    import subprocess
+def _tell(catalog: "Catalog", entry: "Entry", message: str, as_json: bool) -> None:
+    from memcli.store import finding
 
-    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("notepad" if os.name == "nt" else "vi")
-    try:
-        status = subprocess.call([*shlex.split(editor, posix=os.name != "nt"), str(file)])
-    except (OSError, ValueError):
-        raise BadInput(
-            f"cannot start the editor {editor!r}", "Set $EDITOR to one that is installed."
-        ) from None
-    if status != 0:
-        raise Declined(f"the editor exited with status {status}")
+    show_json(finding.described(catalog, entry)) if as_json else say(message)

@@ -90,7 +90,7 @@ def _decide(catalog: "Catalog", found: list["Proposal"], verdict: str | None, as
         result: dict[str, Any] = {
             "id": one.id,
             "kind": one.kind,
-            "text": one.text,
+            "body": one.text,
             "origin": one.origin,
             "outcome": "waiting",
         }
@@ -104,8 +104,8 @@ def _decide(catalog: "Catalog", found: list["Proposal"], verdict: str | None, as
     if as_json:
         show_json(results)
     elif not asks:
-        columns = ("id", "outcome", "kind", "text")
-        show_table(columns, [[result[name] for name in columns] for result in results])
+        rows = ([result[name] for name in ("id", "outcome", "kind", "body")] for result in results)
+        show_table(("id", "outcome", "kind", "text"), rows)
     if left := sum(result["outcome"] == "waiting" for result in results):
         say(f"{counted(left, 'proposal')} waiting for `mem review`.")
 

@@ -73,7 +73,7 @@ def list_(as_json: AsJson = False) -> None:
 @app.command()
 def remove(
     name: Name,
-    discard: Annotated[bool, typer.Option("--discard", help="Give up what was never pushed.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Give up what was never pushed.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Take a pool off this machine. Its repository stays.
@@ -82,7 +82,7 @@ def remove(
     """
     from memcli.pools import managing
 
-    managing.remove(name, discard=discard)
+    managing.remove(name, force=force)
     if as_json:
         show_json({"removed": name})
     say(f"Removed the pool {name}.")
@@ -134,7 +134,7 @@ def member(
         say("`mem pool sync` publishes the change.")
     members = managing.members(name)
     if as_json:
-        show_json(members)
+        show_json([{"email": email, "role": role} for email, role in members.items()])
     else:
         show_table(("member", "role"), members.items())
 

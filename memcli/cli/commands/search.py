@@ -77,7 +77,7 @@ def search(
 
 
 def _marks(hit: "Hit") -> list[str]:
-    store = {"repo": "", "user": "private"}.get(hit.store, hit.store)
+    store = "" if hit.store == "repo" else hit.store
     return [mark for mark in (store, "stale" * hit.stale, hit.via and f"via {hit.via}") if mark]
 
 

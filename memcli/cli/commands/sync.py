@@ -1,9 +1,10 @@
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from memcli.cli import options
-from memcli.cli.output import counted, finish, problems_json, say, show_json, show_table
+from memcli.cli.output import finish, say
+from memcli.cli.sync_report import report
 from memcli.errors import Problem, notice
 
 if TYPE_CHECKING:
@@ -33,58 +34,6 @@ def sync(
     if check and (shared.files or shared.taken):
         problems.append(Problem("", "the store and the agent files are out of step; run `mem sync`"))
     finish(problems)
-
-
-def report(
-    plans: list["Plan"], *, as_json: bool, done: bool, with_diff: bool = False, extra: Any = None
-) -> list[Problem]:
-    """Show what a sync did or would do, and give the problems."""
-    from memcli.cli.diffs import difference, file_difference, show_difference
-
-    taken = [(what, record) for plan in plans for what, record in plan.taken]
-    files = [change for plan in plans for change in plan.files]
-    conflicts = [conflict for plan in plans for conflict in plan.conflicts]
-    problems = [problem for plan in plans for problem in [*plan.advice, *plan.problems]]
-    problems += [
-        Problem(at.path, f"{at.key} changed here and in the store; `mem resolve` settles it")
-        for at in conflicts
-    ]
-    if as_json:
-        store = [{"change": what, "key": record.key, "id": record.id} for what, record in taken]
-        show_json(
-            {
-                "store": store,
-                "files": [change.path for change in files],
-                "problems": problems_json(problems),
-                **(extra or {}),
-            }
-        )
-        return problems
-    rows = [(record.key, f"{what} in the store") for what, record in taken]
-    rows += [
-        (at.path, "created" if at.before is None else "deleted" if at.after is None else "updated")
-        for at in files
-    ]
-    show_table(("where", "what" if done else "would be"), rows)
-    for change in files if with_diff else []:
-        show_difference(file_difference(change.path, change.before, change.after))
-    for path, key, stored, in_file in conflicts:
-        texts = [_as_compared(side) for side in (stored, in_file)]
-        show_difference(
-            difference(texts[0], texts[1], (f"{key} in the store", f"{key} in {path}")), as_message=True
-        )
-    if not rows and all(problem.notice for problem in problems):
-        say("Everything is in step.")
-    return problems
-
-
-def _as_compared(record: Any) -> str:
-    if record is None:
-        return "(archived, superseded or deleted)"
-    stated = ("mem.title", "mem.description", "mem.paths", "mem.load", "mem.links")
-    return "".join(
-        f"{name}: {record.attributes[name]}\n" for name in stated if name in record.attributes
-    ) + str(record.body)
 
 
 def _offer_stubs(plan: "Plan") -> None:
@@ -132,40 +81,3 @@ def resolve(
     problems = report(result.plans, as_json=as_json, done=True, extra={"settled": settled})
     named = {problem.path for problem in result.problems}
     finish(result.problems + [problem for problem in problems if problem.path not in named])
-
-
-def eject(dry_run: options.DryRun = False, as_json: options.AsJson = False) -> None:
-    """Stop using mem. Markers and hooks go; memories stay as plain Markdown.
-
-    Example: `mem eject --dry-run`
-    """
-    from memcli.checks import hook
-    from memcli.clients.applying import undo
-    from memcli.sync import ejecting
-
-    catalog = options.open_catalog()
-    result = ejecting.eject(catalog, dry_run=dry_run)
-    unhooked = not dry_run and hook.uninstall(catalog.root)
-    configs = undo(catalog.root, dry_run=dry_run)
-    left = [
-        f".mem/: {counted(result.records_left, 'record')}, plain Markdown; delete it when you like"
-    ] * bool(result.records_left)
-    left += [str(problem) for problem in configs.problems if not problem.notice]
-    if catalog.user.folder.exists():
-        left.append(f"{catalog.user.folder.path}: your private and global memories")
-    if as_json:
-        show_json(
-            {
-                "files": [change.path for change in result.files],
-                "configs": [str(edit.path) for edit in configs.edits],
-                "store_removed": not result.records_left,
-                "left": left,
-            }
-        )
-        return
-    rows = [(change.path, "markers removed") for change in result.files]
-    rows += [(str(edit.path), "mem's entries removed") for edit in configs.edits]
-    rows += [("the pre-commit hook", "removed")] * unhooked
-    rows += [] if result.records_left else [(".mem/", "removed, since the agent files hold all of it")]
-    show_table(("where", "would be" if dry_run else "what"), rows)
-    say("Left:\n  " + "\n  ".join(left) if left else "Nothing of mem is left.")

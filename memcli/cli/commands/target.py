@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from memcli.cli import options
-from memcli.cli.commands.sync import report
 from memcli.cli.output import finish, say, show_json, show_table
+from memcli.cli.sync_report import report
 
 if TYPE_CHECKING:
     from memcli.core.catalog import Catalog
@@ -33,7 +33,7 @@ def list_(as_json: options.AsJson = False) -> None:
         show_json([target._asdict() for target in targets])
     elif targets:
         show_table(
-            ("file", "format", "shares"), ((at.path, at.format, ", ".join(at.shares)) for at in targets)
+            ("file", "format", "includes"), ((at.path, at.format, ", ".join(at.include)) for at in targets)
         )
     else:
         say("No targets yet. `mem import` or `mem target add AGENTS.md` makes some.")
@@ -42,15 +42,15 @@ def list_(as_json: options.AsJson = False) -> None:
 @app.command()
 def add(
     file: File,
-    share: Annotated[
-        list[str] | None, options.format_option("--share", "Also give it the rules of this format")
+    include: Annotated[
+        list[str] | None, options.format_option("--include", "Also give it the rules of this format")
     ] = None,
     yes: options.Yes = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Sync a file, which need not exist yet. With --share, it previews first.
+    """Sync a file, which need not exist yet. With --include, it previews first.
 
-    Example: `mem target add AGENTS.md --share cursor`
+    Example: `mem target add AGENTS.md --include cursor`
     """
     from memcli.cli.diffs import confirm, file_difference, show_difference
     from memcli.sync import choosing
@@ -58,10 +58,10 @@ def add(
     def consent(preview: "Plan") -> None:
         for change in preview.files:
             show_difference(file_difference(change.path, change.before, change.after), as_message=as_json)
-        confirm("Share these rules?", yes=yes)
+        confirm("Include these rules?", yes=yes)
 
     catalog = options.open_catalog()
-    plan = choosing.add(catalog, _in_repo(catalog, file), share or [], consent)
+    plan = choosing.add(catalog, _in_repo(catalog, file), include or [], consent)
     finish(report([plan], as_json=as_json, done=True))
 
 

@@ -48,7 +48,7 @@ def write(
         str | None, _detail("--level", "LEVEL", "branch, repo (the default), project or global.")
     ] = None,
     ttl: Annotated[str | None, _detail("--ttl", "AGE", "Expire after this long, such as 30d.")] = None,
-    expires: Annotated[str | None, _detail("--expires", "DATE", "Expire at this date.")] = None,
+    expires_at: Annotated[str | None, _detail("--expires-at", "DATE", "Expire at this date.")] = None,
     valid_from: Annotated[str | None, _detail("--valid-from", "DATE", "When it became true.")] = None,
     valid_until: Annotated[
         str | None, _detail("--valid-until", "DATE", "When it stopped being true.")
@@ -60,6 +60,9 @@ def write(
         list[str] | None, _detail("--supersedes", "KEY|ID", "A memory that this replaces.")
     ] = None,
     record_id: Annotated[str | None, _detail("--id", "ID", "Correct this memory, keeping its id.")] = None,
+    expected_version: Annotated[
+        int | None, _detail("--expected-version", "N", "With --id: its version as you read it.")
+    ] = None,
     content_type: Annotated[
         str | None, _detail("--content-type", "TYPE", "text/plain or application/json.")
     ] = None,
@@ -99,13 +102,15 @@ def write(
         attributes={name: value for name, value in chosen.items() if value is not None}
         | _attributes(attr or []),
         content_type=content_type,
-        expires_at=expires,
+        expires_at=expires_at,
         extended_by=extended_by,
         supersedes=supersedes or [],
         allow_secrets=allow_secret,
+        id=record_id,
+        expected_version=expected_version,
         force=force,
     )
-    written = writing.correct(catalog, record_id, draft) if record_id else writing.write(catalog, draft)
+    written = writing.write(catalog, draft)
     if (
         written.outcome == "created"
         and not pool

@@ -9,7 +9,6 @@ from memcli.errors import BadInput, MemError, Problem
 from memcli.record.model import Json
 from memcli.record.validate import check_storable
 from memcli.report import Reporter
-from memcli.search.filters import Filter
 from memcli.secrets.scan import masked
 from memcli.store import recalling
 from memcli.store.connection import Connection
@@ -34,14 +33,13 @@ def _brief(record: Json) -> Json:
 
 
 def _write(connection: Connection, given: Json) -> Json:
-    fields = {name: value for name, value in given.items() if name != "id"}
-    written = connection.write(draft_of(**fields), given.get("id"))
+    written = connection.write(draft_of(**given))
     said = {name: written[name] for name in ("outcome", "conflicts", "notices") if written.get(name)}
     return {"id": written["record"]["id"], "key": written["record"]["key"]} | said
 
 
 def _search(connection: Connection, given: Json) -> Json:
-    hits = connection.search(given["query"], Filter(), limit=5, offset=0, budget=_SEARCH_BUDGET)["results"]
+    hits = connection.search(given["query"], {}, limit=5, offset=0, budget=_SEARCH_BUDGET)["results"]
     return {"results": [_brief(hit["record"]) | {"stale": hit["stale"]} for hit in hits]}
 
 

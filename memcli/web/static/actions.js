@@ -7,17 +7,17 @@ const button = (label, focus, action, done, undo) =>
   html("button", { "data-focus": focus, onclick: () => attempt(action, done, undo) }, label);
 
 export const pinButton = ({ id, name, pinned }) =>
-  button(pinned ? "Unpin" : "Pin", `pin ${id}`, () => post("pin", { id, pinned: !pinned }),
+  button(pinned ? "Unpin" : "Pin", `pin ${id}`, () => post("api/pin", { id, off: pinned }),
     `${pinned ? "Unpinned" : "Pinned"} ${name}.`);
 
 export const archiveButton = ({ id, name }, label = "Archive") =>
-  button(label, `shelve ${id}`, () => post("archive", { id }), `Archived ${name}.`, () => post("restore", { id }));
+  button(label, `shelve ${id}`, () => post("api/archive", { id }), `Archived ${name}.`, () => post("api/restore", { id }));
 
 export const restoreButton = ({ id, name }) =>
-  button("Restore", `shelve ${id}`, () => post("restore", { id }), `Restored ${name}.`);
+  button("Restore", `shelve ${id}`, () => post("api/restore", { id }), `Restored ${name}.`);
 
 export const confirmButton = ({ id, name }) =>
-  button("Still true", `confirm ${id}`, () => post("dashboard/confirm", { id }), `Confirmed ${name}.`);
+  button("Still true", `confirm ${id}`, () => post("api/confirm", { id }), `Confirmed ${name}.`);
 
 export function usualButtons(memory) {
   if (memory.state === "superseded") return [];

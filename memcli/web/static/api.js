@@ -10,7 +10,7 @@ export function takeToken() {
 
 async function call(path, options = {}) {
   const headers = { Authorization: `Bearer ${sessionStorage.getItem("token")}`, "Content-Type": "application/json" };
-  const reply = await fetch(`api/${path}`, { ...options, headers }).catch(() => {
+  const reply = await fetch(path, { ...options, headers }).catch(() => {
     throw new Error("mem serve does not answer. Is it still running?");
   });
   if (reply.status === 401) throw new Error("Open the link that mem serve printed. Each start makes a new one.");

@@ -26,9 +26,9 @@ function facts({ record, writer, tags, paths, importance }) {
   return html("dl", {}, Object.entries(rows).map(([name, value]) => (value ? [html("dt", {}, name), html("dd", {}, value)] : null)));
 }
 
-function step({ what, actor, time, record, operation }, at, steps) {
+function step({ change, actor, time, record, operation }, at, steps) {
   const isNewText = record?.body !== steps[at + 1]?.record?.body;
-  const verb = { pin: "pin changed", confirm: "confirmed" }[operation] ?? what;
+  const verb = { pin: "pin changed", confirm: "confirmed" }[operation] ?? change;
   return html("li", {},
     html("strong", {}, verb),
     html("span", { class: "muted" }, actor ? [` by ${actorName(actor)} · `, ago(time)] : " outside the log"),

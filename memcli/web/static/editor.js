@@ -14,7 +14,7 @@ const placeFields = ({ kinds, pools }) => [
   field("Key", html("input", { name: "key", placeholder: "Made from the text" })),
   field("Kind", html("select", { name: "kind" }, kinds.map((kind) => option(kind)))),
   field("Store", html("select", { name: "store" },
-    option("repo", "This repo"), option("user", "Private"), pools.map((pool) => option(pool, `Pool ${pool}`)))),
+    option("repo", "This repo"), option("private", "Private"), pools.map((pool) => option(pool, `Pool ${pool}`)))),
 ];
 
 function request(form, memory) {
@@ -28,8 +28,8 @@ function request(form, memory) {
     attributes["mem.tags"] = list.length ? list : null;
   }
   if (memory) return { body, attributes, id: memory.id, expected_version: memory.record.version ?? 1 };
-  const pool = ["repo", "user"].includes(store) ? null : store;
-  return { body, attributes, kind, pool, key: key.trim() || null, private: store === "user" };
+  const pool = ["repo", "private"].includes(store) ? null : store;
+  return { body, attributes, kind, pool, key: key.trim() || null, private: store === "private" };
 }
 
 const report = ({ outcome, record, conflicts, masked }) =>
@@ -47,7 +47,7 @@ function formFor(memory, state) {
     if (save.disabled) return;
     save.disabled = true;
     try {
-      const written = await post("write", request(form, memory));
+      const written = await post("api/write", request(form, memory));
       dialog.close();
       toast(report(written));
     } catch (error) {

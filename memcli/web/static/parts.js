@@ -32,7 +32,7 @@ export const badges = (memory) => [
   memory.pinned && badge("pinned", "accent"),
   memory.stale.length > 0 && badge("stale", "notices"),
   memory.state !== "live" && badge(memory.state),
-  memory.store !== "repo" && badge(memory.store === "user" ? "private" : `pool ${memory.store}`),
+  memory.store !== "repo" && badge(memory.store === "private" ? "private" : `pool ${memory.store}`),
 ];
 
 export const strengthBar = ({ strength, band }) =>

@@ -22,7 +22,7 @@ function row({ time, operation, actor, source, memories, touched, hash }) {
 }
 
 export const audit = (main) => ({
-  load: (inputs) => Promise.all([get("dashboard/audit", inputs), get("audit/verify")]),
+  load: (inputs) => Promise.all([get("dashboard/audit", inputs), get("api/audit/verify")]),
   draw: ([page, verdict]) =>
     redraw(main,
       heading("Audit", "Every change to this repo's memory, latest first."),

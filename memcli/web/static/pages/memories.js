@@ -7,7 +7,7 @@ import { empty, number, pager } from "../parts.js";
 import { adjust } from "../route.js";
 
 const FILTERS = { kind: ["Kind", "All kinds"], writer: ["Writer", "All writers"], store: ["Pool", "All stores and pools"] };
-const STORE_NAMES = new Map([["repo", "This repo"], ["user", "Private"]]);
+const STORE_NAMES = new Map([["repo", "This repo"], ["private", "Private"]]);
 const TYPING_PAUSE_MS = 180;
 
 const tile = (band, count, isChosen) =>

@@ -10,7 +10,7 @@ const TONES = { pushed: "verified", unpushed: "notices", broken: "failed" };
 async function sync({ target: button }) {
   button.disabled = true;
   await attempt(async () => {
-    const failed = (await post("pools/sync")).results.filter((pool) => pool.error);
+    const failed = (await post("api/pool/sync")).results.filter((pool) => pool.error);
     if (failed.length) throw new Error(failed.map((pool) => `${pool.name}: ${pool.error}`).join("\n"));
   }, "The pools are in sync.");
   button.disabled = false;
@@ -22,7 +22,7 @@ const row = ({ name, url, state, role, memories, unpushed }) => [
 ];
 
 export const pools = (main) => ({
-  load: () => get("pools"),
+  load: () => get("api/pool/list"),
   draw: ({ results }) =>
     redraw(main,
       heading("Pools", "Memory shared across repos and machines.",

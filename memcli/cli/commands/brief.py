@@ -1,0 +1,38 @@
+from typing import Annotated
+
+import typer
+
+from memcli.cli import options
+from memcli.cli.output import say, show, show_json
+
+
+def brief(
+    since: Annotated[
+        str | None, typer.Option(metavar="DATE", help="Changes since then, not since your last briefing.")
+    ] = None,
+    path: Annotated[
+        str | None, typer.Option(metavar="PATH", help="What you will work on. Default: this folder.")
+    ] = None,
+    budget: options.Budget = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """What to know before starting: pins, this path, and what others changed.
+
+    Example: `mem brief --since 3d --budget 800`
+    """
+    from memcli.record.times import moment
+    from memcli.store import briefing
+
+    catalog = options.open_catalog()
+    result = briefing.brief(
+        catalog,
+        path=path and options.repo_path(catalog, path),
+        since=moment(since) if since else None,
+        budget=briefing.DEFAULT_BUDGET if budget is None else budget,
+    )
+    if as_json:
+        show_json({"text": result.text, "sections": result.sections, "left_out": result.left_out})
+    elif result.text:
+        show(result.text.strip())
+    else:
+        say("Nothing is pinned, and nothing has changed.")

@@ -1,0 +1,60 @@
+import os
+from pathlib import Path
+
+from memcli.cli.options import AllowSecret, AsJson, Reference, open_catalog
+from memcli.cli.output import say, show_json
+from memcli.errors import BadInput, Declined, MemError
+
+
+def edit(reference: Reference, allow_secret: AllowSecret = False, as_json: AsJson = False) -> None:
+    """Correct a memory in $EDITOR.
+
+    Example: `mem edit tests-need-postgres`
+    """
+    import tempfile
+
+    from memcli.core import screening
+    from memcli.storage.files import read_bytes
+    from memcli.store import curating, finding
+
+    catalog = open_catalog()
+    if allow_secret:
+        screening.require_person(catalog)  # before the work of editing
+    entry, before = curating.begin_edit(catalog, reference)
+    descriptor, name = tempfile.mkstemp(".md", "edit-", entry.shelf.folder.local("lock").parent)
+    with os.fdopen(descriptor, "wb") as file:
+        file.write(before)
+    draft, record = Path(name), entry.record
+    try:
+        _run_editor(draft)
+        if (after := read_bytes(draft)) != before:
+            record = curating.finish_edit(catalog, entry, before, after, allow_secrets=allow_secret)
+    except MemError as error:
+        if draft.read_bytes() == before:
+            draft.unlink()
+            raise
+        draft.write_bytes(screening.masked_bytes(entry.shelf, draft.read_bytes()))
+        error.message = str(error.at(draft)).rstrip(".")
+        error.hint = "The memory is unchanged; your edit is in that file."
+        raise
+    draft.unlink()
+    if as_json:
+        catalog.refresh(warn=False)
+        show_json(finding.described(catalog, catalog.having("id", [record.id], entry.shelf)[0]))
+    else:
+        say(f"Saved {record.key} as version {record.version}." if record != entry.record else "No change.")
+
+
+def _run_editor(file: Path) -> None:
+    import shlex
+    import subprocess
+
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("notepad" if os.name == "nt" else "vi")
+    try:
+        status = subprocess.call([*shlex.split(editor, posix=os.name != "nt"), str(file)])
+    except (OSError, ValueError):
+        raise BadInput(
+            f"cannot start the editor {editor!r}", "Set $EDITOR to one that is installed."
+        ) from None
+    if status != 0:
+        raise Declined(f"the editor exited with status {status}")

@@ -1,0 +1,39 @@
+from memcli.cli import options
+from memcli.cli.output import counted, say, show_json, show_table
+
+
+def eject(dry_run: options.DryRun = False, as_json: options.AsJson = False) -> None:
+    """Stop using mem. Markers and hooks go; memories stay as plain Markdown.
+
+    Example: `mem eject --dry-run`
+    """
+    from memcli.checks import hook
+    from memcli.clients.applying import undo
+    from memcli.sync import ejecting
+
+    catalog = options.open_catalog()
+    result = ejecting.eject(catalog, dry_run=dry_run)
+    unhooked = not dry_run and hook.uninstall(catalog.root)
+    configs = undo(catalog.root, dry_run=dry_run)
+    left = [
+        f".mem/: {counted(result.records_left, 'record')}, plain Markdown; delete it when you like"
+    ] * bool(result.records_left)
+    left += [str(problem) for problem in configs.problems if not problem.notice]
+    if catalog.user.folder.exists():
+        left.append(f"{catalog.user.folder.path}: your private and global memories")
+    if as_json:
+        show_json(
+            {
+                "files": [change.path for change in result.files],
+                "configs": [str(edit.path) for edit in configs.edits],
+                "store_removed": not result.records_left,
+                "left": left,
+            }
+        )
+        return
+    rows = [(change.path, "markers removed") for change in result.files]
+    rows += [(str(edit.path), "mem's entries removed") for edit in configs.edits]
+    rows += [("the pre-commit hook", "removed")] * unhooked
+    rows += [] if result.records_left else [(".mem/", "removed, since the agent files hold all of it")]
+    show_table(("where", "would be" if dry_run else "what"), rows)
+    say("Left:\n  " + "\n  ".join(left) if left else "Nothing of mem is left.")

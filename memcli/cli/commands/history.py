@@ -1,0 +1,32 @@
+from memcli.cli import options
+from memcli.cli.events import actor_name, shown_time
+from memcli.cli.output import show_json, show_table
+from memcli.report import excerpt
+
+
+def history(reference: options.Reference, as_json: options.AsJson = False) -> None:
+    """Show a memory's versions, and what replaced what.
+
+    Example: `mem history node-version`
+    """
+    from memcli.core import versions
+
+    steps = versions.steps(options.open_catalog(), reference)
+    if as_json:
+        show_json([step.to_json() for step in steps])
+        return
+    rows = []
+    for step in steps:
+        record, event = step.record, step.event
+        replaced = ", ".join(old[:8] for old in record.retires) if record and step.what == "written" else ""
+        text = excerpt(record.body, 160) if record else "(this text was never committed)"
+        rows.append(
+            (
+                shown_time(event.time) if event else "by hand",
+                f"{step.id[:8]} v{record.version or 1 if record else '?'}",
+                f"replaces {replaced}" if replaced else step.what,
+                actor_name(event.actor) if event else "",
+                f"[{step.state}] {text}" if step.state else text,
+            )
+        )
+    show_table(("time (UTC)", "record", "step", "by", "text"), rows)

@@ -1,0 +1,40 @@
+from memcli.cli import options
+from memcli.cli.output import counted, show_json, show_table
+
+
+def status(as_json: options.AsJson = False) -> None:
+    """Counts, health, drift and the log, at a glance.
+
+    Example: `mem status`
+    """
+    from memcli.checks.status import status
+
+    found = status(options.open_catalog())
+    if as_json:
+        show_json(found)
+        return
+
+    def tally(counts: dict[str, int]) -> str:
+        return ", ".join(f"{count:,} {name}" for name, count in counts.items()) or "none"
+
+    def named(items: list[str], step: str) -> str:
+        return (
+            f"{len(items):,}: {', '.join(items[:3])}{', …' * (len(items) > 3)} ({step})" if items else "none"
+        )
+
+    rows = {
+        "Live": f"{found['live']:,} ({tally(found['kinds'])}); {found['pinned']:,} pinned",
+        "Stores": tally(found["stores"]),
+        "Strength": tally(found["strength"]),
+        "Retired": tally(found["retired"]),
+        "Stale": named(found["stale"], "mem confirm"),
+        "Conflicts": named(
+            [" / ".join(keys) for keys in found["conflicts"]], "mem dedup; under one key, write it again"
+        ),
+        "Duplicates": named([" / ".join(keys) for keys in found["duplicates"]], "mem dedup"),
+        "Proposals": f"{found['proposals']:,} (mem review)" if found["proposals"] else "none",
+        "Broken": f"{found['broken']:,} (mem check)" if found["broken"] else "none",
+        "Drift": named(found["drift"], "mem sync"),
+        "Log": f"{counted(found['log']['events'], 'event')}, {found['log']['verdict']}",
+    }
+    show_table(("", "what"), rows.items())

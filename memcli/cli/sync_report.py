@@ -1,0 +1,61 @@
+"""What a sync did or would do."""
+
+from typing import TYPE_CHECKING, Any
+
+from memcli.cli.output import problems_json, say, show_json, show_table
+from memcli.errors import Problem
+
+if TYPE_CHECKING:
+    from memcli.sync.planning import Plan
+
+
+def report(
+    plans: list["Plan"], *, as_json: bool, done: bool, with_diff: bool = False, extra: Any = None
+) -> list[Problem]:
+    """Show what a sync did or would do, and give the problems."""
+    from memcli.cli.diffs import difference, file_difference, show_difference
+
+    taken = [(what, record) for plan in plans for what, record in plan.taken]
+    files = [change for plan in plans for change in plan.files]
+    conflicts = [conflict for plan in plans for conflict in plan.conflicts]
+    problems = [problem for plan in plans for problem in [*plan.advice, *plan.problems]]
+    problems += [
+        Problem(at.path, f"{at.key} changed here and in the store; `mem resolve` settles it")
+        for at in conflicts
+    ]
+    if as_json:
+        store = [{"change": what, "key": record.key, "id": record.id} for what, record in taken]
+        show_json(
+            {
+                "store": store,
+                "files": [change.path for change in files],
+                "problems": problems_json(problems),
+                **(extra or {}),
+            }
+        )
+        return problems
+    rows = [(record.key, f"{what} in the store") for what, record in taken]
+    rows += [
+        (at.path, "created" if at.before is None else "deleted" if at.after is None else "updated")
+        for at in files
+    ]
+    show_table(("where", "what" if done else "would be"), rows)
+    for change in files if with_diff else []:
+        show_difference(file_difference(change.path, change.before, change.after))
+    for path, key, stored, in_file in conflicts:
+        texts = [_as_compared(side) for side in (stored, in_file)]
+        show_difference(
+            difference(texts[0], texts[1], (f"{key} in the store", f"{key} in {path}")), as_message=True
+        )
+    if not rows and all(problem.notice for problem in problems):
+        say("Everything is in step.")
+    return problems
+
+
+def _as_compared(record: Any) -> str:
+    if record is None:
+        return "(archived, superseded or deleted)"
+    stated = ("mem.title", "mem.description", "mem.paths", "mem.load", "mem.links")
+    return "".join(
+        f"{name}: {record.attributes[name]}\n" for name in stated if name in record.attributes
+    ) + str(record.body)
