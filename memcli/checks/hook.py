@@ -73,6 +73,10 @@ def install(root: Path, *, strict: bool = False) -> Installed:
     return Installed(hook, new != old or not was_runnable)
 
 
+def is_installed(root: Path) -> bool:
+    return git.work_tree(root) is not None and _holder(_hooks_folder(root)) is not None
+
+
 def uninstall(root: Path) -> bool:
     """Put back the hook that was there before, keeping later edits. False if mem's was not installed."""
     if git.work_tree(root) is None:

@@ -4,6 +4,7 @@ import json
 import os
 
 from memcli.core.catalog import Catalog, Entry
+from memcli.core.late_edits import late_edits
 from memcli.core.lookup import contested_keys
 from memcli.core.vitality import Vitality
 from memcli.errors import Problem, notice
@@ -39,7 +40,7 @@ def check_records(catalog: Catalog, files: set[str] | None = None) -> list[Probl
             if entry.state == "erased"
         ),
         *_stale(catalog, entries if files is None else []),
-        *_edited_after_retirement(entries),
+        *_edited_after_retirement(catalog, entries if files is None else []),
     ]
 
 
@@ -76,16 +77,13 @@ def _copied(catalog: Catalog, entries: list[Entry], files: set[str]) -> list[Pro
     ]
 
 
-def _edited_after_retirement(entries: list[Entry]) -> list[Problem]:
-    retired_at = {old: entry.record.created for entry in entries for old in entry.record.retires}
+def _edited_after_retirement(catalog: Catalog, entries: list[Entry]) -> list[Problem]:
     return [
         notice(
-            entry.path, "this record was edited after another had superseded it, so the edit is not in force"
+            entry.path,
+            f"this record is {entry.state}, so its last edit is not in force; `mem resolve` shows it",
         )
-        for entry in entries
-        if entry.state == "superseded"
-        and "mem.updated_at" in entry.record.attributes
-        and entry.record.written > retired_at.get(entry.record.id, 0)
+        for entry in late_edits(catalog.repo, entries)
     ]
 
 

@@ -7,7 +7,7 @@ from memcli.core.lookup import contested_keys
 from memcli.core.vitality import Vitality
 from memcli.record.model import Json
 from memcli.store import auditing
-from memcli.sync.planning import drift
+from memcli.sync.planning import drift, is_unmerged
 from memcli.upkeep import deduping
 from memcli.upkeep.proposals import count_waiting
 
@@ -19,6 +19,7 @@ def status(catalog: Catalog) -> Json:
     vitality = Vitality(catalog)
     pairs = deduping.find(catalog)
     verdict = auditing.verify(catalog, catalog.repo)
+    behind = drift(catalog)
     return {
         "live": len(live),
         "kinds": dict(Counter(entry.record.kind for entry in live).most_common()),
@@ -33,7 +34,8 @@ def status(catalog: Catalog) -> Json:
         "duplicates": _keys(pairs, "duplicate"),
         "proposals": count_waiting(catalog),
         "broken": len(catalog.problems()),
-        "drift": sorted({problem.path for problem in drift(catalog) if problem.path}),
+        "unmerged": sorted({problem.path for problem in behind if is_unmerged(problem)}),
+        "drift": sorted({problem.path for problem in behind if problem.path and not is_unmerged(problem)}),
         "log": {"verdict": verdict.word, "events": verdict.events},
     }
 

@@ -50,6 +50,16 @@ def show_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None
         print_table(columns, cells)
 
 
+def show_fields(fields: dict[str, str]) -> None:
+    """Like a table of two columns, but nothing is cut."""
+    if sys.stdout.isatty():
+        from memcli.cli.terminal import print_fields
+
+        print_fields({name: visible(text) for name, text in fields.items()})
+    else:
+        show_table((), fields.items())
+
+
 def counted(number: int, noun: str) -> str:
     plural = noun[:-1] + "ies" if noun.endswith("y") and noun[-2] not in "aeo" else noun + "s"
     return f"{number:,} {noun if number == 1 else plural}"

@@ -8,6 +8,7 @@ from rich.text import Text
 from memcli.report import Item
 
 _TEXT_COLUMNS = ("text", "what")
+_WIDE, _ONLY_IF_WIDE = 110, ("from",)
 _ROWS_WORTH_A_LAYOUT = 1000
 
 
@@ -16,10 +17,13 @@ def print_table(columns: Sequence[str], rows: list[list[str]]) -> None:
     from rich.table import Table
 
     console = Console(highlight=False)
+    if columns[-1] == "text" and console.width < _WIDE:
+        kept = [at for at, column in enumerate(columns) if column not in _ONLY_IF_WIDE]
+        columns, rows = [columns[at] for at in kept], [[row[at] for at in kept] for row in rows]
     widths = [max(cell_len(cell) for cell in cells) for cells in zip(columns, *rows, strict=True)]
     if sum(widths) + 2 * len(columns) > console.width and len(columns) > 1:
         widths = [
-            min(widths[0], console.width // 3),
+            min(widths[0], console.width * 2 // 5),
             *(min(width, max(console.width // 8, 12)) for width in widths[1:-1]),
             widths[-1],
         ]
@@ -40,6 +44,16 @@ def print_table(columns: Sequence[str], rows: list[list[str]]) -> None:
     for row in rows:
         table.add_row(*map(Text, row))
     console.print(table)
+
+
+def print_fields(fields: dict[str, str]) -> None:
+    from rich.table import Table
+
+    grid = Table.grid(padding=(0, 2))
+    grid.add_column(no_wrap=True)
+    for name, text in fields.items():
+        grid.add_row(Text(name, "cyan"), Text(text, "dim" if text == "none" else ""))
+    Console(highlight=False).print(grid)
 
 
 def print_heading(title: str, details: str) -> None:

@@ -43,14 +43,19 @@ def winner(catalog: Catalog, reference: str, *, any_state: bool = False) -> Entr
 
 def only(catalog: Catalog, reference: str, states: Collection[str] = ("live",)) -> Entry:
     """The one record that a change is meant for."""
+    found = all_of(catalog, reference, states)
+    if len(found) > 1:
+        raise ambiguous(reference, found)
+    return found[0]
+
+
+def all_of(catalog: Catalog, reference: str, states: Collection[str]) -> list[Entry]:
+    """Those in the first of these states that has any, at the narrowest level."""
     found = candidates(catalog, reference)
     fitting = next(filter(None, ([entry for entry in found if entry.state == state] for state in states)), [])
     if not fitting:
         raise _not_live(catalog, reference, found)
-    narrowest = [entry for entry in fitting if entry.precedence[0] == fitting[0].precedence[0]]
-    if len(narrowest) > 1:
-        raise ambiguous(reference, narrowest)
-    return narrowest[0]
+    return [entry for entry in fitting if entry.precedence[0] == fitting[0].precedence[0]]
 
 
 def ambiguous(reference: str, entries: list[Entry]) -> BadInput:
@@ -102,3 +107,12 @@ def contested_keys(entries: list[Entry]) -> list[list[Entry]]:
             groups[entry.shelf.name, owner, record.address.level, record.key].append(entry)
     contested = (group for _, group in sorted(groups.items()) if len(group) > 1)
     return [sorted(group, key=lambda entry: entry.precedence, reverse=True) for group in contested]
+
+
+def followed(catalog: Catalog, entries: list[Entry]) -> list[Entry]:
+    """The decisions among these that a later one under their key follows. They are live, but history."""
+    decisions = [entry for entry in entries if entry.record.kind == "decision"]
+    rivals = catalog.having("key", {entry.record.key for entry in decisions}) if decisions else []
+    live = sorted((entry for entry in rivals if entry.state == "live"), key=lambda entry: entry.precedence)
+    latest = {(entry.shelf, entry.record.key): entry.record.id for entry in live}
+    return [e for e in decisions if latest.get((e.shelf, e.record.key), e.record.id) != e.record.id]

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
 
 from memcli.formats.documents import fingerprint
+from memcli.formats.layout import code_list
 from memcli.formats.model import home_of
 from memcli.formats.registry import FORMATS
 from memcli.formats.repeats import content_lines
@@ -87,8 +88,16 @@ def match(
         text_below_heading,
         moved=True,
     )
+    scoped = [record for record in written if record.paths]
+    pair_by(
+        scoped, lambda new: COPY not in new.attributes and text_below_heading(new), _as_in_a_block, moved=True
+    )
     pairs |= _most_alike([record for record in found if record.id not in pairs], unpaired(standing))
     return pairs
+
+
+def _as_in_a_block(record: Record) -> str:
+    return "\n".join(content_lines(f"Applies to {code_list(record.paths)}.\n{record.body}"))
 
 
 def _most_alike(found: list[Record], stored: list[Record]) -> dict[str, Record]:

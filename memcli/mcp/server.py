@@ -15,6 +15,7 @@ from memcli import __version__
 from memcli.errors import MemError
 from memcli.mcp import results
 from memcli.record.model import Writer
+from memcli.secrets.scan import masked
 from memcli.store import briefing
 from memcli.store.connection import DEFAULT_BUDGET, Connection, reference_of
 from memcli.store.drafts import draft_of
@@ -28,6 +29,17 @@ _INSTRUCTIONS = (
 )
 _READS = ToolAnnotations(read_only_hint=True)
 _ADDS = ToolAnnotations(destructive_hint=False)
+
+
+class _Strict(MCPServer):
+    """The SDK drops an argument that it does not know, and with it what the caller meant."""
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        for tool in await self.list_tools():
+            known = tool.input_schema["properties"]
+            if tool.name == name and (unknown := [given for given in arguments if given not in known]):
+                raise ToolError(f"invalid: {name} takes {', '.join(known)}; not {masked(unknown[0])[:60]}")
+        return await super().call_tool(name, arguments, context)
 
 
 def over_stdio(start: Path, agent: str | None) -> MCPServer:
@@ -47,7 +59,7 @@ def over_stdio(start: Path, agent: str | None) -> MCPServer:
 
 
 def build(connect: Connect) -> MCPServer:
-    server: MCPServer = MCPServer("mem", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
+    server = _Strict("mem", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
 
     @contextmanager
     def calling(context: Context, *, changes: bool = False) -> Iterator[Connection]:
@@ -64,6 +76,8 @@ def build(connect: Connect) -> MCPServer:
         body: str | None = None,
         key: str | None = None,
         kind: str | None = None,
+        tag: str | list[str] | None = None,
+        path: str | list[str] | None = None,
         attributes: dict[str, Any] | None = None,
         level: Literal["branch", "repo", "project", "global"] | None = None,
         private: bool = False,
@@ -78,7 +92,7 @@ def build(connect: Connect) -> MCPServer:
     ) -> results.Written:
         """Remember one durable claim. kind: lesson (default), fact, status, decision, event, rule, failure. \
 A second write under a key supersedes the first; events and decisions append. To correct your own memory, pass its id. \
-attributes may hold mem.tags, mem.paths (globs), mem.importance (0-1), mem.ttl (30d). \
+path is the files, folders or globs that it is about. attributes may hold mem.importance (0-1), mem.ttl (30d). \
 document, a whole record file, can stand for body. conflicts lists ids that this may contradict."""
         with calling(context, changes=True) as connection:
             draft = draft_of(
@@ -89,6 +103,8 @@ document, a whole record file, can stand for body. conflicts lists ids that this
                 level=level,
                 private=private,
                 pool=pool,
+                tag=tag,
+                path=path,
                 attributes=attributes,
                 content_type=content_type,
                 expires_at=expires_at,

@@ -40,3 +40,7 @@ class Filter:
 
 def _folded(words: Sequence[str]) -> set[str]:
     return {word.casefold() for word in words}
+
+
+def several(value: str | Sequence[str] | None) -> tuple[str, ...]:
+    return () if not value else (value,) if isinstance(value, str) else tuple(value)

@@ -241,7 +241,7 @@ def _says_something(record: Record) -> bool:
 def _substance(record: Record, words: int) -> float:
     """A lesson is as good when it is short. A turn of a conversation seldom is."""
     if record.kind != "event":
-        return 0.8
+        return 0.8 * _says_something(record)
     return min(math.log1p(words) / 4, 1) * (0.75 if record.body.rstrip().endswith("?") else 1)
 
 

@@ -73,4 +73,8 @@ def address_of(url: str) -> str:
     remote = re.fullmatch(r"(?!file:)[\w+.-]+://(?:.*@)?([^/:]+)(?::\d*)?/([^?#]*).*", url)
     remote = remote or re.fullmatch(r"(?:[^/]*@)?([^/:\\]{2,}):(?!//)(.*)", url)
     path = (remote[2] if remote else url.replace("\\", "/")).strip("/").removesuffix(".git").strip("/")
-    return f"{remote[1].lower()}/{path}" if remote else path.rpartition("/")[2]
+    if remote:
+        return f"{remote[1].lower()}/{path}"
+    # A clone of a checkout agrees with that checkout, which goes by its folder's name.
+    is_bare = re.search(r"[^/\\]\.git/?$", url)
+    return path.removeprefix("file:").lstrip("./") if is_bare else path.rpartition("/")[2]

@@ -1,20 +1,17 @@
 """`mem ask`: the stored sentences that answer a question, or nothing. No LLM."""
 
 import math
-import re
 from dataclasses import dataclass
 
-from memcli.core.catalog import Catalog
-from memcli.search import snippets
+from memcli.core import lookup
+from memcli.core.catalog import Catalog, Entry
 from memcli.search.filters import Filter
+from memcli.search.sentences import telling
 from memcli.store.results import Result
 from memcli.store.searching import Found, Search, find
 
 _MOST_MEMORIES = 3
 _SMALL_STORE = 10
-_MOST_SENTENCES = 4
-_WHOLE_UP_TO = 400  # characters; a short memory's second sentence is usually the remedy
-_SENTENCE_END = re.compile(r"(?<=[.!?。])\s+(?=[^a-z\s])|\n\s*\n|\n(?=\s*(?:[-*#]|\d+\.))")
 
 
 @dataclass(frozen=True)
@@ -27,16 +24,18 @@ class Answer(Result):
 def ask(catalog: Catalog, question: str, wanted: Filter) -> list[Answer]:
     catalog.refresh()
     search = find(catalog, question, wanted, _MOST_MEMORIES + 1, literal=True)
-    answering = convincing(search)[:_MOST_MEMORIES]
-    catalog.note("search", [found.entry for found in answering])
+    hits = convincing(search)
+    followed = lookup.followed(catalog, [hit.entry for hit in hits])
+    answers: dict[Entry, list[str]] = {}
+    for entry in (hit.entry for hit in hits if hit.entry not in followed):
+        said = {sentence for earlier in answers.values() for sentence in earlier}
+        found = telling(entry.record.body, entry.record.title, search.words)
+        if len(answers) < _MOST_MEMORIES and not said.issuperset(found):
+            answers[entry] = found
+    catalog.note("search", list(answers))
     return [
-        Answer(
-            f.entry.record,
-            f.entry.record.key,
-            _sentences(f.entry.record.body, search),
-            bool(search.vitality.stale(f.entry)),
-        )
-        for f in answering
+        Answer(entry.record, entry.record.key, sentences, bool(search.vitality.stale(entry)))
+        for entry, sentences in answers.items()
     ]
 
 
@@ -60,18 +59,3 @@ def convincing(search: Search, *, coverage: float = 0.6) -> list[Found]:
         if is_enough and hit.score >= 0.8 * found[0].score:
             kept.append(hit)
     return kept
-
-
-def _sentences(body: str, search: Search) -> list[str]:
-    parts = [" ".join(part.split()) for part in _SENTENCE_END.split(body[:50_000]) if part.strip()]
-    parts = [part for part in parts if not re.match(r"#+ ", part) or len(part) > 80] or parts
-    if sum(map(len, parts)) <= _WHOLE_UP_TO:
-        return parts
-    weights = [
-        sum(word.weight for word in search.words if snippets.matches(part, word.terms)) for part in parts
-    ]
-    best = sorted(range(len(parts)), key=lambda at: -weights[at])[:_MOST_SENTENCES]
-    chosen = {at for at in best if weights[at] >= 0.6 * weights[best[0]]}
-    if len(chosen) == 1 and best[0] + 1 < len(parts):
-        chosen.add(best[0] + 1)
-    return [parts[at] for at in sorted(chosen)]

@@ -12,6 +12,7 @@ from typing import Any
 from memcli.core.catalog import Catalog
 from memcli.record.model import Record
 from memcli.report import Reporter
+from memcli.search.filters import several
 from memcli.store import curating, finding, searching, writing
 from memcli.store.drafts import Draft
 from memcli.store.results import Hit, Written
@@ -51,6 +52,8 @@ class Store:
         key: str | None = None,
         kind: str | None = None,
         *,
+        tag: str | Sequence[str] | None = None,
+        path: str | Sequence[str] | None = None,
         attributes: Mapping[str, Any] | None = None,
         level: str | None = None,
         private: bool = False,
@@ -71,11 +74,13 @@ class Store:
             level=level,
             private=private,
             pool=pool,
+            tag=tag,
+            path=path,
             attributes=dict(attributes or {}),
             content_type=content_type,
             expires_at=expires_at,
             extended_by=extended_by,
-            supersedes=list(finding.several(supersedes)),
+            supersedes=list(several(supersedes)),
             id=id,
             expected_version=expected_version,
             force=force,
@@ -93,6 +98,7 @@ class Store:
         kind: str | Sequence[str] | None = None,
         *,
         archived: bool = False,
+        limit: int | None = None,
         tag: str | Sequence[str] | None = None,
         path: str | None = None,
         writer: str | None = None,
@@ -102,7 +108,9 @@ class Store:
         """The live records, or the archived ones, newest first."""
         with self._turn:
             wanted = finding.filter_of(self._catalog, kind, tag, path, writer, since, until)
-            return [entry.record for entry in finding.listing(self._catalog, wanted, archived=archived)]
+            return [
+                entry.record for entry in finding.listing(self._catalog, wanted, archived=archived)[:limit]
+            ]
 
     def search(
         self,

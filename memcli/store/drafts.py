@@ -1,6 +1,9 @@
 """A write's input: what a caller asks to store, checked and laid over a record."""
 
+import os
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from memcli.errors import BadInput
@@ -8,6 +11,7 @@ from memcli.record import limits
 from memcli.record.model import Json, Record
 from memcli.record.times import instant, seconds
 from memcli.record.validate import check_storable, from_json, load_json
+from memcli.search.filters import several
 from memcli.secrets.scan import masked
 
 LONGEST_KEY = 500
@@ -23,6 +27,8 @@ class Draft:
     level: str | None = None
     private: bool = False
     pool: str | None = None
+    tag: str | Sequence[str] | None = None
+    path: str | Sequence[str] | None = None  # files, folders or globs, from the repo's root
     attributes: Json = field(default_factory=dict)
     content_type: str | None = None
     expires_at: str | None = None
@@ -66,7 +72,7 @@ def check(draft: Draft) -> None:
         raise BadInput(f"a record may not be larger than {limits.RECORD_BYTES // limits.MIB} MiB")
     if draft.expected_version is not None and draft.id is None:
         raise BadInput("an expected version goes with the id of the memory to correct")
-    check_storable(draft.attributes)
+    check_storable([draft.attributes, [*several(draft.tag), *several(draft.path)]], limits.NESTING + 1)
     for name, value in (("key", draft.key), ("kind", draft.kind)):
         if value is not None and not (value.strip() and value.isprintable() and len(value) <= LONGEST_KEY):
             raise BadInput(
@@ -77,6 +83,24 @@ def check(draft: Draft) -> None:
             raise BadInput(f"{name} is set by export only", "Use `mem archive` or --private.")
     if draft.content_type == "application/json":
         load_json(draft.body)
+
+
+def spelled_out(draft: Draft, root: Path | None) -> Draft:
+    """With its tags and paths as attributes."""
+    given = {
+        "mem.tags": list(several(draft.tag)),
+        "mem.paths": [_glob(path, root) for path in several(draft.path)],
+    }
+    return replace(
+        draft, attributes={name: value for name, value in given.items() if value} | draft.attributes
+    )
+
+
+def _glob(path: str, root: Path | None) -> str:
+    if path.startswith(("../", "/")) or path == "..":
+        raise BadInput(f"{path} is outside the repo")
+    is_folder = root is not None and os.path.isdir(root / path)
+    return "**" if path == "." else f"{path.rstrip('/')}/**" if is_folder else path
 
 
 def applied(record: Record, draft: Draft, now: float) -> Record:

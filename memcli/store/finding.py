@@ -8,7 +8,7 @@ from memcli.core.changes import narrowed_since
 from memcli.core.vitality import Vitality
 from memcli.record.model import Json
 from memcli.record.times import end_of
-from memcli.search.filters import Filter
+from memcli.search.filters import Filter, several
 
 FILTER_NAMES = ("kind", "tag", "path", "writer", "since", "until")
 
@@ -25,10 +25,6 @@ def filter_of(
     """From the values as users type them. `until` with a bare day includes that day."""
     wanted = Filter(several(kind), several(tag), path, writer, until=end_of(until) if until else None)
     return narrowed_since(catalog, wanted, since)
-
-
-def several(value: str | Sequence[str] | None) -> tuple[str, ...]:
-    return () if not value else (value,) if isinstance(value, str) else tuple(value)
 
 
 def described(catalog: Catalog, entry: Entry) -> Json:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import get_args
 
 from memcli.audit.event import Touch, record_digest
+from memcli.core import lookup
 from memcli.core.catalog import Catalog, Entry
 from memcli.core.recording import only_warning
 from memcli.core.shelf import Shelf
@@ -43,12 +44,10 @@ def _relation(claim: Claim, other: Record) -> Relation | None:
 
 
 def comparable(catalog: Catalog, entries: list[Entry]) -> list[Entry]:
-    """The claims in force, oldest first. A decision that a later one under its key follows is history."""
+    """The claims in force, oldest first."""
     entries = [entry for entry in catalog.in_force(entries) if entry.record.kind not in DATA_KINDS]
-    keys = {entry.record.key for entry in entries if entry.record.kind == "decision"}
-    rivals = sorted(catalog.having("key", keys) if keys else [], key=lambda entry: entry.precedence)
-    latest = {(e.shelf, e.record.key): e.record.id for e in rivals if e.state == "live"}
-    current = [e for e in entries if latest.get((e.shelf, e.record.key), e.record.id) == e.record.id]
+    history = set(lookup.followed(catalog, entries))
+    current = [entry for entry in entries if entry not in history]
     return sorted(current, key=lambda entry: (entry.record.created, entry.record.id))
 
 

@@ -31,6 +31,7 @@ _NOT_INHERITED = (
 
 def write(catalog: Catalog, draft: Draft) -> Written:
     drafts.check(draft)
+    draft = drafts.spelled_out(draft, catalog.found_root)
     if draft.id is not None:
         return _correct(catalog, draft.id, draft)
     address = catalog.address(draft.level or ("repo" if draft.pool is None else "global"))
@@ -40,6 +41,7 @@ def write(catalog: Catalog, draft: Draft) -> Written:
         provenance = {permissions.OWNER: catalog.agent}
     with catalog.changing(shelf):
         draft, secrets = _screened(catalog, shelf, draft, draft.content_type)
+        _keep_private(catalog, shelf, address, draft)
         written = _decide(catalog, shelf, address, draft, provenance)
         if not draft.force:
             written = _compared(catalog, shelf, written, draft)
@@ -56,6 +58,17 @@ def _shelf_for(catalog: Catalog, draft: Draft, address: Address) -> Shelf:
     shelf = catalog.pool(draft.pool)
     roles.require(shelf, "contributor")  # a repeat is logged without a change, so it is not left to `commit`
     return shelf
+
+
+def _keep_private(catalog: Catalog, shelf: Shelf, address: Address, draft: Draft) -> None:
+    """A correction that leaves out `private` would publish what the first write kept to itself."""
+    if draft.key and shelf.name == "repo" and not draft.force:
+        holders = [e for e in catalog.having("key", [draft.key]) if _holds_key(e, address)]
+        if holders and all(entry.shelf.is_private for entry in holders):
+            raise Declined(
+                f"the key {draft.key!r} holds a private memory, and this one would be shared",
+                "Add --private to replace it, or --force to share this one beside it.",
+            )
 
 
 def _correct(catalog: Catalog, reference: str, draft: Draft) -> Written:
@@ -119,10 +132,14 @@ def _stored(catalog: Catalog, shelf: Shelf, written: Written, draft: Draft, secr
 
 
 def _decide(catalog: Catalog, shelf: Shelf, address: Address, draft: Draft, provenance: Json) -> Written:
-    named = [lookup.only(catalog, reference, ("live", "expired")) for reference in draft.supersedes]
+    named = [
+        e for reference in draft.supersedes for e in lookup.all_of(catalog, reference, ("live", "expired"))
+    ]
     if any(entry.shelf is not shelf for entry in named):
         raise BadInput("a memory can supersede only one in its own store", "Archive the other instead.")
-    key = draft.key or (named[0].record.key if len(named) == 1 else _free_key(catalog, draft))
+    key = draft.key or (
+        named[0].record.key if len({e.record.key for e in named}) == 1 else _free_key(catalog, draft)
+    )
     holders = sorted(
         (entry for entry in catalog.having("key", [key], shelf) if _holds_key(entry, address)),
         key=lambda entry: entry.precedence,

@@ -65,7 +65,10 @@ class Blocks:
                 seen.add(record.id)
             else:
                 known = entries.item_for(record, context).text
-                for item in [whole] if context.in_graph else entries.split_off(whole, known):
+                parts = [whole] if context.in_graph else entries.split_off(whole, known)
+                if whole is items[-1] and len(parts) == 1 and not context.in_graph:
+                    parts = entries.with_list_apart(whole, known)
+                for item in parts:
                     if not item.tag or _is_another_memory(item, known):
                         self._typed.append((path, context, item.text))
                     elif self._take_edit(path, context, record, item):

@@ -20,6 +20,7 @@ from memcli.sync.targets import Settings
 class Ejected:
     files: list[FileChange]
     records_left: int  # 0 if the store held nothing that the agent files lack, and was removed
+    in_no_file: int  # the live ones among them that no agent file holds
 
 
 def eject(catalog: Catalog, *, dry_run: bool) -> Ejected:
@@ -42,6 +43,11 @@ def eject(catalog: Catalog, *, dry_run: bool) -> Ejected:
             record.written_by == IMPORTER and not record.version and print_of(record) in in_files
             for record in ledger.records.values()
         )
+        in_blocks = {item.tag for owned in files.owned.values() for item in owned.cut.items}
+        in_no_file = sum(
+            not (ledger.retirement(id_) or print_of(record) in in_files or block.tag_of(id_) in in_blocks)
+            for id_, record in ledger.records.items()
+        )
         if not dry_run:
             ledger.change.files |= {f"synced/{mark}": None for mark in ledger.marks if mark.endswith(".in")}
             catalog.commit(shelf, ledger.change)
@@ -49,4 +55,4 @@ def eject(catalog: Catalog, *, dry_run: bool) -> Ejected:
     if not dry_run:
         catalog.close()
         shutil.rmtree(shelf.folder.path if is_only_a_copy else shelf.folder.part("local"))
-    return Ejected(changes, 0 if is_only_a_copy else max(len(ledger.records), 1))
+    return Ejected(changes, 0 if is_only_a_copy else max(len(ledger.records), 1), in_no_file)

@@ -16,6 +16,8 @@ from memcli.record.globs import whole_folder
 from memcli.record.model import Record
 from memcli.record.names import digest
 
+_SCOPE_LINE = re.compile(r"Applies to `[^`]+`(?:, *`[^`]+`)*\.?\s*$")
+
 
 class Context(NamedTuple):
     """Where an entry stands."""
@@ -103,6 +105,16 @@ def edited(record: Record, context: Context, text: str) -> Record:
 
     if lines[0][1] is None and re.match(r"#{1,6} \S", typed[0]) and typed[0].rstrip() != lines[0][0]:
         title, typed[0] = typed[0].lstrip("#").strip(), lines[0][0]
+    shown_scope = next(
+        (shown for shown, original in lines if original is None and _SCOPE_LINE.match(shown)), ""
+    )
+    for at, line in enumerate(typed[:4] if shown_scope and shown_scope not in typed else []):
+        if _SCOPE_LINE.match(line):
+            record, typed[at] = (
+                record.with_attributes({"mem.paths": re.findall("`([^`]+)`", line)}),
+                shown_scope,
+            )
+            break
     body: list[str] = []
     for same, old, new in stretches(
         [shown.rstrip() for shown, _ in lines], [line.rstrip() for line in typed]
@@ -127,8 +139,13 @@ def split_off(item: Item, known: str) -> list[Item]:
     """An edited entry, and the sections typed beside it. `known` is its text as the store has it."""
     lines, known_lines = item.text.split("\n"), known.split("\n")
     inner = {heading.title for heading in markdown.headings(known) if heading.line > 0}
-    starts = [heading.line for heading in markdown.headings(f"\n\n{item.text}") if heading.title not in inner]
-    if item.tag and len(markdown.headings(f"\n\n{item.text}")) <= len(markdown.headings(f"\n\n{known}")):
+    found = markdown.headings(f"\n\n{item.text}")
+    # A deeper heading belongs to the section above it.
+    top = found[0].level if found else 0
+    starts = [
+        heading.line for heading in found if heading.title not in inner and heading.level <= max(top, 2)
+    ]
+    if item.tag and len(found) <= len(markdown.headings(f"\n\n{known}")):
         return [item]  # a heading was renamed, and none added
     starts = sorted({0, *(start - 2 for start in starts if lines[start - 2].lstrip().startswith("#"))})
     parts = [
@@ -139,6 +156,15 @@ def split_off(item: Item, known: str) -> list[Item]:
         item._replace(text=part) if at == own and item.tag else Item("", "", part)
         for at, part in enumerate(parts)
     ]
+
+
+def with_list_apart(last: Item, known: str) -> list[Item]:
+    """A list typed at the very end of a block, below an entry that has none, is about something else."""
+    added = last.text.removeprefix(known)
+    goes_on = re.search(r"^\s*(?:[-*+]|\d+[.)]) |:\s*\Z", known, re.MULTILINE)
+    if last.tag and added != last.text and re.match(r"\n+[-*+] ", added) and not goes_on:
+        return [last._replace(text=known), Item("", "", added.lstrip("\n"))]
+    return [last]
 
 
 def title_and_body(text: str) -> tuple[str, str]:

@@ -42,7 +42,7 @@ def fill(
     """The blocks, by path. `own` is the owner's text of each file."""
     wanted: dict[str, tuple[Outlet, list[Record]]] = {}
     outlets = cache(router.outlets)
-    for record in sorted(filter(is_for_blocks, live), key=_priority):
+    for record in sorted(_current(list(filter(is_for_blocks, live))), key=_priority):
         for outlet in outlets(folder_of(record)):
             wanted.setdefault(outlet.path, (outlet, []))[1].append(record)
     for target, formats in settings.shares.items():
@@ -87,6 +87,15 @@ def is_for_blocks(record: Record) -> bool:
         and record.address.level != "branch"
         and bool(record.body.strip())
     )
+
+
+def _current(records: list[Record]) -> list[Record]:
+    """Without the decisions that a later one under their key follows: an agent could not tell which holds."""
+    decisions = sorted(
+        (one for one in records if one.kind == "decision"), key=lambda one: (one.created, one.id)
+    )
+    latest = {one.key: one for one in decisions}
+    return [one for one in records if one.kind != "decision" or latest[one.key] is one]
 
 
 def _priority(record: Record) -> tuple[bool, float, float, str]:

@@ -47,13 +47,17 @@ class Plan:
     drifted: set[str] = field(default_factory=set)  # the files that are out of step
 
 
+def is_unmerged(problem: Problem) -> bool:
+    return "holds merge conflict markers" in problem.message
+
+
 def drift(catalog: Catalog) -> list[Problem]:
-    """A notice for each agent file that is out of step with the store."""
+    """A notice for each agent file that is out of step with the store, and an error for one left unmerged."""
     catalog.refresh(warn=False)
     found = plan(catalog, catalog.repo)
     conflicted = {conflict.path for conflict in found.conflicts}
     return [
-        *(problem._replace(notice=True) for problem in found.problems),
+        *(problem._replace(notice=not is_unmerged(problem)) for problem in found.problems),
         *(
             notice(path, "this file and the store both changed; `mem sync` shows how")
             for path in sorted(conflicted)

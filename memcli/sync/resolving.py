@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from memcli.core.catalog import Catalog
+from memcli.core.late_edits import late_edits
 from memcli.core.lookup import contested_keys
 from memcli.core.shelf import Change, Shelf
 from memcli.errors import BadInput, Problem
@@ -19,6 +20,7 @@ from memcli.record.conflicts import CONFLICT_MARKER, has_conflict_markers, sides
 from memcli.record.encoding import decode
 from memcli.record.file import parse
 from memcli.record.model import Record
+from memcli.report import excerpt
 from memcli.sync import applying
 from memcli.sync.entries import base_of, split_off, title_and_body
 from memcli.sync.planning import FileChange, Plan, plan
@@ -51,6 +53,8 @@ def resolve(catalog: Catalog, keep: list[str]) -> Resolved:
                 catalog.refresh(warn=False)
             result.plans.append(plan(catalog, shelf, _side(keep)))
             applying.apply(catalog, result.plans[-1])
+            catalog.refresh(warn=False)
+            catalog.commit(shelf, _late_edits(catalog, shelf, result))
     return result
 
 
@@ -61,7 +65,7 @@ def _side(keep: list[str]) -> Side:
 def _set_aside(loser: Record, change: Change) -> str:
     copy = replace(unfiled(loser), id=derived_id(loser.id, "set aside", loser.body), supersedes=None)
     change.put(copy).archive.add(copy.id)
-    return f"the other text is archived as {copy.id[:8]}"
+    return f"the other text is archived as {copy.id[:8]}: {excerpt(copy.body)}"
 
 
 def _merged_records(catalog: Catalog, shelf: Shelf, keep: list[str], result: Resolved) -> Change:
@@ -105,6 +109,17 @@ def _contested_keys(catalog: Catalog, shelf: Shelf, keep: list[str], result: Res
         archived = ", ".join(loser[:8] for loser in losers)
         result.settled.append((winner.record.key, f"kept {winner.record.id[:8]}; archived {archived}"))
     return change
+
+
+def _late_edits(catalog: Catalog, shelf: Shelf, result: Resolved) -> Change:
+    """Archiving them again puts on the record that someone has seen the edit."""
+    late = [entry.record for entry in late_edits(shelf, catalog.entries(shelves=[shelf]))]
+    for record in late:
+        told = (
+            f"an edit came after it was retired, and is archived as {record.id[:8]}: {excerpt(record.body)}"
+        )
+        result.settled.append((record.key, told))
+    return Change("resolve", archive={record.id for record in late})
 
 
 def _merged_blocks(catalog: Catalog, shelf: Shelf, keep: list[str], result: Resolved) -> Change:

@@ -1,5 +1,6 @@
 """`mem maintain`: archiving what has expired or faded. It destroys nothing."""
 
+import os
 from typing import NamedTuple
 
 from memcli.audit import reads
@@ -7,6 +8,8 @@ from memcli.core.catalog import Catalog, Entry
 from memcli.core.recording import only_warning
 from memcli.core.shelf import Change, Shelf
 from memcli.core.vitality import Vitality
+from memcli.record.globs import fixed_folder
+from memcli.record.model import Record
 from memcli.record.names import id_as_name
 from memcli.search import links
 
@@ -14,7 +17,7 @@ from memcli.search import links
 class Finding(NamedTuple):
     entry: Entry
     action: str  # archive or review
-    reason: str  # expired or faded
+    reason: str  # expired, faded or orphaned
     strength: float
 
 
@@ -45,6 +48,8 @@ def _findings(catalog: Catalog, shelf: Shelf, vitality: Vitality, now: float) ->
         expiry, strength = catalog.expiry(shelf, record), vitality.strength(entry)
         if expiry is not None and expiry <= now:
             findings.append(Finding(entry, "archive", "expired", strength))
+        elif strength >= vitality.rates.archive_below and is_about_nothing(catalog, record):
+            findings.append(Finding(entry, "review", "orphaned", strength))
         elif strength < vitality.rates.archive_below and vitality.rates.per_day(record.kind):
             # Agents read an agent file without being counted.
             is_synced = id_as_name(record.id) in in_blocks or (
@@ -64,3 +69,11 @@ def _has_strong_neighbour(catalog: Catalog, entry: Entry, vitality: Vitality) ->
         and (other.record.pinned or vitality.strength(other) >= vitality.rates.strong_from)
         for other in neighbours
     )
+
+
+def is_about_nothing(catalog: Catalog, record: Record) -> bool:
+    """Whether a written memory's paths are all gone, as after a rename."""
+    if catalog.found_root is None or record.address.level != "repo" or "mem.origin" in record.attributes:
+        return False
+    places = [catalog.root / fixed_folder(glob) for glob in record.paths if not glob.startswith("!")]
+    return bool(places) and not any(map(os.path.lexists, places))

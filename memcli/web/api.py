@@ -170,6 +170,7 @@ def erase(connection: Connection, given: Json) -> Json:
 
 _WRITE = {
     **dict.fromkeys(("body", "document", "key", "kind", "pool", "content_type", "expires_at", "id"), TEXT),
+    **{name: {"type": ["string", "array"], "items": TEXT} for name in ("tag", "path")},
     "attributes": {"type": "object"},
     "level": {**TEXT, "enum": list(LEVELS)},
     "extended_by": {**TEXT, "enum": list(EXTENDERS)},

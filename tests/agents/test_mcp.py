@@ -55,6 +55,9 @@ def test_the_five_operations_and_the_briefing(repo):
             assert "An okapi" in (await call("brief"))["text"]
             assert (await call("archive", id=first["id"]))["state"] == "archived"
             assert "not_found" in await call("read", key="k")
+            assert "invalid: write takes body" in await call("write", body="Scoped", paths=["src/**"])
+            await call("write", body="Scoped", path=["src/**"], tag="db")
+            assert (await call("list", path="src/a.py", tag="db", since="1d"))["total"] == 1
 
     asyncio.run(session())
     assert repo.json("audit", "log")[0]["source"] == "mcp"

@@ -107,3 +107,25 @@ def test_ask_answers_in_a_store_where_every_memory_shares_its_words(repo):
     repo.write("The zebra job runs nightly", "--key", "shared")
     repo.write("My zebra job is slow", "--private", env={"MEM_AGENT": "other"})
     assert "[shared]" in repo.mem("ask", "when does the zebra job start?", env={"MEM_AGENT": "me"}).out
+
+
+FILLER = "".join(f"Paragraph {number} is about nothing much at all.\n\n" for number in range(8))
+
+
+def test_an_answer_has_the_list_that_it_introduces_and_no_comment(repo):
+    steps = "1. Run the linter. Fix what it finds.\n2. Run the tests."
+    repo.write(f"{FILLER}<!-- lint: off -->\nAlways take these steps before pushing.\n\n{steps}\n\n{FILLER}")
+    assert repo.json("ask", "steps before pushing")[0]["sentences"] == [
+        "Always take these steps before pushing.",
+        *steps.split("\n"),
+    ]
+
+
+def test_words_strewn_over_a_long_text_answer_nothing(repo):
+    repo.write(f"Samples are in Python.\n\n{FILLER}Each version has a note.\n\n{FILLER}A title is required.")
+    assert repo.json("ask", "which Python version is required", code=1) == []
+
+
+def test_a_bare_heading_ranks_below_a_section_with_text(repo):
+    repo.put({"AGENTS.md": "# Testing\n\n## Database\n\nThe tests need Postgres.\n"}).mem("import")
+    assert repo.found("postgres needed for tests")[0] == "agents/database"

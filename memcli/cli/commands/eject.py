@@ -13,11 +13,16 @@ def eject(dry_run: options.DryRun = False, as_json: options.AsJson = False) -> N
 
     catalog = options.open_catalog()
     result = ejecting.eject(catalog, dry_run=dry_run)
-    unhooked = not dry_run and hook.uninstall(catalog.root)
+    unhooked = hook.is_installed(catalog.root) if dry_run else hook.uninstall(catalog.root)
     configs = undo(catalog.root, dry_run=dry_run)
-    left = [
-        f".mem/: {counted(result.records_left, 'record')}, plain Markdown; delete it when you like"
-    ] * bool(result.records_left)
+    note = (
+        f"it is the only copy of {counted(result.in_no_file, 'memory')}, which `mem export` writes in any format"
+        if result.in_no_file
+        else "the agent files hold every live one"
+    )
+    left = [f".mem/: {counted(result.records_left, 'record')} as plain Markdown; {note}"] * bool(
+        result.records_left
+    )
     left += [str(problem) for problem in configs.problems if not problem.notice]
     if catalog.user.folder.exists():
         left.append(f"{catalog.user.folder.path}: your private and global memories")
@@ -36,4 +41,6 @@ def eject(dry_run: options.DryRun = False, as_json: options.AsJson = False) -> N
     rows += [("the pre-commit hook", "removed")] * unhooked
     rows += [] if result.records_left else [(".mem/", "removed, since the agent files hold all of it")]
     show_table(("where", "would be" if dry_run else "what"), rows)
+    if dry_run:
+        say("Nothing was changed.")
     say("Left:\n  " + "\n  ".join(left) if left else "Nothing of mem is left.")

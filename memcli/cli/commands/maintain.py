@@ -45,7 +45,9 @@ def maintain(
         ),
     )
     say(f"{'Would archive' if dry_run else 'Archived'} {counted(len(archived), 'memory')}.")
-    if review:
+    if faded := sum(one.reason == "faded" for one in review):
         say(
-            f"{len(review):,} more stand in agent files, where reads are not counted: `mem use` or `mem archive` them."
+            f"{faded:,} more stand in agent files, where reads are not counted: `mem use` or `mem archive` them."
         )
+    if len(review) > faded:
+        say("An orphaned memory is about paths that are gone: `mem edit` or `mem archive` it.")

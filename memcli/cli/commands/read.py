@@ -64,6 +64,7 @@ def list_(
     valid_at: options.ValidAt = None,
     archived: Annotated[bool, typer.Option("--archived", help="The archived memories instead.")] = False,
     any_state: AnyState = False,
+    limit: Annotated[int | None, typer.Option("--limit", "-n", min=0, help="Only the newest ones.")] = None,
     as_json: options.AsJson = False,
 ) -> None:
     """List memories, newest first.
@@ -75,7 +76,7 @@ def list_(
 
     catalog = options.open_catalog(as_of, valid_at)
     wanted = options.filter_of(catalog, kind, tag, path, writer, since, until)
-    entries = finding.listing(catalog, wanted, archived=archived, any_state=any_state)
+    entries = finding.listing(catalog, wanted, archived=archived, any_state=any_state)[:limit]
     vitality = Vitality(catalog)
     if as_json:
         show_json([vitality.described(entry) for entry in entries])

@@ -1,5 +1,11 @@
 from memcli.cli import options
-from memcli.cli.output import counted, show_json, show_table
+from memcli.cli.output import counted, show_fields, show_json
+
+_VERDICTS = {
+    "verified": "verified",
+    "notices": "not all confirmed (mem audit verify)",
+    "failed": "FAILED (mem audit verify)",
+}
 
 
 def status(as_json: options.AsJson = False) -> None:
@@ -28,13 +34,12 @@ def status(as_json: options.AsJson = False) -> None:
         "Strength": tally(found["strength"]),
         "Retired": tally(found["retired"]),
         "Stale": named(found["stale"], "mem confirm"),
-        "Conflicts": named(
-            [" / ".join(keys) for keys in found["conflicts"]], "mem dedup; under one key, write it again"
-        ),
+        "Conflicts": named([" / ".join(keys) for keys in found["conflicts"]], "mem dedup, mem resolve"),
         "Duplicates": named([" / ".join(keys) for keys in found["duplicates"]], "mem dedup"),
         "Proposals": f"{found['proposals']:,} (mem review)" if found["proposals"] else "none",
         "Broken": f"{found['broken']:,} (mem check)" if found["broken"] else "none",
+        "Unmerged": named(found["unmerged"], "mem resolve"),
         "Drift": named(found["drift"], "mem sync"),
-        "Log": f"{counted(found['log']['events'], 'event')}, {found['log']['verdict']}",
+        "Log": f"{counted(found['log']['events'], 'event')}, {_VERDICTS[found['log']['verdict']]}",
     }
-    show_table(("", "what"), rows.items())
+    show_fields(rows)

@@ -79,5 +79,7 @@ def resolve(
         say(f"{what}: {how}")
     settled = [{"what": what, "how": how} for what, how in result.settled]
     problems = report(result.plans, as_json=as_json, done=True, extra={"settled": settled})
+    if result.settled and not result.problems and not as_json:
+        say("In a merge or rebase, `git add` these files and .mem, and go on.")
     named = {problem.path for problem in result.problems}
     finish(result.problems + [problem for problem in problems if problem.path not in named])

@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from memcli.cli.options import AllowSecret, AsJson, Cite, cited, complete_kind, open_catalog, repo_path
-from memcli.cli.output import say, show, show_json
+from memcli.cli.output import counted, say, show, show_json
 from memcli.errors import BadInput
 
 if TYPE_CHECKING:
     from memcli.core.catalog import Catalog
+    from memcli.record.model import Record
     from memcli.store.results import Written
 
 _MORE = "Details"
@@ -84,8 +85,6 @@ def write(
     catalog = open_catalog()
     chosen: dict[str, Any] = {
         "mem.title": title,
-        "mem.tags": tag,
-        "mem.paths": path and [_glob(repo_path(catalog, typed), catalog.found_root) for typed in path],
         "mem.importance": importance,
         "mem.ttl": ttl,
         "mem.cites": [cited(catalog, typed) for typed in cite or []] or None,
@@ -99,6 +98,8 @@ def write(
         level=level,
         private=private,
         pool=pool,
+        tag=tag,
+        path=[repo_path(catalog, typed) for typed in path or []],
         attributes={name: value for name, value in chosen.items() if value is not None}
         | _attributes(attr or []),
         content_type=content_type,
@@ -129,6 +130,28 @@ def write(
     show(written.record.key)
     say(what[written.outcome])
     _say_related(catalog, written, draft.body)
+    _say_doubts(catalog, written.record, kind, path)
+
+
+def _say_doubts(catalog: "Catalog", record: "Record", kind: str | None, paths: list[str] | None) -> None:
+    from memcli.record.kinds import KINDS
+    from memcli.upkeep.maintaining import is_about_nothing
+
+    if kind and kind not in KINDS:
+        from difflib import get_close_matches
+
+        for meant in get_close_matches(kind.lower(), KINDS, n=1, cutoff=0.8):
+            say(f"notice: the kind {record.kind!r} acts like a lesson. Did you mean {meant}?")
+    if paths and is_about_nothing(catalog, record):
+        say(f"notice: nothing is at {', '.join(record.paths)}")
+    if record.kind == "decision":
+        earlier = [
+            e for e in catalog.having("key", [record.key]) if e.state == "live" and e.record.id != record.id
+        ]
+        if earlier:
+            say(
+                f"This key has {counted(len(earlier), 'earlier decision')}. Reads and agent files give the newest."
+            )
 
 
 def _say_related(catalog: "Catalog", written: "Written", text: str) -> None:
@@ -175,13 +198,6 @@ def _text(text: str | None, file: Path | None) -> str:
         )
     # An argument that the locale could not decode still holds its bytes.
     return decode(text.encode(errors="surrogateescape"))[0] if not text.isascii() else text
-
-
-def _glob(path: str, root: Path | None) -> str:
-    if path.startswith(("../", "/")) or path == "..":
-        raise BadInput(f"{path} is outside the repo")
-    is_folder = root is not None and (root / path).is_dir()
-    return "**" if path == "." else f"{path.rstrip('/')}/**" if is_folder else path
 
 
 def _attributes(pairs: list[str]) -> dict[str, Any]:
