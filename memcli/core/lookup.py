@@ -1,7 +1,8 @@
 """From what a user typed to the record that is meant."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from itertools import count
 
 from memcli.core import permissions
 from memcli.core.catalog import Catalog, Entry
@@ -116,3 +117,9 @@ def followed(catalog: Catalog, entries: list[Entry]) -> list[Entry]:
     live = sorted((entry for entry in rivals if entry.state == "live"), key=lambda entry: entry.precedence)
     latest = {(entry.shelf, entry.record.key): entry.record.id for entry in live}
     return [e for e in decisions if latest.get((e.shelf, e.record.key), e.record.id) != e.record.id]
+
+
+def numbered(key: str) -> Iterator[str]:
+    """A key, and those to try when it is taken."""
+    yield key
+    yield from (f"{key}-{number}" for number in count(2))

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import count
 
+from memcli.core.lookup import numbered
 from memcli.exchange.ledger import Ledger
 from memcli.record.kinds import appends
 from memcli.record.model import Record, as_list
@@ -15,7 +15,7 @@ class Deduper:
         self._ledger = ledger
         self._by_text: dict[tuple[str | None, ...], list[Record]] = defaultdict(list)
         self._by_key: dict[tuple[str, str], list[Record]] = defaultdict(list)
-        self._numbers: dict[tuple[str, str], Iterator[int]] = defaultdict(lambda: count(1))
+        self._untried: dict[tuple[str, str], Iterator[str]] = {}
         self._superseded: set[str] = set()
         for record in ledger.records.values():
             self._note(record)
@@ -33,8 +33,8 @@ class Deduper:
             if not retires and (self._is_live(twin.id) or self._ledger.retirement(twin.id) == "archived"):
                 return twin
         # A key that was taken stays taken, unless this record retires its holder.
-        numbers = count(1) if retires else self._numbers[record.address.level, record.key]
-        keys = (record.key if n == 1 else f"{record.key}-{n}" for n in numbers)
+        keys = numbered(record.key)
+        keys = keys if retires else self._untried.setdefault((record.address.level, record.key), keys)
         record = replace(record, key=next(key for key in keys if self._holders(record, key) <= retires))
         self._note(record)
         return record

@@ -2,7 +2,6 @@
 
 import uuid
 from dataclasses import replace
-from itertools import count
 
 from memcli.core import context, lookup, permissions, roles, screening
 from memcli.core.catalog import Catalog, Entry
@@ -230,7 +229,7 @@ def _free_key(catalog: Catalog, draft: Draft) -> str:
     for key, live in () if draft.force else taken.items():
         if live and all(_is_the_same(record, draft) for record in live):
             return key
-    return next(key for key in (base if n == 1 else f"{base}-{n}" for n in count(1)) if key not in taken)
+    return next(key for key in lookup.numbered(base) if key not in taken)
 
 
 def _is_the_same(record: Record, draft: Draft) -> bool:

@@ -5,10 +5,10 @@ A summary links to its sources and does not supersede them: a superseded record 
 
 import uuid
 from dataclasses import dataclass, field
-from itertools import count
 
 from memcli.core import lookup, screening
 from memcli.core.catalog import Catalog, Entry
+from memcli.core.lookup import numbered
 from memcli.core.shelf import Change
 from memcli.errors import BadInput, Declined, notice
 from memcli.lifecycle import clusters, prompts, summaries
@@ -38,7 +38,7 @@ def plans(catalog: Catalog, *, use_llm: bool = True) -> list[Plan]:
     catalog.refresh()
     endpoint = llm.configured(catalog) if use_llm else None
     # A pile that is live though it has a summary was taken apart on purpose.
-    undone = [set(_source_ids(entry.record)) for entry in catalog.entries("instr(json, ?)", [_SOURCE])]
+    undone = {frozenset(_source_ids(e.record)) for e in catalog.entries("instr(json, ?)", [_SOURCE])}
     found = []
     for pile in piles.piles(catalog):
         if {entry.record.id for entry in pile} in undone:
@@ -73,31 +73,53 @@ def _rewrite(plan: Plan, texts: list[str], endpoint: llm.Endpoint) -> None:
     plan.insights = [scrubber.text(insight) for insight in advice.insights]
 
 
-def apply(catalog: Catalog, plan: Plan) -> Record:
-    shelf = plan.sources[0].shelf
-    with catalog.changing(shelf):
-        now = {e.record.id: e.record for e in catalog.having("id", plan.ids, shelf) if e.state == "live"}
-        if any(now.get(entry.record.id) != entry.record for entry in plan.sources):
-            raise Declined(f"the memories about {plan.topic} changed meanwhile", "Run the command again.")
-        base = slug(f"summary {plan.topic}")
-        keys = (base if n == 1 else f"{base}-{n}" for n in count(1))
-        record = Record(
-            id=str(uuid.uuid4()),
-            address=plan.sources[0].record.address,
-            key=next(key for key in keys if not catalog.having("key", [key])),
-            kind="summary",
-            written_by=catalog.writer,
-            lifecycle=Lifecycle(None, "write"),
-            attributes={"mem.created_at": instant(catalog.now), **_attributes(plan)},
-            body=plan.summary,
-        )
-        catalog.commit(shelf, Change("consolidate", archive=set(plan.ids)).put(record))
-    if plan.insights:
-        insights = [
-            proposals.Proposal(text, "lesson", record.key, [record.id, *plan.ids]) for text in plan.insights
-        ]
+def apply(catalog: Catalog, chosen: list[Plan]) -> list[Record]:
+    """The summaries, in the order of their plans. Each store takes its own in one change."""
+    summaries_of: dict[int, Record] = {}
+    for shelf in dict.fromkeys(plan.sources[0].shelf for plan in chosen):
+        with catalog.changing(shelf):
+            change = Change("consolidate")
+            taken = {entry.record.key for entry in catalog.entries("key GLOB 'summary*'")}
+            for at, plan in enumerate(chosen):
+                if plan.sources[0].shelf is shelf:
+                    _require_unchanged(catalog, plan)
+                    taken.add(
+                        key := next(
+                            key for key in numbered(slug(f"summary {plan.topic}")) if key not in taken
+                        )
+                    )
+                    summaries_of[at] = _summary(catalog, plan, key)
+                    change.put(summaries_of[at]).archive.update(plan.ids)
+            catalog.commit(shelf, change)
+    records = [summaries_of[at] for at in range(len(chosen))]
+    insights = [
+        proposals.Proposal(text, "lesson", record.key, [record.id, *plan.ids])
+        for plan, record in zip(chosen, records, strict=True)
+        for text in plan.insights
+    ]
+    if insights:
         proposals.add(catalog, insights)
-    return record
+    return records
+
+
+def _require_unchanged(catalog: Catalog, plan: Plan) -> None:
+    found = catalog.having("id", plan.ids, plan.sources[0].shelf)
+    now = {entry.record.id: entry.record for entry in found if entry.state == "live"}
+    if any(now.get(entry.record.id) != entry.record for entry in plan.sources):
+        raise Declined(f"the memories about {plan.topic} changed meanwhile", "Run the command again.")
+
+
+def _summary(catalog: Catalog, plan: Plan, key: str) -> Record:
+    return Record(
+        id=str(uuid.uuid4()),
+        address=plan.sources[0].record.address,
+        key=key,
+        kind="summary",
+        written_by=catalog.writer,
+        lifecycle=Lifecycle(None, "write"),
+        attributes={"mem.created_at": instant(catalog.now), **_attributes(plan)},
+        body=plan.summary,
+    )
 
 
 def _attributes(plan: Plan) -> Json:

@@ -1,4 +1,5 @@
 import sys
+from itertools import zip_longest
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -33,18 +34,19 @@ def consolidate(
         say(f"Archived the summary, and restored {counted(len(restored), 'memory')}.")
         return
     asks = not yes and not as_json and sys.stdin.isatty()
-    results = []
-    for plan in consolidating.plans(catalog, use_llm=not no_llm):
+    plans, agreed = consolidating.plans(catalog, use_llm=not no_llm), []
+    for plan in plans:
         if not as_json:
             _show(plan)
-        record = None
         if yes or (asks and typer.confirm("Write this summary and archive its sources?", err=True)):
-            record = consolidating.apply(catalog, plan)
-            say(f"Wrote {record.key}. `mem consolidate --undo {record.key}` takes it back.")
-        results.append({"record": record and record.to_json(), **_described(plan)})
-    if as_json:
-        show_json(results)
-    if not results:
+            agreed.append(plan)
+    records = consolidating.apply(catalog, agreed)
+    for record in records:
+        say(f"Wrote {record.key}. `mem consolidate --undo {record.key}` takes it back.")
+    if as_json:  # nobody was asked, so all were written or none
+        pairs = zip_longest(plans, records)
+        show_json([{"record": record and record.to_json(), **_described(plan)} for plan, record in pairs])
+    if not plans:
         say("Nothing has piled up.")
     elif not yes and not asks:
         say("Nothing was changed. Add --yes to write the summaries.")
