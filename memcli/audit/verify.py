@@ -83,7 +83,7 @@ def verify(log: Log, records: dict[str, State], shown: str, against: str | None 
                 fails=not is_explained,
             )
     if pruned:
-        verdict.findings.append(notice(f"{shown}/audit", f"{len(pruned):,} old events were pruned"))
+        verdict.findings.append(notice(f"{shown}/audit", f"old events were pruned: {len(pruned):,}"))
     verdict.findings += [
         Problem(f"{shown}/audit/{name}", "this is not an event's name") for name in log.strangers()
     ]

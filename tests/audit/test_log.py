@@ -145,7 +145,7 @@ def test_reads_ride_along_and_survive_pruning(repo, monkeypatch):
     repo.commit()
     clone = repo.clone("clone")
     assert [problem["message"] for problem in clone.json("audit", "verify")["problems"]] == [
-        "2 old events were pruned"
+        "old events were pruned: 2"
     ]
     assert clone.found("zebra") == ["k"]
     at_day(151)
