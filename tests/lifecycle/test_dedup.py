@@ -1,4 +1,4 @@
-"""Repeats and conflicts. The pairs in pairs.jsonl are model-written and model-labelled."""
+"""Repeats and conflicts. The pairs in the .jsonl files are model-written and model-labelled."""
 
 import json
 import shlex
@@ -24,6 +24,14 @@ def test_labelled_pairs(first, second):
         chosen = [pair for pair, relation in found if relation == label]
         assert [pair for pair in chosen if pair["label"] != label] == []
         assert len(chosen) >= least
+
+
+@pytest.mark.parametrize(("first", "second"), ["ab", "ba"])
+def test_another_order_is_merged_only_if_it_means_the_same(first, second):
+    pairs = map(json.loads, Path(__file__).with_name("rewordings.jsonl").read_bytes().splitlines())
+    merged = [pair for pair in pairs if compare(claim_of(pair[first]), claim_of(pair[second])) == "duplicate"]
+    assert [pair for pair in merged if pair["label"] != "duplicate"] == []
+    assert len(merged) >= 68
 
 
 def test_a_repeat_is_counted_without_an_edit_and_survives_pruning(repo):
