@@ -14,6 +14,7 @@ from memcli.formats.passages import passages
 from memcli.formats.registry import FORMATS
 from memcli.formats.repeats import without_repeats
 from memcli.record.model import Record
+from memcli.record.portable import folded, is_portable
 
 
 @dataclass
@@ -86,8 +87,18 @@ def compose(
             output.links[path] = document.source.link
         else:
             output.files[path] = write_document(document)
-    output.warnings = target.warnings(output.files)
+    output.warnings = [*target.warnings(output.files), *_unportable(output.documents)]
     return output
+
+
+def _unportable(paths: Collection[str]) -> Iterator[Problem]:
+    """An imported file keeps the name that its owner gave it, so there is only a warning."""
+    first: dict[str, str] = {}
+    for path in paths:
+        if not is_portable(path):
+            yield notice(path, "Windows cannot use this name")
+        if (twin := first.setdefault(folded(path), path)) != path:
+            yield notice(path, f"Windows or macOS takes this and {twin} for one file")
 
 
 def references(document: Document) -> Iterator[str]:

@@ -13,6 +13,7 @@ from memcli.formats.passages import Passage
 from memcli.formats.shapes.note import Activation, Note, description_and_paths, yaml_fields
 from memcli.record.globs import whole_folder
 from memcli.record.model import Json, Record
+from memcli.record.portable import folded, is_portable
 
 ON_REQUEST_FOLDER = "docs/agent-rules"
 POINTER_HEADING = "## Read when relevant"
@@ -49,7 +50,7 @@ class Layout:
         self.placements: list[Placement] = []
         self.losses: list[Problem] = []
         self.pointers: dict[str, list[str]] = {}
-        self._taken = {path.lower() for path in self.documents}
+        self._taken = {folded(path) for path in self.documents}
         self._numbers: dict[str, Iterator[int]] = {}  # by name: those not tried yet
 
     def lose(self, passage: Passage, what: str) -> None:
@@ -62,7 +63,7 @@ class Layout:
             behind = normpath(join(dirname(path), known.source.link))
             if behind in self.documents and not self.documents[behind].source.link:
                 return self.documents[behind]
-        self._taken.add(path.lower())
+        self._taken.add(folded(path))
         return self.documents.setdefault(path, Document(Source(self.format_name, path)))
 
     def add(self, path: str, like: Record, body: str, attributes: Json | None = None) -> None:
@@ -72,9 +73,9 @@ class Layout:
         self, passage: Passage, folder: str, suffix: str, activation: Activation | None = None
     ) -> str:
         """Give a passage a file of its own, under a name that is free on every file system."""
-        numbers = self._numbers.setdefault(join(folder, passage.stem + suffix).lower(), count(1))
+        numbers = self._numbers.setdefault(folded(join(folder, passage.stem + suffix)), count(1))
         names = (join(folder, f"{passage.stem}{'' if n == 1 else f'-{n}'}{suffix}") for n in numbers)
-        path = next(name for name in names if name.lower() not in self._taken)
+        path = next(name for name in names if folded(name) not in self._taken)
         self.add(path, passage.records[0], passage.text(), (activation or passage.activation).attributes())
         self.placements += [Placement(record, path) for record in passage.records]
         return path
@@ -112,11 +113,18 @@ class Layout:
     def by_folder(self, passage: Passage, path_in: Callable[[str], str], *, has_folders: bool = True) -> None:
         """Place a passage for a format that has one instruction file per folder and nothing else."""
         folder = whole_folder(list(passage.activation.paths))
-        folder = folder if has_folders or not folder else None
+        if folder and not (has_folders and self._may_use(path_in(folder), passage)):
+            folder = None
         if passage.activation.load or (folder is None and not passage.is_written):
             self.point_to(passage, path_in(""))
         else:
             self.inline(passage, path_in(folder or ""), scope_is_held=folder is not None)
+
+    def _may_use(self, path: str, passage: Passage) -> bool:
+        """A folder that only a glob names must not give a file that Windows or macOS cannot check out."""
+        if path in self.documents or passage.records[0].text("mem.thread").startswith(f"{dirname(path)}/"):
+            return True
+        return is_portable(path) and folded(path) not in self._taken
 
     def finish(self) -> None:
         for path, lines in self.pointers.items():

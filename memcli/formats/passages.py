@@ -45,7 +45,11 @@ class Passage:
         if self.is_written or not (self.is_whole_file or self.is_graph):
             return file_stem(re.sub(r"\.md$", "", self.label))
         own = re.sub(r"(\.instructions)?\.\w+$", "", basename(self.label))
-        is_safe = re.fullmatch(r"\w[\w-]{0,80}", own) and not file_stem(own).endswith("-")
+        is_safe = (
+            re.fullmatch(r"\w[\w-]{0,80}", own)
+            and len(own.encode()) <= 200
+            and not file_stem(own).endswith("-")
+        )
         return (
             own if is_safe and own.upper() not in ("AGENTS", "CLAUDE", "GEMINI") else file_stem(own, "rule")
         )
@@ -103,7 +107,7 @@ class Passage:
                 *(link.get("raw") for link in record.links),
             ):
                 if isinstance(spelling, dict):
-                    fields = spelling.get("fields", {})
+                    fields = spelling["fields"] if isinstance(spelling.get("fields"), dict) else {}
                     names |= {name for name in fields if fields[name] is not None} - {"type", "_type"}
                     names |= {"of observations"} if "observations" in spelling else set()
         return sorted(names)

@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 from memcli.formats import lines
 from memcli.formats.model import Document, Source
 from memcli.record.model import Json, Record
+from memcli.record.portable import folded, is_portable
 
 KIND = "file"
 ROOT = "/memories"
@@ -50,13 +51,13 @@ def in_the_way(path: str, files: Collection[str]) -> str | None:
 
 
 def at_own_paths(written: list[Record], own: dict[str, Document]) -> list[tuple[Record, Document]]:
-    """The tool's files among these records, except where an imported note or a newer file has the place."""
-    taken = {path.lower() for path, document in own.items() if document.records or document.source.link}
+    """The tool's files among these records, except where the place is taken, or is one that Windows lacks."""
+    taken = {folded(path) for path, document in own.items() if document.records or document.source.link}
     placed = []
     for record in filter(is_file, reversed(written)):
         path = record.key[1:]
-        if path.lower() not in taken and not in_the_way(path.lower(), taken):
-            taken.add(path.lower())
+        if is_portable(path) and folded(path) not in taken and not in_the_way(folded(path), taken):
+            taken.add(folded(path))
             text, spelling = lines.to_text(text_of(record).encode())
             source = Source("memories", path, spelling=spelling)
             placed.append((record, Document(source, [replace(record, body=text, attributes={})])))
