@@ -17,7 +17,7 @@ from memcli.record import limits
 from memcli.storage.files import read_bytes
 
 _Member = tuple[str, int, Callable[[], bytes]]  # its name, its size, and how to read it
-_LITTER = frozenset([".git", ".DS_Store", "__MACOSX"])
+_LITTER = frozenset([".git", ".DS_Store", "__MACOSX", "Thumbs.db", "desktop.ini"])
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, OSError, EOFError, RuntimeError, ValueError)
 
 
@@ -107,7 +107,7 @@ def _in_zip(data: bytes) -> Iterator[_Member]:
             # zipfile puts no bound on what the other methods expand to.
             if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                 raise BadInput(f"{info.filename} is compressed by a method other than deflate")
-            if info.filename.endswith("/"):
+            if info.filename.endswith(("/", "\\")):  # PowerShell writes the latter
                 _contained(info.filename)
             else:
                 yield info.filename, info.file_size, partial(read, info)

@@ -65,7 +65,7 @@ def load_object(data: bytes) -> Json:
 
 
 def lines_of(data: bytes) -> list[tuple[int, bytes]]:
-    return [(number, line.strip()) for number, line in enumerate(data.split(b"\n"), 1) if line.strip()]
+    return [(number, line.strip()) for number, line in enumerate(data.splitlines(), 1) if line.strip()]
 
 
 def compact(value: object, *, sort: bool = False) -> bytes:

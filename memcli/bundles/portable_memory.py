@@ -80,10 +80,18 @@ def _verify_checksums(files: Files, manifest: Json) -> None:
     actual = {path: digest(data) for path, data in files.items()}
     for path, checksum in sorted(sums):
         if actual.get(path) != checksum:
-            raise BadInput(f"{path} does not match its checksum" if path in files else f"{path} is missing")
+            raise BadInput(f"{path} {_mismatch(files.get(path), checksum)}")
     for path in sorted(files.keys() - listed.keys()):
         if path.startswith(("items/", "audit/", "embeddings/")):
             raise BadInput(f"{path} has no checksum in {MANIFEST}")
+
+
+def _mismatch(data: bytes | None, checksum: str) -> str:
+    if data is None:
+        return "is missing"
+    if digest(data.replace(b"\r\n", b"\n")) == checksum:
+        return "does not match its checksum, because git or an editor changed its line ends from LF to CRLF"
+    return "does not match its checksum"
 
 
 def _ids(kind: str, theirs: str) -> set[str]:

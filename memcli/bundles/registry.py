@@ -1,6 +1,5 @@
 """The bundle formats, and reading a bundle as whichever it is."""
 
-from contextlib import suppress
 from pathlib import Path
 
 from memcli.bundles import archive, cogx, omp, portable_memory
@@ -21,9 +20,11 @@ def is_bundle(path: Path) -> bool:
         path.suffix in (".mem", ".cogx") or (path / "items/episode.jsonl").exists()
     ):
         return True
-    with suppress(BadInput):
+    try:
         return _claimant(load_object(read_bytes(inside(path, MANIFEST)))) is not None
-    return False
+    except BadInput:
+        is_candidate = (path / MANIFEST).is_file() and not (path / ".git").exists()
+        return is_candidate and any(any(path.glob(items)) for items in ("memories/*.json", "memories.jsonl"))
 
 
 def files_at(path: Path) -> Files:
@@ -37,7 +38,8 @@ def read(files: Files, wanted: str | None, address: Address) -> tuple[str, Conte
     try:
         manifest = load_object(files[MANIFEST])
     except BadInput as error:
-        raise BadInput(f"{MANIFEST} is broken: {error}") from None
+        place = f" in line {error.line}" if error.line else ""
+        raise BadInput(f"{MANIFEST} is broken{place}: {error}") from None
     format_ = _claimant(manifest)
     if format_ is None or wanted not in (None, format_.name):
         raise BadInput(f"its {MANIFEST} is not that of {wanted or ' or '.join(BUNDLES)}")
