@@ -60,7 +60,7 @@ def front_matter(text: str) -> str:
 
 def headings(text: str) -> list[Heading]:
     """The headings that stand outside any list, quote or code."""
-    if not re.search(r"^ {0,3}(#|=+ *$|-+ *$)", text, re.MULTILINE):
+    if not re.search(r"^ {0,3}(#|=+ *$|-+ *$)", text.replace("\r", " ").replace("\t", " "), re.MULTILINE):
         return []
     tokens = _tokens(text)
     return [

@@ -13,7 +13,7 @@ from memcli.record.yaml_write import dump_yaml, patch_yaml
 
 _OPENING = re.compile(r"[ \t\r\n]*---[ \t]*(\r\n|\n|\r)")
 _CLOSING = re.compile(r"^---[ \t]*(?:\r?\n|\Z)", re.MULTILINE)
-_COMMENT = re.compile(r"(?:^| )(#.*)", re.MULTILINE)
+_COMMENT = re.compile(r"(?:^| )(#[^\n\r\x85\u2028\u2029]*)", re.MULTILINE)  # each of these ends one in YAML
 
 
 def parse(data: bytes) -> Record:

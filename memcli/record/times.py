@@ -12,6 +12,7 @@ DURATION = (
     r"^(\d{1,9}(\.\d+)?[smhdw]|P(?=\d|T\d)(\d{1,9}W)?(\d{1,9}D)?(T(\d{1,9}H)?(\d{1,9}M)?(\d{1,9}S)?)?)$"
 )
 _UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": DAY, "w": 7 * DAY}
+_FIRST_INSTANT = -62_135_510_400  # the second day of the year 1
 _LAST_INSTANT = 253_402_214_400  # the last day of the year 9999
 
 
@@ -53,5 +54,6 @@ def last_moment(text: str) -> float:
 
 def instant(when: float) -> str:
     """The spelling that `mem` writes: UTC, to the millisecond where that is not zero."""
-    text = datetime.fromtimestamp(min(when, _LAST_INSTANT), UTC).isoformat(timespec="milliseconds")
+    when = min(max(when, _FIRST_INSTANT), _LAST_INSTANT)
+    text = datetime.fromtimestamp(when, UTC).isoformat(timespec="milliseconds")
     return text.removesuffix("+00:00").removesuffix(".000") + "Z"

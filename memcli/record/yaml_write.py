@@ -7,6 +7,7 @@ that import one file have to agree, and the output must mean the same under YAML
 import io
 import json
 import re
+import warnings
 from typing import Any
 
 from memcli.record.model import Json
@@ -53,7 +54,6 @@ def _key(name: str, line_break: str) -> str:
 def patch_yaml(text: str, before: Json, after: Json) -> str | None:
     """`text` with the differences applied, keeping its comments, order and spelling. None if it cannot."""
     from ruamel.yaml import YAML
-    from ruamel.yaml.error import YAMLError
     from ruamel.yaml.nodes import ScalarNode
     from ruamel.yaml.resolver import VersionedResolver
 
@@ -73,10 +73,11 @@ def patch_yaml(text: str, before: Json, after: Json) -> str | None:
     )
     output = io.StringIO()
     try:
-        document = editor.load(text)
-        _apply(document, before, after, lambda value: editor.load(flow(value)))
-        editor.dump(document, output)
-    except (YAMLError, KeyError, ValueError, TypeError):
+        with warnings.catch_warnings(action="ignore"):
+            document = editor.load(text)
+            _apply(document, before, after, lambda value: editor.load(flow(value)))
+            editor.dump(document, output)
+    except Exception:  # ruamel.yaml fails in many ways on tags that our reader passes over
         return None
     return output.getvalue()
 
