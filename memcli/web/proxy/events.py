@@ -2,12 +2,13 @@
 
 import json
 import re
+from codecs import BOM_UTF8
 from collections.abc import AsyncIterator
 from typing import NamedTuple
 
 from memcli.record.model import Json
 
-_END = re.compile(rb"\r?\n\r?\n")
+_END = re.compile(rb"(?>\r\n|\r|\n){2}")
 
 
 class Event(NamedTuple):
@@ -37,15 +38,21 @@ def written(data: Json, name: str = "") -> bytes:
 
 
 async def events_in(chunks: AsyncIterator[bytes]) -> AsyncIterator[Event]:
-    rest = b""
+    rest = bytearray()
     async for chunk in chunks:
-        *whole, rest = _END.split(rest + chunk)
-        for raw in whole:
-            yield _event(raw)
+        # One event can span thousands of chunks, so only what could hold its end is searched.
+        unsearched = max(len(rest) - 2, 0)
+        rest += chunk
+        if _END.search(rest, unsearched):
+            *whole, last = _END.split(bytes(rest))
+            rest = bytearray(last)
+            for raw in filter(bytes.strip, whole):
+                yield _event(raw)
     if rest.strip():
-        yield _event(rest.rstrip())
+        yield _event(bytes(rest).rstrip())
 
 
 def _event(raw: bytes) -> Event:
+    raw = raw.removeprefix(BOM_UTF8).lstrip(b"\r\n")  # a chunk may have ended between CR and LF
     lines = [line[5:].strip() for line in raw.splitlines() if line.startswith(b"data:")]
     return Event(raw + b"\n\n", b"\n".join(lines))
