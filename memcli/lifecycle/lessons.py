@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 KINDS = ("lesson", "fact", "decision", "failure")
@@ -21,8 +22,9 @@ _PASSING = re.compile(
     re.I,
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?]) +(?=[A-Z])")
-_ESCAPE = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
+_ESCAPE = re.compile(r"\x1b\[[\d;:?]*[A-Za-z]|\x1b\(B|[\0-\x08\x0e-\x1b\x7f]")
 _LOG_PREFIX = re.compile(r"^(?:[^\t]*\t[^\t]*\t)?\d{4}-\d\d-\d\dT[\d:.]+Z ")
+_JSON_OPENING = re.compile(r"[\s\ufeff]*+(?=[{\[])")
 _COMMAND = re.compile(r"(?:##\[group\]Run|\$) (.{1,120})$")
 # Causes that lie in the set-up and so come back. A failed assertion belongs to one commit.
 _CAUSE = re.compile(
@@ -42,10 +44,11 @@ class Lesson(NamedTuple):
 
 def from_text(text: str) -> list[Lesson]:
     found = []
-    for line in _paragraphs(_ESCAPE.sub("", text).replace("\0", "")):
+    for line in _paragraphs(_ESCAPE.sub("", text)):
         if labelled := _LABELLED.fullmatch(line):
             kind = labelled[1].lower()
-            found.append(Lesson(labelled[2], kind if kind in KINDS else "lesson"))
+            said = labelled[2].removesuffix("**") if labelled[2].count("**") == 1 else labelled[2]
+            found.append(Lesson(said, kind if kind in KINDS else "lesson"))
             continue
         for sentence in _SENTENCE_END.split(line.removeprefix("- ").removeprefix("* ")):
             if len(sentence) <= LONGEST and len(sentence.split()) >= 5 and not _PASSING.search(sentence):
@@ -92,16 +95,26 @@ def conversation(transcript: str) -> str | None:
     """
     said: list[str] = []
     is_transcript = False
-    for line in transcript.split("\n"):
-        try:
-            turn = json.loads(line) if line.startswith("{") else {}
-        except (ValueError, RecursionError):  # the last line may be half written
-            continue
+    for turn in (value for value in _json_values(transcript) if isinstance(value, dict)):
         if turn.get("type") in ("user", "assistant") and isinstance(turn.get("message"), dict):
             is_transcript = True
             if not any(turn.get(flag) for flag in ("isMeta", "isSidechain", "isCompactSummary")):
                 said += _texts(turn["message"].get("content"))
     return "\n\n".join(said).encode(errors="replace").decode() if is_transcript else None
+
+
+def _json_values(text: str) -> Iterator[Any]:
+    """One a line, or as `jq` prints them: indented, or in one list."""
+    decoder, done = json.JSONDecoder(), 0
+    with suppress(ValueError, RecursionError):
+        while opening := _JSON_OPENING.match(text, done):
+            value, done = decoder.raw_decode(text, opening.end())
+            yield from value if isinstance(value, list) else [value]
+    # A broken line costs only itself: the last may be half written.
+    for line in re.split(r"[\r\n]", text[done:]):
+        if line.startswith("{"):
+            with suppress(ValueError, RecursionError):
+                yield json.loads(line)
 
 
 def _texts(content: Any) -> Iterator[str]:
