@@ -13,6 +13,7 @@ from memcli.errors import BadInput
 from memcli.record.model import Json, Record
 from memcli.record.names import digest
 from memcli.record.times import timestamp
+from memcli.record.validate import check_storable
 
 FORMAT = 1
 FILE_NAME = re.compile(r"([0-9a-f]{64})\.json")
@@ -86,10 +87,14 @@ def read_event(name: str, data: bytes) -> Event:
         event = Event(**{**known, "records": [Touch(**touch) for touch in fields["records"]]})
         timestamp(event.time)
         texts = [event.source, event.operation, *event.parents, *event.excuses, *event.actor.values()]
-        texts += [
-            text for touch in event.records for text in (touch.id, touch.before or "", touch.after or "")
-        ]
-        is_valid = type(event.n) is int and all(isinstance(text, str) for text in texts)
+        texts += [touch.id for touch in event.records]
+        texts += [text for touch in event.records for text in (touch.before, touch.after) if text is not None]
+        check_storable(["".join(texts), *event.actor, event.usage, event.carried])
+        is_valid = (
+            type(event.n) is int
+            and all(isinstance(items, list) for items in (event.parents, event.excuses, fields["records"]))
+            and all(isinstance(touch.archived, bool | None) for touch in event.records)
+        )
     except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
         is_valid = False
     if not is_valid:

@@ -8,10 +8,16 @@ from tomlkit.exceptions import TOMLKitError
 
 from memcli.errors import BadInput
 
+_MARK = "\ufeff"  # Notepad and PowerShell start a file with it
+
+
+def _spelled(document: Any, text: str) -> str:
+    return _MARK * text.startswith(_MARK) + tomlkit.dumps(document)
+
 
 def _parse(text: str) -> Any:
     try:
-        return tomlkit.parse(text)
+        return tomlkit.parse(text.removeprefix(_MARK))
     except TOMLKitError as error:
         raise BadInput(f"not valid TOML ({error})") from None
 
@@ -40,7 +46,7 @@ def put(text: str, group: str, name: str, values: dict[str, Any]) -> str:
         text += _block(text, group, name, values)
         _parse(text)
         return text
-    return tomlkit.dumps(document)
+    return _spelled(document, text)
 
 
 def drop(text: str, group: str, name: str) -> str:
@@ -51,4 +57,4 @@ def drop(text: str, group: str, name: str) -> str:
             if get(before + after, group, name) is None:
                 return before + after
     del document[group][name]
-    return tomlkit.dumps(document)
+    return _spelled(document, text)

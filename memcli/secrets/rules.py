@@ -204,7 +204,7 @@ RULES = (
     Rule(
         "authorization",
         ("authorization",),
-        r"""(?ai)authorization\\?["']?\]?[ \t]{0,9}[:=,][ \t]{0,9}\\?["'`]?"""
+        r"""(?ai)authorization(?<!\[masked:authorization)\\?["']?\]?[ \t]{0,9}[:=,][ \t]{0,9}\\?["'`]?"""
         r"(?:(bearer|basic|token|bot|apikey|api-key|negotiate|ntlm)[ ]{1,9})?([\w.~+/=-]{7,}[\w=])",
         ("Authorization: Bearer «a30»", '"Authorization": "Basic «»dXNlcjpwYXNz"', "authorization: «h32»"),
         ("Authorization: Bearer $TOKEN", "Authorization: Bearer YOUR_API_KEY", "Authorization: role-based"),
