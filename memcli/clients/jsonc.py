@@ -20,6 +20,7 @@ class _Node:
     value: Any = None
     label: int = 0  # where its key starts, or itself in a list
     comma: int | None = None
+    comma_before: int | None = None
     children: dict[str | int, "_Node"] = field(default_factory=dict)
 
 
@@ -34,6 +35,7 @@ def _node(text: str, start: int) -> _Node:
         value, end = _DECODER.raw_decode(text, start)
         return _Node(start, end, value)
     node, at = _Node(start), _skip(text, start + 1)
+    comma = None
     while not text.startswith(closer, at):
         label = at
         key: str | int = len(node.children)
@@ -44,9 +46,10 @@ def _node(text: str, start: int) -> _Node:
                 raise json.JSONDecodeError("Expecting a quoted name and ':'", text, label)
             at = _skip(text, at + 1)
         child = node.children[key] = _node(text, at)
-        child.label, at = label, _skip(text, child.end)
+        child.label, child.comma_before, at = label, comma, _skip(text, child.end)
         if text.startswith(",", at):
-            child.comma, at = at, _skip(text, at + 1)
+            comma = child.comma = at
+            at = _skip(text, at + 1)
         elif not text.startswith(closer, at):
             raise json.JSONDecodeError(f"Expecting ',' or '{closer}'", text, at)
     values = {key: child.value for key, child in node.children.items()}
@@ -123,11 +126,13 @@ def drop(text: str, keys: Keys, empties: dict[str, str]) -> str:
     rest = text[node.end :] if node.comma is None else text[node.end : node.comma] + text[node.comma + 1 :]
     if "//" in text[max(text.rfind("\n", 0, start), parent.start) : start] and rest[:1] not in "\r\n":
         start = node.label
-    head, others = text[:start], [child for child in parent.children.values() if child is not node]
-    if node.comma is None and others and (comma := max(child.comma or 0 for child in others)):
+    head = text[:start]
+    if node.comma is None and (comma := node.comma_before):
         head = head[:comma] + head[comma + 1 :]
     text = head + rest
     parent = _trail(text, keys[:-1])[-1]
+    if isinstance(keys[-1], str) and keys[-1] in parent.children:  # the name stood twice
+        return drop(text, keys, empties)
     if text[parent.start + 1 : parent.end - 1].strip():
         return text
     inner = empties.pop(_dump(keys[:-1]), None)

@@ -5,6 +5,7 @@ from memcli.formats.model import Source
 from memcli.formats.registry import FORMATS
 from memcli.record.encoding import ENCODINGS
 from memcli.record.model import Json
+from memcli.record.validate import check_storable
 
 _TEXT_SPELLINGS = ("empty", "beginning", "ending", "order", "line_end", "cut_line_end")
 
@@ -13,6 +14,7 @@ def source_from_json(data: Json) -> Source:
     try:
         source = Source(**{name: value for name, value in data.items() if name != "repo"})
         spelling = source.spelling
+        check_storable(spelling)
         line_ends = [spelling.get("line_end", "\n"), *spelling.get("other_line_ends", {}).values()]
         texts = [
             source.path,

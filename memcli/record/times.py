@@ -12,7 +12,7 @@ DURATION = (
     r"^(\d{1,9}(\.\d+)?[smhdw]|P(?=\d|T\d)(\d{1,9}W)?(\d{1,9}D)?(T(\d{1,9}H)?(\d{1,9}M)?(\d{1,9}S)?)?)$"
 )
 _UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": DAY, "w": 7 * DAY}
-_FIRST_INSTANT = -62_135_510_400  # the second day of the year 1
+_FIRST_INSTANT = -62_135_596_800  # the first day of the year 1
 _LAST_INSTANT = 253_402_214_400  # the last day of the year 9999
 
 

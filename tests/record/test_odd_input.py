@@ -8,12 +8,13 @@ import pytest
 from support import record_json
 
 from memcli.audit.event import read_event
-from memcli.clients import toml
+from memcli.clients import jsonc, toml
 from memcli.errors import BadInput
 from memcli.formats.compose import compose
 from memcli.formats.documents import read_document, write_document
 from memcli.formats.model import Source
 from memcli.formats.registry import FORMATS
+from memcli.formats.source_json import source_from_json
 from memcli.lifecycle import lessons
 from memcli.record import times
 from memcli.record.file import dump, parse
@@ -42,7 +43,7 @@ def test_a_long_number_stays_a_number():
 
 
 def test_a_time_before_the_year_one():
-    assert times.instant(times.moment("999999w")) == "0001-01-02T00:00:00Z"
+    assert times.instant(times.moment("999999w")) == "0001-01-01T00:00:00Z"
 
 
 @pytest.mark.parametrize("data", [b"Title\n\r-", b"Title\n===\t\n\ntext\n", b"# A\n\nB\n---\t\ntext\n"])
@@ -68,6 +69,16 @@ def test_a_toml_config_keeps_its_byte_order_mark():
     changed = toml.put(after, "servers", "mem", {"command": "b"})
     assert changed == before + '\r\n[servers.mem]\r\ncommand = "b"\r\n'
     assert toml.drop(changed, "servers", "mem") == before
+
+
+def test_a_name_that_stands_twice_in_a_json_config_goes_wholly():
+    text = '{"s": {"a": 0, "mem": 1, "mem": 2}}'
+    assert jsonc.drop(text, ("s", "mem"), {}) == '{"s": {"a": 0}}'
+
+
+def test_a_spelling_that_no_file_can_hold_is_refused():
+    with pytest.raises(BadInput, match="does not describe an imported file"):
+        source_from_json({"format": "agents-md", "path": "AGENTS.md", "spelling": {"ending": "\ud800"}})
 
 
 TURNS = [

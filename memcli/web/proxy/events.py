@@ -53,6 +53,6 @@ async def events_in(chunks: AsyncIterator[bytes]) -> AsyncIterator[Event]:
 
 
 def _event(raw: bytes) -> Event:
-    raw = raw.removeprefix(BOM_UTF8).lstrip(b"\r\n")  # a chunk may have ended between CR and LF
+    raw = raw.lstrip(b"\r\n").removeprefix(BOM_UTF8)  # a chunk may have ended between CR and LF
     lines = [line[5:].strip() for line in raw.splitlines() if line.startswith(b"data:")]
     return Event(raw + b"\n\n", b"\n".join(lines))
