@@ -13,7 +13,7 @@ def check_name(name: str) -> None:
     if not is_pool_name(name):
         raise BadInput(
             f"{name!r} cannot name a pool",
-            'Use up to 64 lower-case letters, digits, - and _, other than "repo" and "private".',
+            'Use up to 64 lower-case letters, digits, - and _, other than "repo", "private" and Windows\'s devices.',
         )
 
 

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from memcli.errors import BadInput
+from memcli.record.portable import is_portable
 from memcli.storage.folder import STORE_NAME, Folder
 
 
@@ -22,7 +23,8 @@ def pools_home() -> Path:
 
 
 def is_pool_name(name: str) -> bool:
-    return name not in ("repo", "private") and bool(re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,63}", name))
+    is_plain = bool(re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,63}", name))
+    return is_plain and name not in ("repo", "private") and is_portable(name)
 
 
 def pool_names() -> list[str]:

@@ -1,7 +1,7 @@
 """What goes into each block. It depends on tracked files only, so that every clone decides alike."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cache
 from posixpath import basename, dirname
@@ -58,15 +58,21 @@ def fill(
                 name for name in formats if all(name not in settings.shares[other] for other in imported)
             ]
             records = wanted.setdefault(path, (outlet, []))[1]
+            there = {record.id for record in records}
             records += [
-                r for r in _shared(live, formats, outlet) if not is_declined(r, path) and r not in records
+                r for r in _shared(live, formats, outlet) if not is_declined(r, path) and r.id not in there
             ]
     fillings = {}
     sizes = {path: _size(text) for path, text in own.items() if basename(path) in agents_md.NAMES}
+    below = _by_folder_above(sizes)
     for path in sorted(wanted, key=lambda path: (path.count("/"), path)):
         outlet, records = wanted[path]
         fillings[path] = _filled(
-            outlet, records, own.get(path, ""), _room(outlet, own.get(path, ""), sizes), settings.budget
+            outlet,
+            records,
+            own.get(path, ""),
+            _room(outlet, own.get(path, ""), sizes, below),
+            settings.budget,
         )
         if path in sizes and fillings[path].entries:
             sizes[path] += _FRAME + sum(_cost(item) for _, item in fillings[path].entries)
@@ -139,14 +145,24 @@ _FRAME = _size(f"\n\n{block.BEGIN}\n\n{block.END}\n")
 _FRAME_LINES = 5
 
 
-def _room(outlet: Outlet, own: str, sizes: dict[str, int]) -> tuple[float, float, str]:
+def _by_folder_above(paths: Iterable[str]) -> dict[str, list[str]]:
+    below: dict[str, list[str]] = {}
+    for path in paths:
+        steps = path.split("/")
+        for depth in range(len(steps)):
+            below.setdefault("/".join(steps[:depth]), []).append(path)
+    return below
+
+
+def _room(
+    outlet: Outlet, own: str, sizes: dict[str, int], below: dict[str, list[str]]
+) -> tuple[float, float, str]:
     """The bytes and lines that the agent would still load, and what sets that limit."""
     if outlet.path in sizes:
-        below = [
-            path for path in sizes if f"/{path}".startswith(f"/{dirname(outlet.path)}/".replace("//", "/"))
-        ]
         chains = [
-            size for path in below if (size := agents_md.chain_size(path, sizes)) <= agents_md.CODEX_BYTES
+            size
+            for path in below[dirname(outlet.path)]
+            if (size := agents_md.chain_size(path, sizes)) <= agents_md.CODEX_BYTES
         ]
         used = max([agents_md.chain_size(outlet.path, sizes), *chains])
         return agents_md.CODEX_BYTES - used - 2, math.inf, "the 32 KiB that Codex loads"

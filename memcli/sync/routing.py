@@ -150,9 +150,9 @@ class Router:
 
 
 def _our_stem(folder: str) -> str:
+    """A digest keeps `a/b` and `a-b` apart."""
+    if not folder:
+        return "mem"
     stem = file_stem(folder)
-    return (
-        f"mem-{stem}{'' if stem == folder.replace('/', '-') else f'-{digest(folder, 4)}'}"
-        if folder
-        else "mem"
-    )
+    is_plain = stem == folder.replace("/", "-") and "-" not in folder and folder.isascii()
+    return f"mem-{stem}" if is_plain else f"mem-{stem}-{digest(folder, 4)}"

@@ -1,11 +1,13 @@
 """From a text, a log, a transcript or commits to proposals that the store does not hold yet."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from memcli.core import screening
 from memcli.core.catalog import Catalog
 from memcli.errors import BadInput, Declined, notice
 from memcli.lifecycle import lessons, prompts
+from memcli.record.encoding import decode
 from memcli.storage import git
 from memcli.storage.files import read_bytes
 from memcli.upkeep import llm, proposals
@@ -14,9 +16,19 @@ from memcli.upkeep.proposals import Proposal
 _TRAILERS = "--format=%(trailers:key=Lesson,key=Decision,unfold)"
 
 
+def text_of(data: bytes) -> str:
+    """In any encoding. A log or transcript in UTF-8 may hold stray bytes, or end in half a character."""
+    lenient = data.decode("utf-8-sig", errors="replace")
+    with suppress(BadInput):
+        text, encoding = decode(data)
+        if encoding != "windows-1252" or lenient.replace("\ufffd", "").isascii():
+            return text
+    return lenient
+
+
 def read(path: Path) -> str:
     try:
-        return read_bytes(path).decode("utf-8-sig", errors="replace")
+        return text_of(read_bytes(path))
     except BadInput as error:
         raise BadInput(str(error.at(path))) from None
 

@@ -123,3 +123,14 @@ def test_bare_remotes_of_one_name_do_not_share_private_memories(tmp_path):
         clones[-1].mem("init")
     clones[0].write("Only for a", "--private")
     assert [len(clone.keys()) for clone in clones] == [1, 0]
+
+
+def test_folders_of_like_names_get_rule_files_of_their_own(repo):
+    folders = ["a/b", "a-b"]
+    repo.put({"CLAUDE.md": "Be brief.\n"} | {f"{one}/AGENTS.md": f"# {one}\n" for one in folders}).mem(
+        "import"
+    )
+    for one in folders:
+        repo.write(f"The zebra lives in {one}", "--path", one, "--force")
+    repo.mem("sync")
+    assert [file.read_text().count("zebra") for file in (repo / ".claude/rules").iterdir()] == [1, 1]

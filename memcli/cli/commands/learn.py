@@ -43,7 +43,7 @@ def learn(
         found = learning.from_commits(catalog, commits)
     else:
         if text == "-":
-            text = sys.stdin.buffer.read().decode("utf-8-sig", errors="replace")
+            text = learning.text_of(sys.stdin.buffer.read())
         content = learning.read(file) if file else (text or "").encode(errors="replace").decode()
         found = learning.from_text(
             catalog, content, file.name if file else "text", is_log=log, use_llm=not no_llm
