@@ -4,20 +4,17 @@ import atexit
 import gc
 import os
 import sys
-from contextlib import suppress
 from typing import NoReturn
-
-_TERMINAL = "mem_terminal"  # the -X option that tells the restarted process what the locale's encoding is
 
 
 def main() -> NoReturn:
     try:
-        _restart_in_utf8()
-        _tune_for_a_short_life()
-        _prepare_streams()
         # Imported here, where Ctrl-C is caught.
-        from memcli.cli import agent_hook
+        from memcli.cli import agent_hook, utf8
 
+        utf8.restart_if_needed()
+        _tune_for_a_short_life()
+        utf8.prepare_streams()
         event = agent_hook.event_in(sys.argv[1:])
         sys.exit(agent_hook.run(event, sys.argv[1:]) if event else _run())
     except BaseException as error:
@@ -31,37 +28,6 @@ def _was_interrupted(error: BaseException | None) -> bool:
     while error is not None and not isinstance(error, KeyboardInterrupt):
         error = error.__context__
     return error is not None
-
-
-def _restart_in_utf8() -> None:
-    """A store's file names are UTF-8 on every machine, and Python names files in the locale's encoding."""
-    encoding = sys.getfilesystemencoding()
-    if encoding == "utf-8":
-        return
-    terminal = [] if encoding == "ascii" else ["-X", f"{_TERMINAL}={encoding}"]
-    if "MEM_AGENT" in os.environ:
-        os.environb[b"MEM_AGENT"] = _as_utf8(os.environ["MEM_AGENT"])
-    command = [sys.executable, "-X", "utf8", *terminal, "-P", "-m", "memcli"]
-    os.execv(sys.executable, [*map(os.fsencode, command), *map(_as_utf8, sys.argv[1:])])
-
-
-def _as_utf8(argument: str) -> bytes:
-    """Text that was typed in the locale's encoding is converted. UTF-8 and the name of a file stay as they are."""
-    raw = os.fsencode(argument)
-    with suppress(UnicodeDecodeError):
-        return raw.decode().encode()
-    return raw if os.path.lexists(raw) else argument.encode(errors="surrogateescape")
-
-
-def _prepare_streams() -> None:
-    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
-        if getattr(sys, name) is None:  # closed by the caller
-            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
-    for stream in (sys.stdout, sys.stderr):
-        # Programs that read a pipe expect UTF-8. A terminal gets what it can show.
-        encoding = sys._xoptions.get(_TERMINAL) if stream.isatty() else "utf-8"
-        with suppress(AttributeError):
-            stream.reconfigure(encoding=encoding, errors="replace")  # type: ignore[union-attr]
 
 
 def _tune_for_a_short_life() -> None:

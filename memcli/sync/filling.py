@@ -159,12 +159,13 @@ def _room(
 ) -> tuple[float, float, str]:
     """The bytes and lines that the agent would still load, and what sets that limit."""
     if outlet.path in sizes:
-        chains = [
-            size
-            for path in below[dirname(outlet.path)]
-            if (size := agents_md.chain_size(path, sizes)) <= agents_md.CODEX_BYTES
-        ]
-        used = max([agents_md.chain_size(outlet.path, sizes), *chains])
+        chains = [agents_md.chain_size(path, sizes) for path in below[dirname(outlet.path)]]
+        used = max(
+            [
+                agents_md.chain_size(outlet.path, sizes),
+                *(size for size in chains if size <= agents_md.CODEX_BYTES),
+            ]
+        )
         return agents_md.CODEX_BYTES - used - 2, math.inf, "the 32 KiB that Codex loads"
     if basename(outlet.path) == memories.INDEX_NAME:
         return (
