@@ -107,6 +107,7 @@ def static_model(isolated, model_cache, monkeypatch):
 @pytest.fixture
 def deep_model(isolated, model_cache, monkeypatch):
     """A real sentence encoder is in use."""
+    pytest.importorskip("onnxruntime")
     return _use_model(models.DEEP_MODEL, model_cache, monkeypatch)
 
 

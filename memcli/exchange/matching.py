@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
 
 from memcli.formats.documents import fingerprint
-from memcli.formats.layout import code_list
+from memcli.formats.layout import scope_line
 from memcli.formats.model import home_of
 from memcli.formats.registry import FORMATS
 from memcli.formats.repeats import content_lines
@@ -97,7 +97,7 @@ def match(
 
 
 def _as_in_a_block(record: Record) -> str:
-    return "\n".join(content_lines(f"Applies to {code_list(record.paths)}.\n{record.body}"))
+    return "\n".join(content_lines(f"{scope_line(record.paths)}\n{record.body}"))
 
 
 def _most_alike(found: list[Record], stored: list[Record]) -> dict[str, Record]:

@@ -86,7 +86,7 @@ class Layout:
         sections = passage.sections(opens_file=not document.records)
         remarks = [markdown.one_line(passage.activation.description)]
         if not scope_is_held:
-            remarks.append(f"Applies to {code_list(passage.activation.paths)}.")
+            remarks.append(scope_line(passage.activation.paths))
             self.lose(passage, "its paths are only stated in words: the text is always loaded")
         if remark := " ".join(text for text in remarks if text and text not in sections[0]):
             first, _, rest = sections[0].partition("\n")
@@ -141,3 +141,8 @@ class Layout:
 
 def code_list(globs: Iterable[str]) -> str:
     return ", ".join(f"`{markdown.one_line(glob).replace('`', '')}`" for glob in globs)
+
+
+def scope_line(globs: Iterable[str]) -> str:
+    """For a file that cannot scope a text, and so can only say what it is about."""
+    return f"Applies to {code_list(globs)}."

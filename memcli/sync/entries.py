@@ -7,7 +7,7 @@ from typing import NamedTuple
 from memcli.formats import markdown
 from memcli.formats.alignment import stretches
 from memcli.formats.block import Item, tag_of
-from memcli.formats.layout import code_list
+from memcli.formats.layout import code_list, scope_line
 from memcli.formats.lines import with_lf
 from memcli.formats.model import home_of
 from memcli.formats.passages import heading_of
@@ -51,11 +51,7 @@ def item_for(record: Record, context: Context) -> Item:
 
 def _lines(record: Record, context: Context) -> list[tuple[str, str | None]]:
     """Each line as it is shown, and as the body has it; None for a line that is not from the body."""
-    scope = (
-        f"Applies to {code_list(record.paths)}."
-        if record.paths and whole_folder(record.paths) != context.folder
-        else ""
-    )
+    scope = scope_line(record.paths) if record.paths and whole_folder(record.paths) != context.folder else ""
     if is_pointer(record, context):
         reason = markdown.one_line(record.text("mem.description"))[:160].rstrip(".")
         reason += "." * bool(reason)

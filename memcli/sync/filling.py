@@ -160,12 +160,8 @@ def _room(
     """The bytes and lines that the agent would still load, and what sets that limit."""
     if outlet.path in sizes:
         chains = [agents_md.chain_size(path, sizes) for path in below[dirname(outlet.path)]]
-        used = max(
-            [
-                agents_md.chain_size(outlet.path, sizes),
-                *(size for size in chains if size <= agents_md.CODEX_BYTES),
-            ]
-        )
+        fitting = (size for size in chains if size <= agents_md.CODEX_BYTES)
+        used = max([agents_md.chain_size(outlet.path, sizes), *fitting])
         return agents_md.CODEX_BYTES - used - 2, math.inf, "the 32 KiB that Codex loads"
     if basename(outlet.path) == memories.INDEX_NAME:
         return (

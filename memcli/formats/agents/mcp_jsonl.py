@@ -5,7 +5,7 @@ from itertools import count
 
 from memcli.formats import markdown
 from memcli.formats.format import Format
-from memcli.formats.layout import Layout, Placement, code_list
+from memcli.formats.layout import Layout, Placement, scope_line
 from memcli.formats.passages import Passage, text_of
 from memcli.formats.shapes.graph import Graph
 from memcli.formats.shapes.observations import as_list_items, observations_of
@@ -65,7 +65,7 @@ def _observations(record: Record, name: str) -> list[str]:
     remarks = [
         record.title if record.title != name and record.title not in text else "",
         record.text("mem.description"),
-        f"Applies to {code_list(record.paths)}." if record.paths else "",
+        scope_line(record.paths) if record.paths else "",
     ]
     return [*filter(None, remarks), *markdown.paragraphs(text)]
 
