@@ -7,14 +7,20 @@ if TYPE_CHECKING:
     from memcli.errors import BadInput, Declined, MemError, NotFound
     from memcli.record.model import Record
     from memcli.store.api import Store
+    from memcli.store.results import Hit, Written
 
 __version__ = "0.1.0"
-__all__ = ["BadInput", "Declined", "MemError", "NotFound", "Record", "Store"]
+__all__ = ["BadInput", "Declined", "Hit", "MemError", "NotFound", "Record", "Store", "Written"]
 
 
 def __getattr__(name: str) -> Any:
     # Resolved on first use, so that `mem --help` loads none of it.
     if name not in __all__:
         raise AttributeError(f"module 'memcli' has no attribute {name!r}")
-    home = {"Record": "record.model", "Store": "store.api"}.get(name, "errors")
-    return getattr(import_module(f"memcli.{home}"), name)
+    homes = {
+        "Record": "record.model",
+        "Store": "store.api",
+        "Hit": "store.results",
+        "Written": "store.results",
+    }
+    return getattr(import_module(f"memcli.{homes.get(name, 'errors')}"), name)

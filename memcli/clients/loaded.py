@@ -6,10 +6,10 @@ from pathlib import Path
 
 from memcli.clients.known import claude_folder
 from memcli.errors import BadInput
+from memcli.formats.agents.claude_md import IMPORT_HOPS
 from memcli.storage.files import read_bytes
 
 _NAMES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
-_IMPORT_HOPS = 4
 _IMPORT = re.compile(r"(?<!\S)@([^\s`]+)")
 _CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
 _SCOPED = re.compile(r"---\r?\n(?:(?!---).*\n)*?paths:")
@@ -31,10 +31,12 @@ class Loaded:
     def __init__(self, start: Path) -> None:
         folders = (start, *start.parents)
         files = [claude_folder() / "CLAUDE.md", *(folder / name for folder in folders for name in _NAMES)]
+        if not any(file.exists() for file in files[1:]):
+            files += [folder / "AGENTS.md" for folder in folders]
         for rules in (claude_folder() / "rules", *(folder / ".claude/rules" for folder in folders)):
             files += [rule for rule in rules.rglob("*.md") if not _SCOPED.match(_read(rule))]
         texts: dict[Path, str] = {}
-        for _ in range(_IMPORT_HOPS + 1):
+        for _ in range(IMPORT_HOPS + 1):
             new = {file: _read(file) for file in files if file not in texts}
             texts |= new
             files = [

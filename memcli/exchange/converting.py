@@ -7,7 +7,8 @@ from posixpath import basename
 from memcli.errors import BadInput, Problem, notice
 from memcli.exchange import destination
 from memcli.exchange.exporting import record_files
-from memcli.exchange.gather import Gathered, Gatherer
+from memcli.exchange.gather import Gatherer
+from memcli.exchange.gathered import Gathered
 from memcli.exchange.merging import merged_into
 from memcli.exchange.screen import Screen
 from memcli.exchange.sources import as_documents

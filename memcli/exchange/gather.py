@@ -2,50 +2,32 @@
 
 import os
 from collections import deque
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 from posixpath import basename, dirname, relpath, splitext
 from typing import NamedTuple
 
-from memcli.errors import BadInput, Problem, notice
+from memcli.errors import BadInput, notice
 from memcli.exchange.detect import Area, detect
+from memcli.exchange.gathered import Gathered, Loose
 from memcli.exchange.screen import Screen
 from memcli.formats import lines, markdown, native
-from memcli.formats.agents.claude_md import PRIVATE_NAME
+from memcli.formats.agents.claude_md import IMPORT_HOPS, PRIVATE_NAME
 from memcli.formats.compose import bare_import, resolved
 from memcli.formats.documents import read_document
 from memcli.formats.model import Document, Source
 from memcli.formats.names import BUNDLE_FORMATS
-from memcli.formats.owned import Owned, read_owned
+from memcli.formats.owned import read_owned
 from memcli.formats.registry import FORMATS, claimant
 from memcli.record.file import parse
-from memcli.record.model import Address, Record
+from memcli.record.model import Address
 from memcli.record.names import id_as_name
 from memcli.report import Reporter
 from memcli.storage import git
 from memcli.storage.files import read_bytes
 
-_IMPORT_HOPS = 4  # as far as Claude Code follows them
 _PROSE_SUFFIXES = ("", ".md", ".mdc", ".mdx", ".markdown", ".txt", ".rst")
 IGNORED = "ignored"  # as `Source.outside`: in the repo's folder, but not in its clones
-
-
-class Loose(NamedTuple):
-    """A record that came as a record, and the file that it was spelled in."""
-
-    record: Record
-    path: str
-    spelling: bytes | None = None
-    format: str = "json"  # unless it has a spelling
-
-
-@dataclass
-class Gathered:
-    documents: dict[tuple[str, str], Document] = field(default_factory=dict)
-    owned: dict[str, Owned] = field(default_factory=dict)  # the repo's own files, by path
-    records: list[Loose] = field(default_factory=list)
-    problems: list[Problem] = field(default_factory=list)
-    tombstones: dict[str, tuple[str, str]] = field(default_factory=dict)  # by id: a bundle, its format
 
 
 class _Job(NamedTuple):
@@ -174,7 +156,7 @@ class Gatherer:
             ]
         self.found.documents[source.identity] = document
         self.found.problems += [problem._replace(path=area.shown(job.path)) for problem in problems]
-        if not FORMATS[job.format].follows_imports or job.hops >= _IMPORT_HOPS or not document.records:
+        if not FORMATS[job.format].follows_imports or job.hops >= IMPORT_HOPS or not document.records:
             return []
         text = lines.to_text(data)[0]
         job = job._replace(scope=tuple(document.records[0].paths))

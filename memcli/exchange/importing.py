@@ -7,7 +7,8 @@ from pathlib import Path
 
 from memcli.core.catalog import Catalog
 from memcli.errors import Problem, notice
-from memcli.exchange.gather import Gatherer, Loose
+from memcli.exchange.gather import Gatherer
+from memcli.exchange.gathered import Loose
 from memcli.exchange.ledger import HAS_BROKEN_RECORD, Ledger
 from memcli.exchange.reconcile import Reconciled, Side, reconcile
 from memcli.exchange.screen import Screen

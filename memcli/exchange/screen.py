@@ -4,11 +4,11 @@ import re
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from memcli.core.catalog import Catalog
 from memcli.core.screening import scrubber_for
 from memcli.errors import BadInput, Problem, notice
+from memcli.exchange.gathered import Gathered
 from memcli.formats import lines
 from memcli.formats.model import Source
 from memcli.formats.registry import shape_of
@@ -19,9 +19,6 @@ from memcli.secrets.record_files import scrub_file
 from memcli.secrets.scan import masked, with_lines
 from memcli.secrets.scrubber import Scrubber, Secret, kinds_of
 from memcli.storage import git
-
-if TYPE_CHECKING:
-    from memcli.exchange.gather import Gathered
 
 _MOST_NOTICES_A_FILE = 20
 
@@ -55,7 +52,7 @@ class Screen:
         self.masked.add(source.identity)
         return lines.to_bytes(clean, spelling)
 
-    def finish(self, found: "Gathered") -> None:
+    def finish(self, found: Gathered) -> None:
         """The rest: records that came as records, and what a side file or a header's escapes had hidden."""
         for document in found.documents.values() if self._root else []:
             private, source = document.private or self._private, document.source

@@ -6,7 +6,7 @@ from pathlib import Path
 from memcli.errors import BadInput
 from memcli.exchange.destination import existing
 from memcli.exchange.detect import Area
-from memcli.exchange.gather import Gathered, Loose
+from memcli.exchange.gathered import Gathered, Loose
 from memcli.formats import envelope
 from memcli.formats.documents import read_document
 from memcli.formats.model import Document, Source

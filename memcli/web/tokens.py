@@ -7,12 +7,13 @@ import secrets
 import time
 from typing import NamedTuple
 
+from memcli.core import roles
 from memcli.core.catalog import Catalog
 from memcli.errors import BadInput, NotFound
 from memcli.record.times import instant
 from memcli.storage.files import write_file
 
-ROLES = ("reader", "contributor", "admin")  # each may do all that the one before may
+ROLES = roles.ROLES[1:]  # those of a pool, but for none
 PREFIX = "mem_"
 
 

@@ -110,6 +110,8 @@ def test_the_installed_prompt_hook_gives_only_what_is_relevant_and_new(repo):
     assert RULE in out and "9999" not in out
     assert hook(repo, "prompt", {"prompt": "make the logo bigger"}) == ""
     repo.put({"AGENTS.md": f"- {RULE}\n"})
+    assert hook(repo, "prompt", ASKED) == ""
+    repo.put({"CLAUDE.md": "Be brief.\n"})
     assert RULE in hook(repo, "prompt", ASKED)
     repo.put({"CLAUDE.md": "@AGENTS.md\n"})
     assert hook(repo, "prompt", ASKED) == ""

@@ -15,6 +15,7 @@ from memcli.record.model import Json
 RULES = ".claude/rules"
 PRIVATE_NAME = "CLAUDE.local.md"
 NAMES = ("CLAUDE.md", PRIVATE_NAME)
+IMPORT_HOPS = 4  # as far as Claude Code follows `@` imports
 
 
 def _is_rule(path: str) -> bool:
