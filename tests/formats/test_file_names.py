@@ -3,7 +3,6 @@
 import json
 import re
 import unicodedata
-from pathlib import PureWindowsPath
 
 import pytest
 from support import record_json, tree
@@ -19,7 +18,9 @@ def assert_portable(paths):
     seen = {}
     for path in paths:
         for name in path.split("/"):
-            assert not PureWindowsPath(name).is_reserved(), path
+            assert not re.match(r"(?i)(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[1-9¹²³]) *(\.|$)", name), (
+                path
+            )
             assert not re.search(r'[<>:"\\|?*]|[. ]$', name) and len(name.encode()) <= 255, path
         assert seen.setdefault(unicodedata.normalize("NFC", path.upper()), path) == path
 

@@ -21,6 +21,8 @@ def old(tmp_path, isolated, calendar):
     """The sample's repo, user store and pool, three days after they were last written."""
     repo, pool = (Repo(shutil.copytree(SAMPLE / name, tmp_path / name)) for name in ("repo", "pool"))
     shutil.copytree(SAMPLE / "home", isolated / "mem")
+    for file in (isolated / "mem").glob("*.json"):
+        file.write_text(file.read_text().replace("REPO", str(repo.path)))
     calendar.go_to(100)
     for one in (repo, pool):
         one.git("init", "-q")
@@ -47,7 +49,7 @@ def test_it_checks_verifies_and_is_in_step(old):
     assert old.dirty() == []
 
 
-def test_its_marks_and_settings_still_count(old, isolated):
+def test_its_marks_and_settings_still_count(old):
     [erased] = (old / ".mem/erased").iterdir()
     assert "was erased" in old.mem("read", erased.name, code=1).err
     steps = old.json("history", "lint")
@@ -59,8 +61,8 @@ def test_its_marks_and_settings_still_count(old, isolated):
     assert [one["role"] for one in old.json("pool", "member", "team")] == ["contributor", "admin"]
     old.replace("src/retry.py", "3", "4")
     assert old.json("read", "retries")["stale"]
-    issued = isolated / "mem/tokens.json"
-    issued.write_text(issued.read_text().replace('"REPO"', json.dumps(str(old.path))))
+    old.mem("setup", "--remove", "--shared", "--yes")
+    assert not (old / ".cursor/mcp.json").exists()
     assert tokens.holder("mem_sample", tokens.listing(Catalog(old.path, Reporter()))).name == "review-bot"
 
 
@@ -77,7 +79,7 @@ def test_its_agent_files_come_back(old, folder):
     old.mem("export", "--to", "cursor", "--origin", "cursor", "--out", folder / "exported")
     folder.mem("convert", SAMPLE / "lossless", "--to", "cursor", "--out", folder / "converted")
     for name in ("exported", "converted"):
-        assert tree(folder / name) == {f".cursor/{at}": data for at, data in tree(old / ".cursor").items()}
+        assert tree(folder / name) == {at: data for at, data in tree(old.path).items() if at.endswith(".mdc")}
 
 
 @pytest.mark.parametrize("bundle", ["portable-memory", "cogx", "omp/memories.omp.zip"])

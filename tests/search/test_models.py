@@ -74,6 +74,7 @@ def test_a_model2vec_folder_serves_with_or_without_a_pull(repo, static_model, tm
     assert finds_by_meaning(repo, env={"MEM_MODEL": str(tmp_path / "own")})
     assert repo.json("model", "pull", "../own", env=UNSET)["name"] == str(tmp_path / "own")
     assert repo.found("car", env=UNSET)[0] == "k1"
+    pytest.importorskip("onnxruntime")
     assert "has no ONNX weights" in repo.mem("model", "pull", "../own", "--deep", code=1).err
 
 

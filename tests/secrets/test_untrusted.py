@@ -197,5 +197,5 @@ def test_ignore_rules_outside_git_agree_with_git(folder):
 )
 def test_a_diff_reads_like_difflibs(after, context):
     before = "abcdefghijklmno"
-    wanted = difflib.unified_diff(before, after, "a", "b", lineterm="", n=context)
+    wanted = difflib.unified_diff(list(before), list(after), "a", "b", lineterm="", n=context)
     assert difference("\n".join(before), "\n".join(after), ("a", "b"), context) == list(wanted)
