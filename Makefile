@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 
-.PHONY: docs test demo lint format interop browser
+.PHONY: docs picture test demo lint format interop browser
 
 test: .venv/ready
 	$(BIN)/pytest -q -n auto
@@ -17,6 +17,9 @@ lint: .venv/ready
 
 docs: .venv/ready
 	$(BIN)/python docs/generate.py
+
+picture: .venv/ready
+	$(BIN)/python docs/picture.py
 
 format: .venv/ready
 	$(BIN)/ruff check --fix-only --quiet .

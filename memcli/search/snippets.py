@@ -1,9 +1,12 @@
 """The part of a memory to show for a query."""
 
+import re
+
 from memcli.search import analysis
 
 LENGTH = 300
 _CHARACTERS_READ = 20_000
+_OPENING_HEADING = re.compile(r"\A#{1,6} ([^\n]{1,200}?):?\r?\n(?=\s*\S)")
 
 
 def matches(text: str, terms: set[str]) -> list[tuple[int, int]]:
@@ -29,7 +32,7 @@ def _is_among(word: str, terms: set[str]) -> bool:
 
 def around(body: str, terms: set[str], length: int = LENGTH) -> str:
     """One line: the whole text if it is short, or else the stretch with the most of the query's words."""
-    text = " ".join(body[:_CHARACTERS_READ].split())
+    text = " ".join(_OPENING_HEADING.sub(r"\1: ", body[:_CHARACTERS_READ]).split())
     if len(text) <= length:
         return text
     found = matches(text, terms)[:200]

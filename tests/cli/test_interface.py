@@ -96,4 +96,31 @@ def test_the_readmes_commands_run(folder, mem_on_path):
     blocks = re.findall(r"```sh\n(mem .*?)```", (PROJECT / "README.md").read_text(), re.DOTALL)
     folder.put_example().git("init", "-q")
     subprocess.run(["sh", "-ec", "\n".join(blocks)], cwd=folder.path, check=True, capture_output=True)
-    assert "Start Postgres" in folder.text("AGENTS.md")
+    assert "Start Postgres and Redis" in folder.text("AGENTS.md")
+    assert (folder.path.parent / "for-claude/.claude/rules/react.md").exists()
+
+
+def test_the_manuals_python_runs(repo, monkeypatch, capsys):
+    [code] = re.findall(r"```python\n(.*?)```", (PROJECT / "docs/interfaces.md").read_text(), re.DOTALL)
+    monkeypatch.chdir(repo.path)
+    exec(code)
+    assert "Start Postgres first" in capsys.readouterr().out
+    assert [getattr(memcli, name).__name__ for name in memcli.__all__] == memcli.__all__
+
+
+def test_the_help_fits_two_small_screens_and_names_every_command(repo):
+    lines = repo.mem("--help").out.splitlines()
+    assert len(lines) <= 48 and max(map(len, lines)) <= 80
+    modules = {file.stem.rstrip("_") for file in (PROJECT / "memcli/cli/commands").glob("[a-z]*.py")}
+    assert modules - {"curate"} <= set(re.findall(r"\w+", "\n".join(line[:22] for line in lines)))
+
+
+def test_the_links_of_the_docs_lead_somewhere():
+    for page in [*PROJECT.glob("*.md"), *PROJECT.glob("docs/*.md")]:
+        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / path if path else page
+            assert target.exists(), f"{page.name}: {path}"
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE) if anchor else [""]
+            assert anchor in [re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings], (
+                page.name
+            )

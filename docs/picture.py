@@ -1,0 +1,53 @@
+"""Writes docs/terminal.svg from real commands, on a copy of examples/shop. Run `make picture`."""
+
+import os
+import pty
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from rich.console import CONSOLE_SVG_FORMAT, Console
+from rich.text import Text
+
+DOCS, WIDTH = Path(__file__).parent, 96
+COMMANDS = [
+    "mem import",
+    'mem write "Start Postgres before the integration tests" --key start-postgres',
+    'mem write "Before the integration tests, start Postgres"',
+    'mem search "why do the integration tests fail" --limit 2',
+    "mem sync",
+]
+
+
+def on_a_terminal(command: str, repo: Path) -> str:
+    ours, theirs = pty.openpty()
+    environment = {
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+        "MEM_HOME": str(repo.parent / "home"),
+        "MEM_MODEL": "off",
+        "COLUMNS": str(WIDTH),
+        "TERM": "xterm",
+    }
+    subprocess.run(command, shell=True, cwd=repo, env=environment, stdout=theirs, stderr=theirs, check=True)
+    os.close(theirs)
+    shown = b""
+    with suppress(OSError):  # at the end of a terminal's output
+        while more := os.read(ours, 10_000):
+            shown += more
+    return shown.decode().replace("\r\n", "\n").rstrip("\n")
+
+
+if __name__ == "__main__":
+    console = Console(record=True, width=WIDTH)
+    with tempfile.TemporaryDirectory() as scratch:
+        repo = shutil.copytree(DOCS.parent / "examples/shop", Path(scratch, "shop"))
+        on_a_terminal("git init -q && mem init", repo)
+        for command in COMMANDS:
+            console.print(Text.assemble(("$ ", "green"), (command, "bold")))
+            console.print(Text.from_ansi(on_a_terminal(command, repo)), end="\n\n")
+    without_web_fonts = re.sub(r"@font-face \{\{.*?\}\}", "", CONSOLE_SVG_FORMAT, flags=re.DOTALL)
+    console.save_svg(str(DOCS / "terminal.svg"), title="shop", code_format=without_web_fonts)
