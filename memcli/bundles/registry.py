@@ -1,5 +1,6 @@
 """The bundle formats, and reading a bundle as whichever it is."""
 
+from itertools import islice
 from pathlib import Path
 
 from memcli.bundles import archive, cogx, omp, portable_memory
@@ -12,7 +13,15 @@ from memcli.storage.files import inside, read_bytes
 BUNDLES = {module.FORMAT.name: module.FORMAT for module in (portable_memory, cogx, omp)}
 
 
+def _unwrapped(path: Path) -> Path:
+    """A folder that holds nothing but an exported archive stands for that archive."""
+    files = list(islice(path.iterdir(), 2)) if path.is_dir() else []
+    is_wrapper = len(files) == 1 and files[0].name in (one.archive_name for one in BUNDLES.values())
+    return files[0] if is_wrapper and not files[0].is_symlink() else path
+
+
 def is_bundle(path: Path) -> bool:
+    path = _unwrapped(path)
     if path.is_file():
         return path.name.lower().endswith((".zip", ".tar", ".tar.gz", ".tgz"))
     # These still tell a bundle whose manifest is damaged, which must not be read as loose files.
@@ -28,6 +37,7 @@ def is_bundle(path: Path) -> bool:
 
 
 def files_at(path: Path) -> Files:
+    path = _unwrapped(path)
     return archive.read_folder(path) if path.is_dir() else archive.unpack(read_bytes(path))
 
 

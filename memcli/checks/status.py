@@ -26,8 +26,8 @@ def status(catalog: Catalog) -> Json:
         "stores": dict(Counter(entry.shelf.name for entry in live)),
         "retired": dict(Counter(entry.state for entry in entries if entry.state != "live")),
         "pinned": sum(entry.record.pinned for entry in live),
-        "strength": dict.fromkeys(("strong", "fading", "nearly archived"), 0)
-        | Counter(map(vitality.band, live)),
+        "strength": dict.fromkeys(("strong", "fading", "nearly_archived"), 0)
+        | Counter(vitality.band(entry).replace(" ", "_") for entry in live),
         "stale": [entry.record.key for entry in live if vitality.stale(entry)],
         "conflicts": [[entry.record.key for entry in rivals] for rivals in contested_keys(live)]
         + _keys(pairs, "conflict"),

@@ -43,6 +43,8 @@ def cited(catalog: "Catalog", typed: str) -> dict[str, object]:
 def repo_path(catalog: "Catalog", typed: str) -> str:
     """A path as typed in a subfolder, from the repo's root. One that exists only from the root is kept."""
     root = catalog.found_root
+    if not typed:
+        return typed
     if root is None or (not os.path.lexists(typed) and os.path.lexists(root / typed.partition("/")[0])):
         is_absolute_inside = root is not None and Path(typed).is_relative_to(root)
         if not is_absolute_inside and not typed.startswith(("./", "../")):

@@ -24,10 +24,10 @@ def report(
         for at in conflicts
     ]
     if as_json:
-        store = [{"change": what, "key": record.key, "id": record.id} for what, record in taken]
+        records = [{"change": what, "key": record.key, "id": record.id} for what, record in taken]
         show_json(
             {
-                "store": store,
+                "records": records,
                 "files": [change.path for change in files],
                 "problems": problems_json(problems),
                 **(extra or {}),

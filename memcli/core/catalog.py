@@ -186,6 +186,8 @@ class Catalog:
             for entry in [*self.having("id", new.retires, shelf), *rivals]:
                 if entry.state == "live" and entry.record.id != new.id:
                     permissions.check_replacement(self.writer, entry.record)
+                    if shelf.is_private and entry.record.id in new.retires:
+                        permissions.check_stays_visible(entry.record, new)
 
     def event(self, operation: str) -> Event:
         writer = self.writer
@@ -277,9 +279,9 @@ class Catalog:
         return "expired" if expiry is not None and expiry <= self.now else "live"
 
     def _is_for_me(self, record: Record) -> bool:
-        return self._concerns_this_repo(record.address) and not permissions.is_hidden_from(self.agent, record)
+        return self.concerns_this_repo(record.address) and not permissions.is_hidden_from(self.agent, record)
 
-    def _concerns_this_repo(self, address: Address) -> bool:
+    def concerns_this_repo(self, address: Address) -> bool:
         if address.level == "global":
             return True
         if self._repo is None:

@@ -123,3 +123,9 @@ def numbered(key: str) -> Iterator[str]:
     """A key, and those to try when it is taken."""
     yield key
     yield from (f"{key}-{number}" for number in count(2))
+
+
+def reference_of(key: str | None, record_id: str | None) -> str:
+    if not (named := record_id or key):
+        raise BadInput("give a key or an id")
+    return named

@@ -43,6 +43,13 @@ def check_replacement(agent: Writer, old: Record) -> None:
         )
 
 
+def check_stays_visible(old: Record, new: Record) -> None:
+    if is_hidden_from("", new) and not is_hidden_from("", old):
+        raise Declined(
+            f"other agents read {old.key}, and would not see this private memory", "Choose another key."
+        )
+
+
 def _check_not_pinned(record: Record) -> None:
     if record.pinned:
         raise Declined(f"{record.key} is pinned, so only a person can change it")

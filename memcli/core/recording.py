@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from memcli.audit import pending
-from memcli.audit.event import Event, Touch, record_digest
+from memcli.audit.event import Event, Touch, record_digest, text_digest
 from memcli.core.shelf import Change, Shelf
 from memcli.errors import BadInput, notice
 from memcli.record.model import Record
@@ -26,7 +26,7 @@ def commit(shelf: Shelf, change: Change, event: Event, reporter: Reporter) -> No
         touches.append(Touch(record_id, *digests, flags.get(record_id)))
         if old and new and old.body != new.body:
             _keep_version(shelf, old)
-    event, name = replace(event, records=touches), ""
+    event, name = replace(event, records=touches, retired=_retired(shelf, change, before)), ""
     if touches:
         with suppress(OSError, BadInput):  # the attempt to finish it will say why
             name = pending.begin(shelf.log, event)
@@ -34,6 +34,14 @@ def commit(shelf: Shelf, change: Change, event: Event, reporter: Reporter) -> No
     if touches:
         with only_warning(shelf, reporter):
             pending.finish(shelf.log, name or event.file()[0], event)
+
+
+def _retired(shelf: Shelf, change: Change, before: dict[str, Record]) -> dict[str, str]:
+    ids = set(change.archive)
+    for new in change.records.values():
+        ids |= set(new.retires) - set(before[new.id].retires if new.id in before else ())
+    records = (_stored(shelf, ids) if ids else {}) | change.records
+    return {id_: text_digest(records[id_]) for id_ in ids if id_ in records}
 
 
 def recover(shelf: Shelf, reporter: Reporter) -> None:

@@ -59,6 +59,7 @@ class Vitality:
         confidence = self.confidence(entry)
         return {
             "record": entry.record.to_json(),
+            "version": entry.record.version or 1,
             "state": entry.state,
             "store": entry.shelf.name,
             "strength": round(self.strength(entry), 4),

@@ -66,6 +66,7 @@ def import_paths(
             ledger = Ledger(catalog, shelf, "import")
             _import_documents(ledger, documents, catalog.root, result, force=force)
             _import_records(ledger, records, result, force=force, dedup=dedup)
+            result.problems += _for_other_repos(catalog, records) if shelf.is_private else []
             _archive_deleted(ledger, found.tombstones, result)
             if not dry_run:
                 catalog.commit(shelf, ledger.change)
@@ -153,6 +154,16 @@ def _import_records(
         counts = files.setdefault(path, FileImport(path, name, ledger.shelf.is_private)).counts
         counts["created" if known is None else "unchanged" if known == record else "updated"] += 1
     result.files += files.values()
+
+
+def _for_other_repos(catalog: Catalog, private: list[Loose]) -> list[Problem]:
+    addresses = (
+        loose.record.address for loose in private if not catalog.concerns_this_repo(loose.record.address)
+    )
+    return [
+        notice("", f"private memories of {value} were stored, and show only in that repo: {count:,}")
+        for value, count in Counter(address.value for address in addresses).items()
+    ]
 
 
 def _archive_deleted(ledger: Ledger, tombstones: dict[str, tuple[str, str]], result: Imported) -> None:

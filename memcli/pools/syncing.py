@@ -10,6 +10,8 @@ from dataclasses import asdict, dataclass, field, replace
 
 from memcli.core import recording, roles
 from memcli.core.catalog import Catalog
+from memcli.core.late_edits import late_edits
+from memcli.core.lookup import contested_keys
 from memcli.core.shelf import Change
 from memcli.errors import Declined, MemError
 from memcli.pools import breaches, managing
@@ -32,7 +34,7 @@ class Outcome:
     name: str
     pulled: int = 0  # record files
     pushed: int = 0
-    conflicts: list[str] = field(default_factory=list)  # the keys under which this side's edits were kept
+    conflicts: list[str] = field(default_factory=list)  # the keys of texts that met another member's
     error: str | None = None
 
 
@@ -44,9 +46,23 @@ def sync_all(catalog: Catalog, names: list[str] | None = None) -> list[Json]:
         try:
             with checkouts[outcome.name].exclusively():
                 _sync(catalog, checkouts[outcome.name], outcome)
+            if outcome.pulled:
+                outcome.conflicts += _contested(catalog, outcome.name)
         except MemError as error:
             outcome.error = str(error)
     return [asdict(outcome) for outcome in outcomes]
+
+
+def _contested(catalog: Catalog, name: str) -> list[str]:
+    """The keys that two members superseded at once, or that one corrected while another superseded it."""
+    catalog.refresh(warn=False)
+    keys = set()
+    for shelf in (shelf for shelf in catalog.shelves if shelf.name == name):
+        entries = catalog.entries(shelves=[shelf])
+        late = {entry.record.id for entry in late_edits(shelf, entries)}
+        keys |= {rivals[0].record.key for rivals in contested_keys(entries)}
+        keys |= {e.record.key for e in entries if e.state == "live" and late.intersection(e.record.retires)}
+    return sorted(keys)
 
 
 def _sync(catalog: Catalog, checkout: Checkout, outcome: Outcome) -> None:

@@ -1,10 +1,16 @@
 """The one filter language of list, search and export."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
+from posixpath import normpath
 
+from memcli.errors import BadInput
 from memcli.record.globs import covers
 from memcli.record.model import Record
+
+Several = str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | None
 
 
 @dataclass(frozen=True)
@@ -42,5 +48,15 @@ def _folded(words: Sequence[str]) -> set[str]:
     return {word.casefold() for word in words}
 
 
-def several(value: str | Sequence[str] | None) -> tuple[str, ...]:
-    return () if not value else (value,) if isinstance(value, str) else tuple(value)
+def several(value: Several) -> tuple[str, ...]:
+    values = [value] if isinstance(value, str | os.PathLike) else value or ()
+    return tuple(map(str, values)) if value else ()
+
+
+def from_root(root: Path | None, path: str) -> str:
+    """One spelling of a path that is absolute, or relative to the repo's root."""
+    if not path.strip():
+        raise BadInput("a path cannot be empty")
+    if root and os.path.isabs(path):
+        path = Path(os.path.relpath(os.path.realpath(path), root)).as_posix()
+    return normpath(path) + "/" * (path.endswith("/") and normpath(path) != ".")

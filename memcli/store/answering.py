@@ -1,10 +1,12 @@
 """`mem ask`: the stored sentences that answer a question, or nothing. No LLM."""
 
 import math
+import re
 from dataclasses import dataclass
 
 from memcli.core import lookup
 from memcli.core.catalog import Catalog, Entry
+from memcli.search import analysis
 from memcli.search.filters import Filter
 from memcli.search.sentences import telling
 from memcli.store.results import Result
@@ -12,6 +14,7 @@ from memcli.store.searching import Found, Search, find
 
 _MOST_MEMORIES = 3
 _SMALL_STORE = 10
+_LONGEST_TYPED = 15  # words; more was pasted
 
 
 @dataclass(frozen=True)
@@ -19,12 +22,13 @@ class Answer(Result):
     key: str
     sentences: list[str]
     stale: bool
+    store: str
 
 
 def ask(catalog: Catalog, question: str, wanted: Filter) -> list[Answer]:
     catalog.refresh()
     search = find(catalog, question, wanted, _MOST_MEMORIES + 1, literal=True)
-    hits = convincing(search)
+    hits = [hit for hit in convincing(search) if _has_the_names(hit, question, search)]
     followed = lookup.followed(catalog, [hit.entry for hit in hits])
     answers: dict[Entry, list[str]] = {}
     for entry in (hit.entry for hit in hits if hit.entry not in followed):
@@ -34,9 +38,21 @@ def ask(catalog: Catalog, question: str, wanted: Filter) -> list[Answer]:
             answers[entry] = found
     catalog.note("search", list(answers))
     return [
-        Answer(entry.record, entry.record.key, sentences, bool(search.vitality.stale(entry)))
+        Answer(
+            entry.record, entry.record.key, sentences, bool(search.vitality.stale(entry)), entry.shelf.name
+        )
         for entry, sentences in answers.items()
     ]
+
+
+def _has_the_names(hit: Found, question: str, search: Search) -> bool:
+    """What is said of Redis answers no question about MySQL, however well the other words fit."""
+    written = (
+        re.findall(r"(?<=[^.!?:\s]) +([A-Z]\w+)", question) if len(question.split()) <= _LONGEST_TYPED else []
+    )
+    names = {word for name in written if not name.isupper() for word in analysis.words(name)}
+    held = [part for word, part in zip(search.words, hit.candidate.held, strict=True) if word.text in names]
+    return not held or max(held) > 0.9
 
 
 def convincing(search: Search, *, coverage: float = 0.6) -> list[Found]:

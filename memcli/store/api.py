@@ -7,12 +7,14 @@ import os
 import threading
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from types import EllipsisType
 from typing import Any
 
 from memcli.core.catalog import Catalog
+from memcli.core.lookup import reference_of
 from memcli.record.model import Record
 from memcli.report import Reporter
-from memcli.search.filters import several
+from memcli.search.filters import Several
 from memcli.store import curating, finding, searching, writing
 from memcli.store.drafts import Draft
 from memcli.store.results import Hit, Written
@@ -53,7 +55,7 @@ class Store:
         kind: str | None = None,
         *,
         tag: str | Sequence[str] | None = None,
-        path: str | Sequence[str] | None = None,
+        path: Several = None,
         attributes: Mapping[str, Any] | None = None,
         level: str | None = None,
         private: bool = False,
@@ -63,10 +65,15 @@ class Store:
         extended_by: str | None = None,
         supersedes: str | Sequence[str] = (),
         id: str | None = None,
-        expected_version: int | None = None,
+        expected_version: int | EllipsisType | None = ...,
         force: bool = False,
     ) -> Written:
-        """Store a memory. With `id`, correct that record instead, if it is at `expected_version`."""
+        """Store a memory. With `id`, correct that record instead, if it is at `expected_version`.
+
+        A record that was never corrected has the version None, which is the same as 1.
+        """
+        if expected_version is None and id is not None:
+            expected_version = 1
         draft = Draft(
             body=body,
             key=key,
@@ -80,18 +87,18 @@ class Store:
             content_type=content_type,
             expires_at=expires_at,
             extended_by=extended_by,
-            supersedes=list(several(supersedes)),
+            supersedes=supersedes,
             id=id,
-            expected_version=expected_version,
+            expected_version=None if expected_version is ... else expected_version,
             force=force,
         )
         with self._turn:
             return writing.write(self._catalog, draft)
 
-    def read(self, key_or_id: str) -> Record:
-        """The live record with that key or id. Raises NotFound."""
+    def read(self, key: str | None = None, *, id: str | None = None) -> Record:
+        """The live record with that key or id. `key` takes either, as the command does."""
         with self._turn:
-            return finding.read(self._catalog, key_or_id)[0].record
+            return finding.read(self._catalog, reference_of(key, id))[0].record
 
     def list(
         self,
@@ -100,7 +107,7 @@ class Store:
         archived: bool = False,
         limit: int | None = None,
         tag: str | Sequence[str] | None = None,
-        path: str | None = None,
+        path: str | os.PathLike[str] | None = None,
         writer: str | None = None,
         since: str | None = None,
         until: str | None = None,
@@ -109,7 +116,8 @@ class Store:
         with self._turn:
             wanted = finding.filter_of(self._catalog, kind, tag, path, writer, since, until)
             return [
-                entry.record for entry in finding.listing(self._catalog, wanted, archived=archived)[:limit]
+                entry.record
+                for entry in finding.listing(self._catalog, wanted, archived=archived, limit=limit)
             ]
 
     def search(
@@ -119,7 +127,7 @@ class Store:
         *,
         kind: str | Sequence[str] | None = None,
         tag: str | Sequence[str] | None = None,
-        path: str | None = None,
+        path: str | os.PathLike[str] | None = None,
         writer: str | None = None,
         since: str | None = None,
         until: str | None = None,
@@ -133,12 +141,12 @@ class Store:
                 limit,
             ).hits()
 
-    def archive(self, key_or_id: str) -> Record:
+    def archive(self, key: str | None = None, *, id: str | None = None) -> Record:
         """Put a memory away. Nothing is deleted."""
         with self._turn:
-            return curating.archive(self._catalog, key_or_id).record
+            return curating.archive(self._catalog, reference_of(key, id)).record
 
-    def restore(self, key_or_id: str) -> Record:
+    def restore(self, key: str | None = None, *, id: str | None = None) -> Record:
         """Bring an archived memory back."""
         with self._turn:
-            return curating.restore(self._catalog, key_or_id).record
+            return curating.restore(self._catalog, reference_of(key, id)).record

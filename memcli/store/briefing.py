@@ -14,6 +14,7 @@ from memcli.record.names import digest
 from memcli.record.times import DAY, timestamp
 from memcli.report import excerpt
 from memcli.search.budget import tokens_in
+from memcli.search.filters import from_root
 from memcli.storage.files import read_bytes, write_cache
 
 DEFAULT_BUDGET = 1500
@@ -25,7 +26,7 @@ _SEEN = 12  # characters by which an event is remembered
 
 @dataclass
 class Briefing:
-    sections: dict[str, list[Json]] = field(default_factory=dict)
+    sections: list[Json] = field(default_factory=list)
     lines: list[str] = field(default_factory=list)
     unshown: set[str] = field(default_factory=set)  # the ids that did not fit
 
@@ -49,7 +50,11 @@ def brief(
 ) -> Briefing:
     """`everything_new` is for a reader who has lost what earlier briefings said."""
     catalog.refresh()
-    here = path or (catalog.start.relative_to(catalog.root).as_posix() if catalog.found_root else ".")
+    here = (
+        from_root(catalog.found_root, path)
+        if path
+        else (catalog.start.relative_to(catalog.root).as_posix() if catalog.found_root else ".")
+    )
     vitality = Vitality(catalog)
     marked = catalog.in_force(
         catalog.entries("instr(json, '\"mem.pinned\"') OR instr(json, '\"mem.paths\"')")
@@ -105,7 +110,9 @@ def _within(groups: dict[str, list[Entry]], vitality: Vitality, budget: int) -> 
         budget -= cost
         chosen.setdefault(title, []).append((entry, line))
     for title in (title for title in groups if title in chosen):
-        briefing.sections[title] = [vitality.described(entry) for entry, _ in chosen[title]]
+        briefing.sections.append(
+            {"title": title, "results": [vitality.described(e) for e, _ in chosen[title]]}
+        )
         briefing.lines += [f"\n## {title}\n", *(line for _, line in chosen[title])]
     return briefing
 

@@ -19,12 +19,6 @@ from memcli.store.drafts import Draft
 DEFAULT_BUDGET = 8000  # tokens; Claude Code cuts a tool's result at 25,000
 
 
-def reference_of(key: str | None, record_id: str | None) -> str:
-    if not (named := record_id or key):
-        raise BadInput("give a key or an id")
-    return named
-
-
 class _Notices(Reporter):
     def __init__(self) -> None:
         self.said: list[str] = []
@@ -61,6 +55,8 @@ class Connection:
 
     def list(self, filters: Json, *, archived: bool, limit: int, cursor: str | None, budget: int) -> Json:
         """The cursor is the place of the last result, so that writes between two pages shift nothing."""
+        if limit < 1:
+            raise BadInput("the limit must be at least 1")
         with self.catalog() as catalog:
             entries = finding.listing(catalog, finding.filter_of(catalog, **filters), archived=archived)
             rest = entries
@@ -71,7 +67,7 @@ class Connection:
                 except (ValueError, TypeError):
                     raise BadInput("this is not a cursor that list gave") from None
             vitality = Vitality(catalog)
-            page = page_within([vitality.described(entry) for entry in rest[: max(limit, 1)]], budget)
+            page = page_within([vitality.described(entry) for entry in rest[:limit]], budget)
             place = (
                 json.dumps(finding.listing_order(rest[len(page) - 1])).encode().hex()
                 if len(page) < len(rest)

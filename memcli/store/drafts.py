@@ -11,7 +11,7 @@ from memcli.record import limits
 from memcli.record.model import Json, Record
 from memcli.record.times import instant, seconds
 from memcli.record.validate import check_storable, from_json, load_json
-from memcli.search.filters import several
+from memcli.search.filters import Several, from_root, several
 from memcli.secrets.scan import masked
 
 LONGEST_KEY = 500
@@ -28,12 +28,12 @@ class Draft:
     private: bool = False
     pool: str | None = None
     tag: str | Sequence[str] | None = None
-    path: str | Sequence[str] | None = None  # files, folders or globs, from the repo's root
+    path: Several = None  # files, folders or globs, from the repo's root
     attributes: Json = field(default_factory=dict)
     content_type: str | None = None
     expires_at: str | None = None
     extended_by: str | None = None
-    supersedes: list[str] = field(default_factory=list)
+    supersedes: str | Sequence[str] = ()
     id: str | None = None  # of the record that this corrects
     expected_version: int | None = None
     extra: Json = field(default_factory=dict)  # top-level fields that the profile does not define
@@ -86,21 +86,20 @@ def check(draft: Draft) -> None:
 
 
 def spelled_out(draft: Draft, root: Path | None) -> Draft:
-    """With its tags and paths as attributes."""
-    given = {
-        "mem.tags": list(several(draft.tag)),
-        "mem.paths": [_glob(path, root) for path in several(draft.path)],
-    }
-    return replace(
-        draft, attributes={name: value for name, value in given.items() if value} | draft.attributes
-    )
+    """With its tags and paths as attributes. An empty list takes the old ones away."""
+    given: Json = {}
+    if draft.tag is not None:
+        given["mem.tags"] = list(dict.fromkeys(tag for tag in several(draft.tag) if tag.strip())) or None
+    if draft.path is not None:
+        given["mem.paths"] = [_glob(from_root(root, path), root) for path in several(draft.path)] or None
+    return replace(draft, attributes=given | draft.attributes)
 
 
 def _glob(path: str, root: Path | None) -> str:
     if path.startswith(("../", "/")) or path == "..":
         raise BadInput(f"{path} is outside the repo")
     is_folder = root is not None and os.path.isdir(root / path)
-    return "**" if path == "." else f"{path.rstrip('/')}/**" if is_folder else path
+    return "**" if path == "." else f"{path.rstrip('/')}/**" if is_folder or path.endswith("/") else path
 
 
 def applied(record: Record, draft: Draft, now: float) -> Record:

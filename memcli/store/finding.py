@@ -1,14 +1,16 @@
 """Reading and listing, and the filters that every front end takes."""
 
+import os
 from collections.abc import Sequence
 
 from memcli.core import lookup
 from memcli.core.catalog import Catalog, Entry
 from memcli.core.changes import narrowed_since
 from memcli.core.vitality import Vitality
+from memcli.errors import BadInput
 from memcli.record.model import Json
 from memcli.record.times import end_of
-from memcli.search.filters import Filter, several
+from memcli.search.filters import Filter, from_root, several
 
 FILTER_NAMES = ("kind", "tag", "path", "writer", "since", "until")
 
@@ -17,12 +19,13 @@ def filter_of(
     catalog: Catalog,
     kind: str | Sequence[str] | None = None,
     tag: str | Sequence[str] | None = None,
-    path: str | None = None,
+    path: str | os.PathLike[str] | None = None,
     writer: str | None = None,
     since: str | None = None,
     until: str | None = None,
 ) -> Filter:
     """From the values as users type them. `until` with a bare day includes that day."""
+    path = from_root(catalog.found_root, os.fspath(path)) if path else None
     wanted = Filter(several(kind), several(tag), path, writer, until=end_of(until) if until else None)
     return narrowed_since(catalog, wanted, since)
 
@@ -42,15 +45,22 @@ def read(catalog: Catalog, reference: str, *, any_state: bool = False) -> tuple[
 
 
 def listing(
-    catalog: Catalog, wanted: Filter, *, archived: bool = False, any_state: bool = False
+    catalog: Catalog,
+    wanted: Filter,
+    *,
+    archived: bool = False,
+    any_state: bool = False,
+    limit: int | None = None,
 ) -> list[Entry]:
     """Written memories newest first, then imported ones in the order of their files."""
+    if limit is not None and limit < 0:
+        raise BadInput("the limit cannot be negative")
     catalog.refresh()
     entries = [entry for entry in catalog.entries() if entry.state != "erased"]
     if not any_state:
         in_archive = [entry for entry in entries if entry.state == "archived"]
         entries = in_archive if archived else catalog.in_force(entries, complete=True)
-    return sorted((entry for entry in entries if wanted.matches(entry.record)), key=listing_order)
+    return sorted((entry for entry in entries if wanted.matches(entry.record)), key=listing_order)[:limit]
 
 
 def listing_order(entry: Entry) -> tuple[float, str, float, str, str]:

@@ -14,7 +14,7 @@ class Result:
 
     def to_json(self) -> Json:
         beside = {item.name: getattr(self, item.name) for item in fields(self)}
-        return {**beside, "record": self.record.to_json()}
+        return {**beside, "record": self.record.to_json(), "version": self.record.version or 1}
 
 
 @dataclass(frozen=True)

@@ -11,12 +11,14 @@ from memcli.record.kinds import DEFAULT_KIND, appends, behaviour
 from memcli.record.model import Address, Json, Lifecycle, Record, as_list, corrected
 from memcli.record.names import key_from
 from memcli.record.times import instant
+from memcli.search.filters import several
 from memcli.secrets.scrubber import Secret, kinds_of
 from memcli.store import drafts, repeating
 from memcli.store.drafts import Draft
 from memcli.store.results import Written
 
 _MOST_NAMED = 5
+_INSTEAD = "Write a new memory instead."
 # These describe one version of a claim. A successor inherits every other `mem.` attribute.
 _NOT_INHERITED = (
     "mem.created_at",
@@ -74,12 +76,13 @@ def _correct(catalog: Catalog, reference: str, draft: Draft) -> Written:
     """Replace one record's text, keeping its id."""
     catalog.refresh()
     shelf = lookup.only(catalog, reference, ("live", "expired")).shelf
-    if draft.pool not in (None, shelf.name) or (shelf.is_pool and draft.private):
-        raise BadInput(f"a correction stays in its memory's store, which is {shelf.name}")
+    if draft.pool not in (None, shelf.name) or (draft.private and not shelf.is_private):
+        raise BadInput(f"a correction stays in its memory's store, which is {shelf.name}", _INSTEAD)
     with catalog.changing(shelf):
         old = lookup.only(catalog, reference, ("live", "expired")).record
         require_editable(old)
         _kind_of(draft, [old])
+        _check_correction(catalog, shelf, old, draft)
         if draft.expected_version not in (None, old.version or 1):
             raise Declined(
                 f"{old.key} is at version {old.version or 1}, not {draft.expected_version}", "Read it again."
@@ -87,6 +90,15 @@ def _correct(catalog: Catalog, reference: str, draft: Draft) -> Written:
         draft, secrets = _screened(catalog, shelf, draft, draft.content_type or old.content_type)
         written = _updated(catalog, old, replace(draft, key=draft.key or old.key))
         return _stored(catalog, shelf, written, draft, secrets)
+
+
+def _check_correction(catalog: Catalog, shelf: Shelf, old: Record, draft: Draft) -> None:
+    if draft.level not in (None, old.address.level) or not set(several(draft.supersedes)) <= set(old.retires):
+        raise BadInput("a correction keeps its memory's level, and supersedes nothing", _INSTEAD)
+    if draft.key not in (None, old.key) and any(
+        _holds_key(entry, old.address) for entry in catalog.having("key", [draft.key], shelf)
+    ):
+        raise BadInput(f"another memory has the key {draft.key!r}")
 
 
 def require_editable(record: Record) -> None:
@@ -132,7 +144,9 @@ def _stored(catalog: Catalog, shelf: Shelf, written: Written, draft: Draft, secr
 
 def _decide(catalog: Catalog, shelf: Shelf, address: Address, draft: Draft, provenance: Json) -> Written:
     named = [
-        e for reference in draft.supersedes for e in lookup.all_of(catalog, reference, ("live", "expired"))
+        e
+        for reference in several(draft.supersedes)
+        for e in lookup.all_of(catalog, reference, ("live", "expired"))
     ]
     if any(entry.shelf is not shelf for entry in named):
         raise BadInput("a memory can supersede only one in its own store", "Archive the other instead.")
@@ -144,7 +158,9 @@ def _decide(catalog: Catalog, shelf: Shelf, address: Address, draft: Draft, prov
         key=lambda entry: entry.precedence,
     )
     live = [entry for entry in holders if entry.state == "live"]
-    kind = _kind_of(draft, [entry.record for entry in live])
+    kinds = {entry.record.kind for entry in named}
+    inherited = kinds.pop() if len(kinds) == 1 and not live else None
+    kind = _kind_of(replace(draft, kind=draft.kind or inherited), [entry.record for entry in live])
     draft = replace(draft, key=key, kind=kind)
     rule = behaviour(kind).second_write
     retired = {entry.record.id: entry.record for entry in named}

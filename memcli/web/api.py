@@ -3,6 +3,7 @@
 from starlette.responses import Response
 
 from memcli.checks.status import status as status_of
+from memcli.core.lookup import reference_of
 from memcli.errors import BadInput
 from memcli.exchange import destination, exporting
 from memcli.formats.names import AGENT_FORMATS
@@ -11,13 +12,13 @@ from memcli.record.model import EXTENDERS, LEVELS, Json
 from memcli.record.times import end_of, moment
 from memcli.search.filters import Filter
 from memcli.store import answering, auditing, briefing, curating, finding
-from memcli.store.connection import Connection, reference_of
+from memcli.store.connection import Connection
 from memcli.store.drafts import draft_of
 from memcli.sync import erasing
-from memcli.web.endpoints import COUNT, FLAG, TEXT, Endpoint
+from memcli.web.endpoints import COUNT, FLAG, TEXT, TEXTS, Endpoint
 
 REFERENCE = {"key": TEXT, "id": TEXT}
-FILTERS = dict.fromkeys(finding.FILTER_NAMES, TEXT)
+FILTERS = dict.fromkeys(finding.FILTER_NAMES, TEXT) | {"kind": TEXTS, "tag": TEXTS}
 _NO_BUDGET = 10**9
 
 
@@ -170,11 +171,10 @@ def erase(connection: Connection, given: Json) -> Json:
 
 _WRITE = {
     **dict.fromkeys(("body", "document", "key", "kind", "pool", "content_type", "expires_at", "id"), TEXT),
-    **{name: {"type": ["string", "array"], "items": TEXT} for name in ("tag", "path")},
+    **dict.fromkeys(("tag", "path", "supersedes"), TEXTS),
     "attributes": {"type": "object"},
     "level": {**TEXT, "enum": list(LEVELS)},
     "extended_by": {**TEXT, "enum": list(EXTENDERS)},
-    "supersedes": {"type": "array", "items": TEXT},
     "private": FLAG,
     "expected_version": COUNT,
 }

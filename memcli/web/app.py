@@ -3,12 +3,15 @@
 from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager
 from pathlib import Path
+from typing import Any
 
 from mcp.server.mcpserver import Context
 from mcp.server.transport_security import TransportSecuritySettings
 from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
-from starlette.responses import FileResponse, JSONResponse
+from starlette.requests import Request
+from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
@@ -19,7 +22,7 @@ from memcli.record.model import Writer
 from memcli.store.connection import Connection
 from memcli.web import api, dashboard, tokens
 from memcli.web.endpoints import openapi
-from memcli.web.guard import Guard
+from memcli.web.guard import Guard, refusal
 from memcli.web.proxy.routes import Proxy
 from memcli.web.tokens import Grant
 
@@ -74,6 +77,12 @@ def build(catalog: Catalog, owner: Grant, hosts: list[str]) -> Starlette:
     ]
     # The tokens are read for each request, so that revoking one takes effect at once.
     guard = Middleware(Guard, hosts, lambda token: tokens.holder(token, [owner, *tokens.listing(catalog)]))
-    app = Starlette(routes=routes, middleware=[guard], lifespan=lifespan)
+    app = Starlette(
+        routes=routes, middleware=[guard], lifespan=lifespan, exception_handlers={HTTPException: _no_route}
+    )
     app.state.connections = connections
     return app
+
+
+def _no_route(request: Request, error: Any) -> Response:
+    return refusal(error.status_code, "not_found" if error.status_code == 404 else "invalid", error.detail)

@@ -19,9 +19,11 @@ from memcli.store.connection import Connection
 from memcli.web.guard import refusal
 
 TEXT: Json = {"type": "string"}
+TEXTS: Json = {"type": ["string", "array"], "items": TEXT}
 FLAG: Json = {"type": "boolean"}
 COUNT: Json = {"type": "integer", "minimum": 0, "maximum": 10_000_000}
 _STATUS = {"invalid": 400, "not_found": 404, "declined": 409}
+_ERROR = {"application/json": {"schema": {"type": "object", "properties": {"error": TEXT, "message": TEXT}}}}
 _ERRORS = {
     400: "Bad input",
     401: "No valid token",
@@ -64,12 +66,22 @@ class Endpoint:
             return refusal(500, "declined", error.strerror or "the store cannot be used")
         return result if isinstance(result, Response) else JSONResponse(result)
 
+    def _from_query(self, name: str, texts: list[str]) -> Any:
+        type_ = self.inputs.get(name, TEXT)["type"]
+        if len(texts) > 1 and "array" not in type_:
+            raise BadInput(f"{name} is given twice")
+        if "string" in type_:
+            return texts[0] if len(texts) == 1 else texts
+        try:
+            return load_json(texts[0].lower())
+        except BadInput:
+            return texts[0]  # which the schema refuses by name
+
     def _checked(self, request: Request, body: bytes) -> Json:
         if self.method == "GET":
-            texts = request.query_params.items()
             given = {
-                name: text if self.inputs.get(name, TEXT)["type"] == "string" else load_json(text)
-                for name, text in texts
+                name: self._from_query(name, request.query_params.getlist(name))
+                for name in request.query_params
             }
         else:
             given = load_json(body.decode(errors="replace") or "{}")
@@ -100,7 +112,7 @@ def openapi(endpoints: list[Endpoint]) -> Json:
             "x-role": endpoint.role,
             "responses": {
                 "200": result,
-                **{str(status): {"description": text} for status, text in _ERRORS.items()},
+                **{str(status): {"description": text, "content": _ERROR} for status, text in _ERRORS.items()},
             },
         }
         if endpoint.method == "GET":

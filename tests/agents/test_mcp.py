@@ -56,6 +56,9 @@ def test_the_five_operations_and_the_briefing(repo):
             assert (await call("archive", id=first["id"]))["state"] == "archived"
             assert "not_found" in await call("read", key="k")
             assert "invalid: write takes body" in await call("write", body="Scoped", paths=["src/**"])
+            assert "invalid: level" in await call("write", body="Scoped", level="team")
+            repo.write("My editor is vim", "--key", "editor", "--private")
+            assert "declined: other agents" in await call("write", body="emacs", key="editor", private=True)
             await call("write", body="Scoped", path=["src/**"], tag="db")
             assert (await call("list", path="src/a.py", tag="db", since="1d"))["total"] == 1
 

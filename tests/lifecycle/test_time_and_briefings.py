@@ -25,6 +25,7 @@ def test_what_was_known_and_what_was_true(repo, calendar):
 
 def sections(repo, *flags, **options):
     found = repo.json("brief", *flags, env={"MEM_AGENT": "me"}, **options)["sections"]
+    found = {section["title"]: section["results"] for section in found}
     return {title: [one["record"]["key"] for one in results] for title, results in found.items()}
 
 
@@ -63,7 +64,7 @@ def test_status(repo):
     repo.put_example().mem("import")
     repo.write("Nearly worthless", "--importance", "0.06")
     found = repo.json("status")
-    assert (found["live"], found["strength"]["nearly archived"], found["log"]) == (
+    assert (found["live"], found["strength"]["nearly_archived"], found["log"]) == (
         14,
         1,
         {"verdict": "verified", "events": 2},

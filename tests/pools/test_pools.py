@@ -138,3 +138,14 @@ def test_urls_that_run_a_program_are_refused(repo, url):
 def test_credentials_are_left_out():
     assert urls.public("https://me:pw@example.invalid/p.git?t=1") == "https://example.invalid/p.git"
     assert urls.public("ssh://git:pw@example.invalid/p.git") == "ssh://git@example.invalid/p.git"
+
+
+@pytest.mark.parametrize("how", ["--key", "--id"])
+def test_sync_names_a_key_that_two_members_changed(ana, how):
+    ana.write("The cache holds 1 GB", "--key", "cache", "--pool", "team")
+    other = ana.join("bot", "contributor")
+    ana.write("The cache holds 2 GB", "--key", "cache", "--pool", "team")
+    other.write("The cache holds 3 GB", how, "cache", "--pool", "team")
+    assert [ana.sync()["conflicts"], other.sync()["conflicts"]] == [[], ["cache"]]
+    other.write("The cache holds 4 GB", "--key", "cache", "--pool", "team")
+    assert [other.sync()["conflicts"], ana.sync()["conflicts"]] == [[], []]

@@ -134,3 +134,14 @@ def test_folders_of_like_names_get_rule_files_of_their_own(repo):
         repo.write(f"The zebra lives in {one}", "--path", one, "--force")
     repo.mem("sync")
     assert [file.read_text().count("zebra") for file in (repo / ".claude/rules").iterdir()] == [1, 1]
+
+
+def test_a_hand_edit_is_late_only_if_it_follows_the_retirement(team):
+    file = team.record_file("pg").relative_to(team.path)
+    team.replace(file, "Postgres", "Postgres 16")
+    team.write("Start Redis too", "--key", "pg")
+    team.mem("sync")
+    assert "not in force" not in team.mem("check").err
+    team.replace(file, "16", "17")
+    team.mem("pin", "pg")
+    assert "not in force" in team.mem("check").err

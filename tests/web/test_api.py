@@ -112,3 +112,18 @@ def test_maintenance_at_an_interval(repo, start_server):
         time.sleep(0.1)
     assert repo.keys("--archived") == ["freeze"]
     assert "--port" in repo.mem("serve", "--port", server.url.rpartition(":")[2], code=2).err
+
+
+def test_a_filter_can_be_repeated_and_every_error_is_json(server):
+    server.post("/api/write", server.admin, body="Tagged twice", tag=["one", "two"])
+    totals = [
+        server.request("GET", f"/api/list?tag={tag}&tag=two", server.admin)[1]["total"]
+        for tag in ("one", "no")
+    ]
+    assert totals == [1, 0]
+    for path, said in [
+        ("/api/list?limit=1&limit=2", "limit"),
+        ("/api/list?archived=maybe", "archived"),
+        ("/api/x", "Not"),
+    ]:
+        assert said in server.request("GET", path, server.admin)[1]["message"]

@@ -108,7 +108,7 @@ def sync(
         if not one["error"]:
             say(f"{one['name']}: pulled {one['pulled']:,}, pushed {one['pushed']:,}.")
         for key in one["conflicts"]:
-            say(f"Someone else edited the same memory. Your text is kept as {key}.")
+            say(f"Two members changed {key} at once. Both texts are kept.")
     finish([Problem(one["name"], one["error"]) for one in outcomes if one["error"]])
 
 

@@ -76,14 +76,14 @@ def list_(
 
     catalog = options.open_catalog(as_of, valid_at)
     wanted = options.filter_of(catalog, kind, tag, path, writer, since, until)
-    entries = finding.listing(catalog, wanted, archived=archived, any_state=any_state)[:limit]
+    entries = finding.listing(catalog, wanted, archived=archived, any_state=any_state, limit=limit)
     vitality = Vitality(catalog)
     if as_json:
         show_json([vitality.described(entry) for entry in entries])
     elif not entries:
         say(
             "No memories match."
-            if wanted or archived or catalog.lens
+            if wanted or archived or catalog.lens or limit == 0
             else "No memories yet. `mem import` or `mem write` adds some."
         )
     else:
@@ -103,7 +103,7 @@ def list_(
 def _kind(entry: "Entry") -> str:
     level = entry.record.address.level
     marks = [
-        level if level != "repo" else "",
+        entry.shelf.name if entry.shelf.is_pool else level if level != "repo" else "",
         "private" if entry.shelf.is_private and level != "global" else "",
         entry.state if entry.state != "live" else "",
     ]

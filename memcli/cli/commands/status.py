@@ -31,10 +31,12 @@ def status(as_json: options.AsJson = False) -> None:
     rows = {
         "Live": f"{found['live']:,} ({tally(found['kinds'])}); {found['pinned']:,} pinned",
         "Stores": tally(found["stores"]),
-        "Strength": tally(found["strength"]),
+        "Strength": tally(found["strength"]).replace("_", " "),
         "Retired": tally(found["retired"]),
         "Stale": named(found["stale"], "mem confirm"),
-        "Conflicts": named([" / ".join(keys) for keys in found["conflicts"]], "mem dedup, mem resolve"),
+        "Conflicts": named(
+            [" / ".join(keys) for keys in found["conflicts"]], "mem dedup, or write the key again"
+        ),
         "Duplicates": named([" / ".join(keys) for keys in found["duplicates"]], "mem dedup"),
         "Proposals": f"{found['proposals']:,} (mem review)" if found["proposals"] else "none",
         "Broken": f"{found['broken']:,} (mem check)" if found["broken"] else "none",

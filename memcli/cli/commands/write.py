@@ -99,7 +99,7 @@ def write(
         private=private,
         pool=pool,
         tag=tag,
-        path=[repo_path(catalog, typed) for typed in path or []],
+        path=path and [repo_path(catalog, typed) for typed in path],
         attributes={name: value for name, value in chosen.items() if value is not None}
         | _attributes(attr or []),
         content_type=content_type,
