@@ -14,7 +14,7 @@ from memcli.store.searching import Found, Search, find
 
 _MOST_MEMORIES = 3
 _SMALL_STORE = 10
-_LONGEST_TYPED = 15  # words; more was pasted
+_WORDED = re.compile(r"(?i)\s*(wh(at|ich|ere|en|o|y)|how|is|are|does|do|can|should)\b")
 
 
 @dataclass(frozen=True)
@@ -47,9 +47,8 @@ def ask(catalog: Catalog, question: str, wanted: Filter) -> list[Answer]:
 
 def _has_the_names(hit: Found, question: str, search: Search) -> bool:
     """What is said of Redis answers no question about MySQL, however well the other words fit."""
-    written = (
-        re.findall(r"(?<=[^.!?:\s]) +([A-Z]\w+)", question) if len(question.split()) <= _LONGEST_TYPED else []
-    )
+    # In a pasted error, a capital marks no subject.
+    written = re.findall(r"(?<=[^.!?:\s]) +([A-Z]\w+)", question) if _WORDED.match(question) else []
     names = {word for name in written if not name.isupper() for word in analysis.words(name)}
     held = [part for word, part in zip(search.words, hit.candidate.held, strict=True) if word.text in names]
     return not held or max(held) > 0.9
