@@ -142,6 +142,6 @@ def test_a_hand_edit_is_late_only_if_it_follows_the_retirement(team):
     team.write("Start Redis too", "--key", "pg")
     team.mem("sync")
     assert "not in force" not in team.mem("check").err
-    team.replace(file, "16", "17")
+    team.replace(file, "Postgres 16", "Postgres 17")
     team.mem("pin", "pg")
     assert "not in force" in team.mem("check").err
