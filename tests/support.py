@@ -146,6 +146,12 @@ class Repo:
     def text(self, name):
         return (self / name).read_bytes().decode()
 
+    def put_project(self):
+        """A copy of mem's own source, without the caches that other tests are writing."""
+        made = shutil.ignore_patterns(".git", ".venv", ".*_cache", ".hypothesis", "__pycache__", "dist")
+        shutil.copytree(PROJECT, self.path, ignore=made)
+        return self
+
     def replace(self, name, old, new):
         assert old in self.text(name)
         self.put({name: self.text(name).replace(old, new, 1)})

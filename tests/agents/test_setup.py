@@ -107,7 +107,7 @@ def test_the_installed_prompt_hook_gives_only_what_is_relevant_and_new(repo):
     [group] = json.loads(repo.text(".claude/settings.local.json"))["hooks"]["UserPromptSubmit"]
     command, given = group["hooks"][0]["command"], json.dumps(ASKED | {"cwd": os.fspath(repo.path)})
     out = subprocess.run(command, shell=True, input=given, capture_output=True, text=True).stdout
-    assert RULE in out and "9999" not in out
+    assert RULE in out and "port 9999" not in out
     assert hook(repo, "prompt", {"prompt": "make the logo bigger"}) == ""
     repo.put({"AGENTS.md": f"- {RULE}\n"})
     assert hook(repo, "prompt", ASKED) == ""

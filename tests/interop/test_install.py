@@ -14,8 +14,7 @@ pytestmark = pytest.mark.interop
 
 @pytest.mark.parametrize("route", ["wheel", "git"])
 def test_an_installed_copy_does_the_main_job(tmp_path, route):
-    source = Repo(tmp_path / "source")
-    shutil.copytree(PROJECT, source.path, ignore=shutil.ignore_patterns(".git", ".venv", ".*_cache", "dist"))
+    source = Repo(tmp_path / "source").put_project()
     if route == "wheel":
         subprocess.run(
             [sys.executable, "-m", "build", "-o", tmp_path, source.path], check=True, capture_output=True

@@ -1,11 +1,10 @@
 """The real pre-commit tool, which installs mem from .pre-commit-hooks.yaml."""
 
-import shutil
 import subprocess
 import sys
 
 import pytest
-from support import PROJECT, Repo
+from support import Repo
 
 pytestmark = pytest.mark.interop
 
@@ -15,8 +14,7 @@ def install_pre_commit(repo):
 
 
 def test_the_framework_blocks_a_broken_record_and_shows_notices(repo, tmp_path):
-    source = Repo(tmp_path / "source")
-    shutil.copytree(PROJECT, source.path, ignore=shutil.ignore_patterns(".git", ".venv", ".*_cache", "dist"))
+    source = Repo(tmp_path / "source").put_project()
     source.git("init", "-q")
     config = f"repos:\n- repo: {source.path}\n  rev: {source.commit()}\n  hooks:\n  - id: mem-check\n"
     repo.write("Start Postgres first", "--key", "postgres")
