@@ -12,8 +12,9 @@ from memcli.cli.overview import COMMANDS, overview
 from memcli.cli.text_arguments import TakesAnyText
 from memcli.cli.usage_errors import SafeErrors
 
-# A command is the function of its name, or else the `app`, in the module of its name or in one of these.
-_SHARED_MODULES = {
+# A command is the function NAME_command, or else the `app`, in the module of its name or in one of these.
+_MODULES = {
+    "import": "import_",
     **dict.fromkeys(("archive", "restore", "pin", "use", "confirm"), "curate"),
     "list": "read",
     "ask": "search",
@@ -56,10 +57,9 @@ def build(arguments: list[str]) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     for name in [named] if named else COMMANDS:
-        spelled = f"{name}_" if name in ("import", "list") else name
-        module = import_module(f"memcli.cli.commands.{_SHARED_MODULES.get(name, spelled)}")
-        if hasattr(module, spelled):
-            app.command(name, cls=TakesAnyText if name in _TAKE_TEXT else None)(getattr(module, spelled))
+        module = import_module(f"memcli.cli.commands.{_MODULES.get(name, name)}")
+        if command := getattr(module, f"{name}_command", None):
+            app.command(name, cls=TakesAnyText if name in _TAKE_TEXT else None)(command)
         else:
             app.add_typer(module.app, name=name)
     return app

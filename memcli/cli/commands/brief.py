@@ -6,7 +6,7 @@ from memcli.cli import options
 from memcli.cli.output import say, show, show_json
 
 
-def brief(
+def brief_command(
     since: Annotated[
         str | None, typer.Option(metavar="DATE", help="Changes since then, not since your last briefing.")
     ] = None,

@@ -8,7 +8,7 @@ from memcli.cli.output import TerminalReporter, finish, problems_json, say, show
 from memcli.errors import BadInput
 
 
-def check(
+def check_command(
     staged: Annotated[
         bool, typer.Option("--staged", help="Judge the next commit, and only the files that it touches.")
     ] = False,

@@ -8,7 +8,7 @@ from memcli.cli.options import AsJson
 from memcli.cli.output import say, show_json, show_table
 
 
-def conformance(
+def conformance_command(
     command: Annotated[
         list[str] | None,
         typer.Argument(metavar="[-- COMMAND...]", help="Starts an MCP server. Default: mem's own library."),

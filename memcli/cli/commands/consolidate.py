@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from memcli.upkeep.consolidating import Plan
 
 
-def consolidate(
+def consolidate_command(
     undo: Annotated[
         str | None, typer.Option(metavar="KEY", help="Archive this summary and restore its sources.")
     ] = None,

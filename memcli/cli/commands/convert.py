@@ -17,7 +17,7 @@ from memcli.cli.output import (
 from memcli.errors import BadInput, Problem
 
 
-def convert(
+def convert_command(
     path: Annotated[
         Path, typer.Argument(metavar="PATH", help="A file, or a folder that stands for a repo's root.")
     ],

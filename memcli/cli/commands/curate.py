@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from memcli.core.catalog import Catalog, Entry
 
 
-def archive(reference: Reference, as_json: AsJson = False) -> None:
+def archive_command(reference: Reference, as_json: AsJson = False) -> None:
     """Put a memory away. Nothing is deleted.
 
     Example: `mem archive tests-need-postgres`
@@ -21,7 +21,7 @@ def archive(reference: Reference, as_json: AsJson = False) -> None:
     _tell(catalog, entry, f"Archived {entry.record.key}. `mem restore` brings it back.", as_json)
 
 
-def restore(reference: Reference, as_json: AsJson = False) -> None:
+def restore_command(reference: Reference, as_json: AsJson = False) -> None:
     """Bring an archived memory back.
 
     Example: `mem restore tests-need-postgres`
@@ -33,7 +33,7 @@ def restore(reference: Reference, as_json: AsJson = False) -> None:
     _tell(catalog, entry, f"Restored {entry.record.key}{but}.", as_json)
 
 
-def pin(
+def pin_command(
     reference: Reference,
     off: Annotated[bool, typer.Option("--off", help="Unpin it.")] = False,
     as_json: AsJson = False,
@@ -48,7 +48,7 @@ def pin(
     _tell(catalog, entry, f"{'Unpinned' if off else 'Pinned'} {entry.record.key}.", as_json)
 
 
-def use(reference: Reference, as_json: AsJson = False) -> None:
+def use_command(reference: Reference, as_json: AsJson = False) -> None:
     """Say that a memory helped, which strengthens it.
 
     Example: `mem use tests-need-postgres`
@@ -60,7 +60,7 @@ def use(reference: Reference, as_json: AsJson = False) -> None:
     show_json(described) if as_json else say(f"Noted. Its strength is {described['strength']:.2f}.")
 
 
-def confirm(
+def confirm_command(
     reference: Reference,
     cite: options.Cite = None,
     allow_secret: options.AllowSecret = False,

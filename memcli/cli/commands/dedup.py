@@ -7,7 +7,7 @@ from memcli.cli.options import AsJson, open_catalog
 from memcli.cli.output import counted, say, show_json, show_table
 
 
-def dedup(
+def dedup_command(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Archive the copies without asking.")] = False,
     as_json: AsJson = False,
 ) -> None:

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from memcli.core.changes import Difference
 
 
-def diff(
+def diff_command(
     reference: Annotated[str, typer.Argument(metavar="REF", help="A branch, tag or commit.")],
     as_json: AsJson = False,
 ) -> None:

@@ -6,7 +6,7 @@ from memcli.cli.output import say, show_json
 from memcli.errors import BadInput, Declined, MemError
 
 
-def edit(reference: Reference, allow_secret: AllowSecret = False, as_json: AsJson = False) -> None:
+def edit_command(reference: Reference, allow_secret: AllowSecret = False, as_json: AsJson = False) -> None:
     """Correct a memory in $EDITOR.
 
     Example: `mem edit tests-need-postgres`

@@ -2,7 +2,7 @@ from memcli.cli import options
 from memcli.cli.output import counted, say, show_json, show_table
 
 
-def eject(dry_run: options.DryRun = False, as_json: options.AsJson = False) -> None:
+def eject_command(dry_run: options.DryRun = False, as_json: options.AsJson = False) -> None:
     """Stop using mem. Markers and hooks go; memories stay as plain Markdown.
 
     Example: `mem eject --dry-run`

@@ -10,7 +10,7 @@ from memcli.errors import BadInput
 _MOST_NAMED = 20
 
 
-def erase(
+def erase_command(
     reference: Annotated[str | None, typer.Argument(metavar="KEY|ID", help="The memory to destroy.")] = None,
     writer: Annotated[
         str | None, typer.Option(metavar="NAME", help="Everything by this person or agent instead.")

@@ -8,7 +8,7 @@ from memcli.cli.output import counted, finish, problems_json, say, show_bytes, s
 from memcli.errors import BadInput
 
 
-def export(
+def export_command(
     to: options.To,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Stands for the repo's root. Default: standard output.")

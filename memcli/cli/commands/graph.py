@@ -6,7 +6,7 @@ from memcli.cli import options
 from memcli.cli.output import say, show, show_json
 
 
-def graph(
+def graph_command(
     reference: options.Reference,
     depth: Annotated[int, typer.Option("--depth", min=0, help="How many steps to follow.")] = 1,
     form: Annotated[

@@ -4,7 +4,7 @@ from memcli.cli.output import show_json, show_table
 from memcli.report import excerpt
 
 
-def history(reference: options.Reference, as_json: options.AsJson = False) -> None:
+def history_command(reference: options.Reference, as_json: options.AsJson = False) -> None:
     """Show a memory's versions, and what replaced what.
 
     Example: `mem history node-version`

@@ -10,7 +10,7 @@ from memcli.cli.output import counted, finish, problems_json, say, show_json, sh
 _OUTCOMES = ("created", "updated", "archived", "unchanged")
 
 
-def import_(
+def import_command(
     paths: Annotated[
         list[Path] | None,
         typer.Argument(metavar="[PATH]...", help="Files or folders. Default: the repo's agent files."),

@@ -7,7 +7,7 @@ from memcli.cli.options import AsJson
 from memcli.cli.output import TerminalReporter, say, show_json
 
 
-def init(
+def init_command(
     no_model: Annotated[bool, typer.Option("--no-model", help="Do not fetch a model for search.")] = False,
     as_json: AsJson = False,
 ) -> None:

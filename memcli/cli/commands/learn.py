@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from memcli.upkeep.proposals import Proposal
 
 
-def learn(
+def learn_command(
     text: Annotated[
         str | None, typer.Argument(metavar="TEXT", help="A text, or - for standard input.")
     ] = None,
@@ -57,7 +57,7 @@ def learn(
         say("Found nothing new that is worth keeping.")
 
 
-def review(
+def review_command(
     ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...", help="Only these proposals.")] = None,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Store them without asking.")] = False,
     reject: Annotated[bool, typer.Option("--reject", help="Drop them.")] = False,

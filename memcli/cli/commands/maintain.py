@@ -6,7 +6,7 @@ from memcli.cli import options
 from memcli.cli.output import counted, say, show_json, show_table
 
 
-def maintain(
+def maintain_command(
     as_of: Annotated[str | None, typer.Option(metavar="DATE", help="Judge as on this date.")] = None,
     dry_run: options.DryRun = False,
     as_json: options.AsJson = False,

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 
-def mcp(
+def mcp_command(
     agent: Annotated[
         str | None,
         typer.Option(metavar="NAME", help="The writer's name. Default: MEM_AGENT, or the client's own."),

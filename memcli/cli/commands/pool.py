@@ -139,7 +139,7 @@ def member(
         show_table(("member", "role"), members.items())
 
 
-def share(
+def share_command(
     reference: Annotated[str, typer.Argument(metavar="KEY|ID", help="The memory to copy.")],
     pool: Annotated[str | None, typer.Option(metavar="NAME", help="Needed if you have several.")] = None,
     private: Annotated[bool, typer.Option("--private", help="Even if it is in your own store.")] = False,

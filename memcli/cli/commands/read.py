@@ -15,7 +15,7 @@ AnyState = Annotated[
 ]
 
 
-def read(
+def read_command(
     reference: options.Reference,
     any_state: AnyState = False,
     as_of: options.AsOf = None,
@@ -53,7 +53,7 @@ def read(
         show(f"→ {link.get('type') or 'links to'}: {link['to']}")
 
 
-def list_(
+def list_command(
     kind: options.KindFilter = None,
     tag: options.TagFilter = None,
     path: options.PathFilter = None,

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from memcli.store.results import Hit
 
 
-def search(
+def search_command(
     query: Annotated[
         list[str], typer.Argument(metavar="QUERY", help="Any text: words, a question, an error line.")
     ],
@@ -86,7 +86,7 @@ def _why(hit: "Hit") -> str:
     return f"{hit.score:.2f} = " + " + ".join(f"{name} {part:.2f}" for name, part in parts)
 
 
-def ask(
+def ask_command(
     question: Annotated[list[str], typer.Argument(metavar="QUESTION", help="In your own words.")],
     as_json: options.AsJson = False,
 ) -> None:

@@ -7,7 +7,7 @@ from memcli.cli import options
 from memcli.cli.output import say, show, show_json
 
 
-def serve(
+def serve_command(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 7373,
     host: Annotated[
         str, typer.Option(metavar="ADDRESS", help="Anything but loopback needs TLS in front.")

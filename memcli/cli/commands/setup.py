@@ -9,7 +9,7 @@ from memcli.errors import BadInput, NotFound
 from memcli.secrets.scan import masked
 
 
-def setup(
+def setup_command(
     names: Annotated[
         list[str] | None,
         typer.Argument(
@@ -68,7 +68,7 @@ def setup(
     finish(plan.problems)
 
 
-def doctor(as_json: options.AsJson = False) -> None:
+def doctor_command(as_json: options.AsJson = False) -> None:
     """Check the store, the model and each agent's config, and say how to mend them.
 
     Example: `mem doctor`

@@ -8,7 +8,7 @@ _VERDICTS = {
 }
 
 
-def status(as_json: options.AsJson = False) -> None:
+def status_command(as_json: options.AsJson = False) -> None:
     """Counts, health, drift and the log, at a glance.
 
     Example: `mem status`

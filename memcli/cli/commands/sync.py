@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 _LINES_OF_A_NEAR_COPY = 16
 
 
-def sync(
+def sync_command(
     check: Annotated[
         bool, typer.Option("--check", help="Change nothing, and exit 1 if anything would change.")
     ] = False,
@@ -57,7 +57,7 @@ def _offer_stubs(plan: "Plan") -> None:
         )
 
 
-def resolve(
+def resolve_command(
     keep: Annotated[
         list[str] | None,
         typer.Option(

@@ -20,7 +20,7 @@ def _detail(flag: str, metavar: str, help_text: str) -> Any:
     return typer.Option(flag, metavar=metavar, help=help_text, rich_help_panel=_MORE)
 
 
-def write(
+def write_command(
     text: Annotated[
         str | None, typer.Argument(metavar="TEXT", help="The memory, or - for standard input.")
     ] = None,
