@@ -17,9 +17,9 @@ import tasks
 from common import MEM, environment, git, mem
 from speed import PEAK, sentences
 
-from memcli.audit.event import Event, Touch, record_digest
 from memcli.record.times import DAY, instant
 from memcli.record.validate import from_json
+from memcli.store.audit.event import Event, Touch, record_digest
 
 SECTIONS_A_FILE = 50
 

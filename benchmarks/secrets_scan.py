@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 from memcli.record.encoding import decode
-from memcli.secrets.scan import find, with_lines
+from memcli.record.secrets.scan import find, with_lines
 
 SCANS = 100_000
 

@@ -22,11 +22,11 @@ from typing import NamedTuple
 
 from common import MEM, git
 
+from memcli.disk.store_folder import record_file_name
 from memcli.record.file import dump
 from memcli.record.model import Address, Lifecycle, Record, Writer
 from memcli.record.names import key_from
 from memcli.record.times import instant
-from memcli.storage.folder import record_file_name
 
 QUERIES = ["socket timeout", "close the file", "thread lock", "encoding error", "parse header value"]
 BARE_STAT = """import os, time

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from memcli.errors import BadInput, Declined, MemError, NotFound
+    from memcli.operations.python_api import Store
     from memcli.record.model import Record
-    from memcli.store.api import Store
     from memcli.store.results import Hit, Written
 
 __version__ = "0.1.0"
@@ -19,7 +19,7 @@ def __getattr__(name: str) -> Any:
         raise AttributeError(f"module 'memcli' has no attribute {name!r}")
     homes = {
         "Record": "record.model",
-        "Store": "store.api",
+        "Store": "operations.python_api",
         "Hit": "store.results",
         "Written": "store.results",
     }

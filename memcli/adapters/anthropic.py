@@ -10,7 +10,7 @@ from pathlib import Path
 from memcli.adapters import common
 from memcli.adapters.files import Files
 from memcli.errors import MemError
-from memcli.formats.tool_files import ROOT, is_inside
+from memcli.formats.memory_tool_files import ROOT, is_inside
 
 try:
     from anthropic.lib.tools import ToolError

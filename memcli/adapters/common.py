@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from memcli.core import screening
-from memcli.core.catalog import Catalog, Entry
 from memcli.errors import BadInput
+from memcli.operations.connection import Connection
 from memcli.record.model import Writer
-from memcli.store.connection import Connection
+from memcli.store import allowed_secrets
+from memcli.store.workspace import Catalog, Entry
 
 
 def missing_extra(extra: str, error: ImportError) -> ImportError:
@@ -34,7 +34,7 @@ def live(catalog: Catalog, where: str = "1", *parameters: str) -> list[Entry]:
 
 def refuse_secret_names(catalog: Catalog, *names: str) -> None:
     """Masking a name would lose what is stored under it, or make two names one."""
-    scrubber = screening.scrubber_for(catalog.repo)
+    scrubber = allowed_secrets.scrubber_for(catalog.repo)
     for name in names:
         if (clean := scrubber.text(name)) != name:
             raise BadInput(f"the name {clean} holds what looks like a secret", "Choose another.")

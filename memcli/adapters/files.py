@@ -4,18 +4,18 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from memcli.adapters import common
-from memcli.core import permissions
-from memcli.core.catalog import Catalog, Entry
 from memcli.errors import BadInput, Declined
-from memcli.exchange.matching import is_copy
-from memcli.exchange.sources import Sources, as_documents
-from memcli.formats import tool_files
+from memcli.formats import memory_tool_files
 from memcli.formats.documents import write_document
 from memcli.formats.model import Document, Source
+from memcli.operations import curate, write
+from memcli.operations.write_request import LONGEST_KEY, Draft
 from memcli.record.encoding import decode
 from memcli.record.model import Record
-from memcli.store import curating, writing
-from memcli.store.drafts import LONGEST_KEY, Draft
+from memcli.store import agent_permissions
+from memcli.store.workspace import Catalog, Entry
+from memcli.sync.matching import is_copy
+from memcli.sync.sources import Sources, as_documents
 
 
 class File(NamedTuple):
@@ -34,8 +34,8 @@ class Files:
         for entry in entries:
             path = entry.record.key
             known = self.at.get(path, File("", []))
-            if tool_files.is_file(entry.record) and not (known.is_imported and known.entries):
-                self.at[path] = File(tool_files.text_of(entry.record), [*known.entries, entry])
+            if memory_tool_files.is_file(entry.record) and not (known.is_imported and known.entries):
+                self.at[path] = File(memory_tool_files.text_of(entry.record), [*known.entries, entry])
 
     def under(self, path: str) -> list[str]:
         """The file at `path`, or all the files in that folder."""
@@ -50,15 +50,15 @@ class Files:
         if path in self.at:
             self._require_changeable([path])
             record = self.at[path].entries[-1].record
-            written = writing.write(self._catalog, _draft(path, text, record))
+            written = write.write(self._catalog, _draft(path, text, record))
         else:
             self._require_free(path)
-            written = writing.write(self._catalog, _draft(path, text))
-        return tool_files.text_of(written.record), written.masked
+            written = write.write(self._catalog, _draft(path, text))
+        return memory_tool_files.text_of(written.record), written.masked
 
     def delete(self, path: str) -> None:
         for entry in self._require_changeable(self.under(path)):
-            curating.archive(self._catalog, entry.record.id)
+            curate.archive(self._catalog, entry.record.id)
 
     def move(self, old: str, new: str) -> None:
         """Each record keeps its id, and so its history."""
@@ -67,14 +67,14 @@ class Files:
         for target in targets.values():
             self._require_free(target)
         for record in (entry.record for entry in entries):
-            writing.write(self._catalog, _draft(targets[record.key], tool_files.text_of(record), record))
+            write.write(self._catalog, _draft(targets[record.key], memory_tool_files.text_of(record), record))
 
     def _require_free(self, path: str) -> None:
         if len(path) > LONGEST_KEY:
             raise BadInput(f"a path may have at most {LONGEST_KEY} characters")
         common.refuse_secret_names(self._catalog, path)
-        other = tool_files.in_the_way(path, self.at)
-        if path == tool_files.ROOT or (other and other.startswith(f"{path}/")):
+        other = memory_tool_files.in_the_way(path, self.at)
+        if path == memory_tool_files.ROOT or (other and other.startswith(f"{path}/")):
             raise BadInput(f"{path} is a directory")
         if other:
             raise BadInput(f"{other} is a file, not a directory")
@@ -89,14 +89,16 @@ class Files:
                 )
         entries = [entry for path in paths for entry in self.at[path].entries]
         for entry in entries:
-            permissions.check_change(self._catalog.writer, entry.record, "change")
+            agent_permissions.check_change(self._catalog.writer, entry.record, "change")
         return entries
 
 
 def _draft(path: str, text: str, old: Record | None = None) -> Draft:
-    body, attributes = tool_files.body_and_attributes(text)
+    body, attributes = memory_tool_files.body_and_attributes(text)
     content_type = "text/markdown" if path.lower().endswith((".md", ".markdown")) else "text/plain"
-    draft = Draft(body, path, tool_files.KIND, attributes=attributes, content_type=content_type, force=True)
+    draft = Draft(
+        body, path, memory_tool_files.KIND, attributes=attributes, content_type=content_type, force=True
+    )
     return replace(draft, id=old.id, expected_version=old.version or 1) if old else draft
 
 
@@ -117,4 +119,6 @@ def _imported(catalog: Catalog, entries: list[Entry]) -> dict[str, File]:
 
 
 def _is_note(source: Source) -> bool:
-    return source.format == "memories" and not source.outside and tool_files.is_inside(f"/{source.path}")
+    return (
+        source.format == "memories" and not source.outside and memory_tool_files.is_inside(f"/{source.path}")
+    )

@@ -10,14 +10,15 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from memcli.adapters import common, conditions
-from memcli.core.catalog import Catalog, Entry
 from memcli.errors import BadInput
+from memcli.operations import curate, write
+from memcli.operations.write_request import Draft
 from memcli.record.model import Json
 from memcli.record.names import digest
 from memcli.record.validate import check_storable, load_json
-from memcli.search.filters import Filter
-from memcli.store import curating, searching, writing
-from memcli.store.drafts import Draft
+from memcli.search import search
+from memcli.store.filters import Filter
+from memcli.store.workspace import Catalog, Entry
 
 try:
     from langgraph.store import base
@@ -120,7 +121,7 @@ def _scores(catalog: Catalog, query: str, items: list[_Stored]) -> dict[str, flo
     texts = {record.id: " ".join(record.body.split()) for record in records}
     if not texts:
         return {}
-    found = searching.find(catalog, query, Filter(ids=frozenset(texts)), len(texts), literal=True).found
+    found = search.find(catalog, query, Filter(ids=frozenset(texts)), len(texts), literal=True).found
     by_text = {texts[one.entry.record.id]: one.score for one in found}
     return {record_id: by_text[text] for record_id, text in texts.items() if text in by_text}
 
@@ -140,7 +141,7 @@ def _put(catalog: Catalog, op: base.PutOp) -> None:
     holders = [entry.record for entry in _holders(catalog, op.namespace, op.key)]
     if op.value is None:
         for record in holders:
-            curating.archive(catalog, record.id)
+            curate.archive(catalog, record.id)
         return
     if op.ttl is not None and not op.ttl > 0:
         raise BadInput(f"a ttl is a number of minutes above 0, not {op.ttl}")
@@ -169,7 +170,7 @@ def _put(catalog: Catalog, op: base.PutOp) -> None:
         supersedes=[record.id for record in holders] if is_fresh_start else [],
         force=True,
     )
-    if masked := writing.write(catalog, draft).masked:
+    if masked := write.write(catalog, draft).masked:
         _log.warning("%s: masked %s", key, ", ".join(masked))
 
 

@@ -3,12 +3,12 @@
 import json
 import os
 
-from memcli.core.catalog import Catalog, Entry
-from memcli.core.late_edits import late_edits
-from memcli.core.lookup import contested_keys
-from memcli.core.vitality import Vitality
 from memcli.errors import Problem, notice
-from memcli.record.conflicts import has_conflict_markers
+from memcli.record.conflict_markers import has_conflict_markers
+from memcli.store.health import Vitality
+from memcli.store.lookup import contested_keys
+from memcli.store.merge_conflicts import late_edits
+from memcli.store.workspace import Catalog, Entry
 
 
 def check_records(catalog: Catalog, files: set[str] | None = None) -> list[Problem]:

@@ -2,13 +2,13 @@
 
 from collections import Counter
 
-from memcli.core.catalog import Catalog
-from memcli.core.lookup import contested_keys
-from memcli.core.vitality import Vitality
+from memcli.operations import audit
 from memcli.record.model import Json
-from memcli.store import auditing
-from memcli.sync.planning import drift, is_unmerged
-from memcli.upkeep import deduping
+from memcli.store.health import Vitality
+from memcli.store.lookup import contested_keys
+from memcli.store.workspace import Catalog
+from memcli.sync.sync_plan import drift, is_unmerged
+from memcli.upkeep.dedup import whole_store
 from memcli.upkeep.proposals import count_waiting
 
 
@@ -17,8 +17,8 @@ def status(catalog: Catalog) -> Json:
     entries = [entry for entry in catalog.entries() if entry.state != "erased"]
     live = [entry for entry in entries if entry.state == "live"]
     vitality = Vitality(catalog)
-    pairs = deduping.find(catalog)
-    verdict = auditing.verify(catalog, catalog.repo)
+    pairs = whole_store.find(catalog)
+    verdict = audit.verify(catalog, catalog.repo)
     behind = drift(catalog)
     return {
         "live": len(live),
@@ -40,6 +40,6 @@ def status(catalog: Catalog) -> Json:
     }
 
 
-def _keys(pairs: list[deduping.Pair], relation: str) -> list[list[str]]:
+def _keys(pairs: list[whole_store.Pair], relation: str) -> list[list[str]]:
     keys = ([pair.older.record.key, pair.newer.record.key] for pair in pairs if pair.relation == relation)
     return [both for both in keys if both[0] != both[1]]

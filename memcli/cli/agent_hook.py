@@ -36,7 +36,7 @@ def run(event: str, arguments: list[str]) -> int:
 
 
 def _answer(event: str, arguments: list[str]) -> None:
-    from memcli.clients import hooks
+    from memcli.agents import hooks
 
     if set(arguments) - {"hook", event, "--pool-sync"}:
         print(f"mem hook {event}: unknown arguments are ignored", file=sys.stderr)

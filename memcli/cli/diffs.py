@@ -7,8 +7,8 @@ import typer
 
 from memcli.cli.output import say
 from memcli.errors import Declined
-from memcli.formats.alignment import stretches
-from memcli.formats.lines import to_text
+from memcli.formats.line_diff import stretches
+from memcli.formats.line_endings import to_text
 from memcli.report import visible
 
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}

@@ -14,27 +14,27 @@ from memcli.formats.names import FORMAT_NAMES
 from memcli.record.kinds import KINDS
 
 if TYPE_CHECKING:
-    from memcli.core.catalog import Catalog
-    from memcli.search.filters import Filter
+    from memcli.store.filters import Filter
+    from memcli.store.workspace import Catalog
 
 # A shell expands, and zsh evaluates, what is offered to it.
 _PLAIN_KEY = re.compile(r"[\w./@+-]+")
 
 
 def open_catalog(as_of: str | None = None, valid_at: str | None = None) -> "Catalog":
-    from memcli.core.catalog import Catalog
+    from memcli.store.workspace import Catalog
 
     catalog = Catalog(Path.cwd(), TerminalReporter())
     if as_of or valid_at:
-        from memcli.core.past import Past
         from memcli.record.times import last_moment
+        from memcli.store.as_of import Past
 
         Past(catalog, *(last_moment(text) if text else None for text in (as_of, valid_at))).install()
     return catalog
 
 
 def cited(catalog: "Catalog", typed: str) -> dict[str, object]:
-    from memcli.lifecycle.citations import Code, Span
+    from memcli.store.citations import Code, Span
 
     span = Span.parse(typed)
     return Code(catalog.root).cite(span._replace(path=repo_path(catalog, span.path)))
@@ -61,9 +61,9 @@ def filter_of(
     since: str | None,
     until: str | None,
 ) -> "Filter":
-    from memcli.store import finding
+    from memcli.operations import read
 
-    return finding.filter_of(catalog, kind, tag, path and repo_path(catalog, path), writer, since, until)
+    return read.filter_of(catalog, kind, tag, path and repo_path(catalog, path), writer, since, until)
 
 
 def _complete_key(incomplete: str) -> list[str]:

@@ -8,8 +8,8 @@ from typing import Any
 import typer
 
 from memcli.errors import Problem
+from memcli.record.secrets.scan import masked
 from memcli.report import CONTROLS, Item, Reporter, visible
-from memcli.secrets.scan import masked
 
 _ITEMS_WORTH_A_BAR = 500
 

@@ -6,7 +6,7 @@ from memcli.cli.output import problems_json, say, show_json, show_table
 from memcli.errors import Problem
 
 if TYPE_CHECKING:
-    from memcli.sync.planning import Plan
+    from memcli.sync.sync_plan import Plan
 
 
 def report(

@@ -6,8 +6,8 @@ from typing import Any
 
 from typer.core import TyperGroup
 
+from memcli.record.secrets.scan import masked
 from memcli.report import visible
-from memcli.secrets.scan import masked
 
 
 class SafeErrors(TyperGroup):

@@ -5,16 +5,16 @@ from dataclasses import dataclass, field, replace
 from posixpath import dirname, join, normpath
 
 from memcli.errors import Problem, notice
-from memcli.formats import markdown, tool_files
+from memcli.formats import markdown, memory_tool_files
+from memcli.formats.contained_text import without_repeats
 from memcli.formats.documents import write_document
 from memcli.formats.format import Format
 from memcli.formats.layout import Layout, Placement
 from memcli.formats.model import Document
 from memcli.formats.passages import passages
 from memcli.formats.registry import FORMATS
-from memcli.formats.repeats import without_repeats
 from memcli.record.model import Record
-from memcli.record.portable import folded, is_portable
+from memcli.record.portable_paths import folded, is_portable
 
 
 @dataclass
@@ -55,7 +55,9 @@ def compose(
         if own.get(document.source.path) is not document
         for record in document.records
     ]
-    made = tool_files.at_own_paths(written, own) if target.name == "memories" and origin is None else []
+    made = (
+        memory_tool_files.at_own_paths(written, own) if target.name == "memories" and origin is None else []
+    )
     made_at = {document.source.path: document for _, document in made}
     layout = Layout(target.name, (own | made_at).values())
     layout.placements += [Placement(record, document.source.path) for record, document in made]

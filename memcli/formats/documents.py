@@ -7,7 +7,7 @@ from collections import Counter
 from dataclasses import replace
 
 from memcli.errors import BadInput, Problem
-from memcli.formats import lines
+from memcli.formats import line_endings
 from memcli.formats.model import Document, Source, Unit, present
 from memcli.formats.registry import shape_of
 from memcli.formats.shapes.note import Note
@@ -21,7 +21,7 @@ _ID_NAMESPACE = uuid.UUID("6f1d1c0e-5a0b-4f43-9a56-0d7c3e8b2a91")
 
 
 def read_document(source: Source, data: bytes, address: Address) -> tuple[Document, list[Problem]]:
-    return read_text(source, *lines.to_text(data), address)
+    return read_text(source, *line_endings.to_text(data), address)
 
 
 def read_text(source: Source, text: str, spelling: Json, address: Address) -> tuple[Document, list[Problem]]:
@@ -58,7 +58,7 @@ def read_text(source: Source, text: str, spelling: Json, address: Address) -> tu
 
 def write_document(document: Document) -> bytes:
     source = document.source
-    return lines.to_bytes(
+    return line_endings.to_bytes(
         shape_of(source).render(document.records, source.spelling, source.path), source.spelling
     )
 
@@ -74,7 +74,7 @@ def fingerprint(record: Record, holds: tuple[str, ...]) -> str:
         held["mem.links"] = [(link["to"], link.get("type", "")) for link in record.links]
     if "mem.paths" in held:
         held["mem.paths"] = record.paths
-    return digest(json.dumps([lines.with_lf(record.body).rstrip("\n"), present(held)]), 12)
+    return digest(json.dumps([line_endings.with_lf(record.body).rstrip("\n"), present(held)]), 12)
 
 
 def _key(source: Source, unit: Unit) -> str:

@@ -13,7 +13,7 @@ from memcli.formats.passages import Passage
 from memcli.formats.shapes.note import Activation, Note, description_and_paths, yaml_fields
 from memcli.record.globs import whole_folder
 from memcli.record.model import Json, Record
-from memcli.record.portable import folded, is_portable
+from memcli.record.portable_paths import folded, is_portable
 
 ON_REQUEST_FOLDER = "docs/agent-rules"
 POINTER_HEADING = "## Read when relevant"

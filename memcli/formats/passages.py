@@ -4,14 +4,14 @@ import re
 from dataclasses import dataclass
 from posixpath import basename
 
-from memcli.formats import header, markdown
-from memcli.formats.block import MARKER_LINE
-from memcli.formats.lines import with_lf
+from memcli.formats import front_matter, markdown
+from memcli.formats.line_endings import with_lf
 from memcli.formats.model import home_of
 from memcli.formats.shapes.note import Activation
 from memcli.record.model import Record
 from memcli.record.names import file_stem, key_from
 
+MARKER_LINE = re.compile(r"^(?:- )?<!-- mem:(?:begin|end|entry)\b[^\n]*-->[ \t]*(?:\n|\Z)", re.MULTILINE)
 _CARRIED_FIELDS = frozenset(["name", "description", "paths", "globs", "alwaysApply", "applyTo", "trigger"])
 
 
@@ -101,7 +101,7 @@ class Passage:
         """What its own format stated and no other can."""
         names: set[str] = set()
         for record in self.records:
-            names |= header.fields(record.text("mem.raw.header")).keys() - _CARRIED_FIELDS
+            names |= front_matter.fields(record.text("mem.raw.header")).keys() - _CARRIED_FIELDS
             for spelling in (
                 record.attributes.get("mem.raw.json"),
                 *(link.get("raw") for link in record.links),

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from memcli.disk import git
+from memcli.disk.store_folder import STORE_NAME, Folder
 from memcli.errors import Declined
 from memcli.pools import urls
-from memcli.storage import git
-from memcli.storage.folder import STORE_NAME, Folder
 
 FETCHED, SYNCED = "refs/mem/fetched", "refs/mem/synced"
 STORE_FILES = (STORE_NAME, f":(exclude){STORE_NAME}/local")

@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
+from memcli.disk.locations import is_pool_name
 from memcli.errors import BadInput
-from memcli.storage.locate import is_pool_name
 
 _SCHEMES = ("https", "http", "ssh", "git", "file")
 

@@ -4,7 +4,7 @@ import re
 
 from memcli.errors import BadInput
 from memcli.record import limits
-from memcli.record.conflicts import CONFLICT_MARKER
+from memcli.record.conflict_markers import CONFLICT_MARKER
 from memcli.record.encoding import decode
 from memcli.record.model import Json, Record
 from memcli.record.validate import InvalidField, from_json

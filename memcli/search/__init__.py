@@ -1,1 +1,1 @@
-"""The index that follows the record files, and finding things in it."""
+"""Finding memories: search, ask, brief, recall and graph."""

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from memcli.search import analysis
-from memcli.search.index import IN_LIST, Index
+from memcli.store.index import analysis
+from memcli.store.index.database import IN_LIST, Index
 
 Place = tuple[int, int]  # which index, and the row there
 _MOST_WORDS = 24  # of a long query, the rarest

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from memcli.record.model import Record
-from memcli.search import analysis
-from memcli.search.index import IN_LIST, Index
 from memcli.search.keywords import Place
-from memcli.search.postings import opening_of, thread_of
+from memcli.store.index import analysis
+from memcli.store.index.database import IN_LIST, Index
+from memcli.store.index.postings import opening_of, thread_of
 
 _MOST_LINKS = 30
 _WORDS_READ = 600

@@ -9,14 +9,15 @@ from itertools import islice, pairwise
 from typing import TYPE_CHECKING
 
 from memcli.record.model import Record
-from memcli.search import analysis, links
+from memcli.search import links
 from memcli.search.keywords import Keywords, Place, Word
-from memcli.search.postings import label, thread_of
 from memcli.search.query import Query
 from memcli.search.signals import WEIGHTS, Candidate
+from memcli.store.index import analysis
+from memcli.store.index.postings import label, thread_of
 
 if TYPE_CHECKING:
-    from memcli.search.meaning.comparing import Meaning
+    from memcli.search.meaning.vectors import Meaning
 
 # Gives the records at these places that may be shown.
 Loader = Callable[[list[Place]], dict[Place, Record]]

@@ -2,7 +2,7 @@
 
 import re
 
-from memcli.search import analysis
+from memcli.store.index import analysis
 
 LENGTH = 300
 _CHARACTERS_READ = 20_000

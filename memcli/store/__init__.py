@@ -1,1 +1,1 @@
-"""The everyday operations, which every front end shares, and the public `Store`."""
+"""The stores that a folder sees, the state of each record there, and the one way to change them."""

@@ -1,1 +1,1 @@
-"""Keeping the store and the repo's agent files in step, both ways."""
+"""Agent files to and from the store: import, export, convert, and two-way sync."""

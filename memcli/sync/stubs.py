@@ -3,16 +3,17 @@
 from collections.abc import Iterator
 from posixpath import basename, dirname, join
 
-from memcli.core.catalog import Catalog
 from memcli.errors import BadInput
-from memcli.exchange.destination import existing
-from memcli.formats import block, lines
+from memcli.formats import line_endings
 from memcli.formats.compose import references
+from memcli.formats.contained_text import Texts, content_lines
 from memcli.formats.model import Document, Source
-from memcli.formats.owned import read_owned
 from memcli.formats.registry import shape_of
-from memcli.formats.repeats import Texts, content_lines
-from memcli.sync.planning import FileChange
+from memcli.store.workspace import Catalog
+from memcli.sync.destination import existing
+from memcli.sync.managed_block import block
+from memcli.sync.sync_plan import FileChange
+from memcli.sync.synced_file import read_owned
 
 _LEAST_SHARED = 0.6
 
@@ -43,10 +44,15 @@ def as_stub(catalog: Catalog, path: str) -> FileChange:
     ):
         raise BadInput(f"{path} is not a CLAUDE.md with an AGENTS.md beside it")
     source = Source("claude-md", path)
-    owned, said = read_owned(source, data, catalog.address()), Texts([lines.to_text(agents)[0], "@AGENTS.md"])
+    owned, said = (
+        read_owned(source, data, catalog.address()),
+        Texts([line_endings.to_text(agents)[0], "@AGENTS.md"]),
+    )
     text = "\n".join(
         ["@AGENTS.md\n", *(record.body for record in owned.document.records if record.body not in said)]
     )
     return FileChange(
-        path, data, lines.to_bytes(block.paste(text, owned.cut.items, shape_of(source)), owned.spelling)
+        path,
+        data,
+        line_endings.to_bytes(block.paste(text, owned.cut.items, shape_of(source)), owned.spelling),
     )

@@ -1,64 +1,82 @@
-"""Which files are synced: the imported ones, plus and minus those named in the config."""
+"""Adding and removing sync targets."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from posixpath import basename, dirname
+from typing import NamedTuple
 
-from memcli.errors import BadInput
-from memcli.formats.registry import FORMATS, claimant, require_known
-from memcli.storage.config import Config
+from memcli.disk.files import inside
+from memcli.errors import Declined, NotFound
+from memcli.formats.registry import claimant
+from memcli.store.workspace import Catalog
+from memcli.sync import sync
+from memcli.sync.settings import Settings
+from memcli.sync.sources import Sources
+from memcli.sync.sync_plan import Plan, plan
 
-DEFAULT_BUDGET = 8000
+
+class Target(NamedTuple):
+    path: str
+    format: str
+    include: list[str]
 
 
-@dataclass(frozen=True)
-class Settings:
-    added: list[str] = field(default_factory=list)
-    removed: list[str] = field(default_factory=list)
-    shares: dict[str, list[str]] = field(default_factory=dict)  # target -> the formats whose rules it gets
-    budget: int = DEFAULT_BUDGET
+def listing(catalog: Catalog) -> list[Target]:
+    settings = Settings.of(catalog.repo.config)
+    formats = {path: format_.name for path in settings.added if (format_ := claimant(path))} | _imported(
+        catalog
+    )
+    return [
+        Target(path, name, settings.shares.get(path, []))
+        for path, name in sorted(formats.items())
+        if path not in settings.removed and (path in settings.added or (catalog.root / path).exists())
+    ]
 
-    @classmethod
-    def of(cls, config: Config) -> "Settings":
-        shares: dict[str, list[str]] = config.get("sync.include", {})
-        for path, names in shares.items():
-            if not isinstance(names, list) or not all(
-                isinstance(name, str) and name in FORMATS for name in names
-            ):
-                raise BadInput(f"{config.path}: sync.include for {path} must be a list of formats")
-        none: list[str] = []
-        return cls(
-            config.get("sync.add", none),
-            config.get("sync.remove", none),
-            shares,
-            config.get("sync.budget", DEFAULT_BUDGET),
+
+def add(catalog: Catalog, path: str, shares: list[str], consent: Callable[[Plan], None]) -> Plan:
+    file = inside(catalog.root, path)
+    if basename(path) == "CLAUDE.local.md":
+        raise Declined(
+            "CLAUDE.local.md is private", "`mem import` brings it into your own store, and syncs it there."
         )
-
-    def as_changes(self) -> dict[str, object]:
-        return {
-            "sync.add": self.added or None,
-            "sync.remove": self.removed or None,
-            "sync.include": self.shares or None,
-        }
-
-    def adding(self, path: str, shares: list[str], *, is_imported: bool) -> "Settings":
-        if not is_imported and claimant(path) is None:
-            raise BadInput(
-                f"no agent reads a file at {path}", "Name one such as AGENTS.md, or import it with --from."
-            )
-        for name in shares:
-            if require_known(name) not in FORMATS:
-                raise BadInput(f"{name} is not an agent's format")
-        others = {target: names for target, names in self.shares.items() if target != path}
-        return replace(
-            self,
-            added=self.added if is_imported else sorted({*self.added, path}),
-            removed=[other for other in self.removed if other != path],
-            shares=others | ({path: sorted(set(shares))} if shares else {}),
+    beside = catalog.root / dirname(path).removesuffix(".claude") / "AGENTS.md"
+    if (
+        basename(path) == "CLAUDE.md"
+        and not file.exists()
+        and (beside.exists() or (catalog.root / "AGENTS.md").exists())
+    ):
+        raise Declined(
+            "Claude Code reads AGENTS.md already, and a new CLAUDE.md would switch that off",
+            "If you want one, start it with the line @AGENTS.md.",
         )
+    is_imported = path in _imported(catalog) and file.exists()
+    settings = Settings.of(catalog.repo.config).adding(path, shares, is_imported=is_imported)
+    if shares:
+        catalog.refresh(warn=False)
+        consent(plan(catalog, catalog.repo, settings=settings))
+    return _switch_to(catalog, settings)
 
-    def removing(self, path: str) -> "Settings":
-        return replace(
-            self,
-            added=[other for other in self.added if other != path],
-            removed=sorted({*self.removed, path}),
-            shares={target: names for target, names in self.shares.items() if target != path},
-        )
+
+def remove(catalog: Catalog, path: str) -> Plan:
+    if (
+        path not in _imported(catalog)
+        and not (catalog.root / path).exists()
+        and path not in Settings.of(catalog.repo.config).added
+    ):
+        raise NotFound(f"{path} is not a target", "`mem target list` shows them.")
+    return _switch_to(catalog, Settings.of(catalog.repo.config).removing(path))
+
+
+def _imported(catalog: Catalog) -> dict[str, str]:
+    return {
+        path: source.format
+        for (outside, path), source in Sources(catalog, catalog.repo).known.items()
+        if not outside
+    }
+
+
+def _switch_to(catalog: Catalog, settings: Settings) -> Plan:
+    with catalog.changing(catalog.repo, warn=False):
+        planned = plan(catalog, catalog.repo, settings=settings)
+        planned.pulled.files["config.toml"] = catalog.repo.config.edited(settings.as_changes())
+        sync.apply(catalog, planned)
+    return planned

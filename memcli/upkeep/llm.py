@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
 
-from memcli.core.catalog import Catalog
 from memcli.errors import BadInput, Declined
-from memcli.secrets.scan import masked
+from memcli.record.secrets.scan import masked
+from memcli.store.workspace import Catalog
 
 LONGEST_INPUT = 48_000
 _LONGEST_ANSWER = 1 << 20

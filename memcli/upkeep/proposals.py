@@ -5,16 +5,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 
-from memcli.core import screening
-from memcli.core.catalog import Catalog
+from memcli.disk.files import read_bytes, write_file
 from memcli.errors import BadInput
 from memcli.record.model import Record
 from memcli.record.names import digest
-from memcli.search import analysis
-from memcli.storage.files import read_bytes, write_file
-from memcli.store import writing
-from memcli.store.drafts import Draft
-from memcli.store.results import Written
+from memcli.store import allowed_secrets
+from memcli.store.index import analysis
+from memcli.store.workspace import Catalog
 
 _FILE = "proposals.json"
 _MOST_SETTLED = 5000
@@ -47,7 +44,7 @@ def count_waiting(catalog: Catalog) -> int:
 
 def add(catalog: Catalog, proposals: Sequence[Proposal]) -> int:
     """Queue those that were never queued before, and count them."""
-    scrub = screening.scrubber_for(catalog.repo).text
+    scrub = allowed_secrets.scrubber_for(catalog.repo).text
     clean = [
         replace(one, text=scrub(one.text), origin=scrub(one.origin), writer=catalog.writer.name)
         for one in proposals
@@ -59,13 +56,6 @@ def add(catalog: Catalog, proposals: Sequence[Proposal]) -> int:
         if new:
             _save(catalog, [*queue, *new.values()], settled)
     return len(new)
-
-
-def accept(catalog: Catalog, proposal: Proposal) -> Written:
-    links = {"mem.links": [{"to": proposal.sources[0], "type": "drawn_from"}]} if proposal.sources else {}
-    written = writing.write(catalog, Draft(proposal.text, kind=proposal.kind, attributes=links))
-    settle(catalog, proposal)
-    return written
 
 
 def settle(catalog: Catalog, proposal: Proposal) -> None:

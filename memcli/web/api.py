@@ -3,22 +3,22 @@
 from starlette.responses import Response
 
 from memcli.checks.status import status as status_of
-from memcli.core.lookup import reference_of
 from memcli.errors import BadInput
-from memcli.exchange import destination, exporting
 from memcli.formats.names import AGENT_FORMATS
-from memcli.pools import managing, syncing
+from memcli.operations import audit, curate, erase, read
+from memcli.operations.connection import Connection
+from memcli.operations.write_request import draft_of
+from memcli.pools import manage, sync
 from memcli.record.model import EXTENDERS, LEVELS, Json
 from memcli.record.times import end_of, moment
-from memcli.search.filters import Filter
-from memcli.store import answering, auditing, briefing, curating, finding
-from memcli.store.connection import Connection
-from memcli.store.drafts import draft_of
-from memcli.sync import erasing
+from memcli.search import ask, brief
+from memcli.store.filters import Filter
+from memcli.store.lookup import reference_of
+from memcli.sync import destination, export
 from memcli.web.endpoints import COUNT, FLAG, TEXT, TEXTS, Endpoint
 
 REFERENCE = {"key": TEXT, "id": TEXT}
-FILTERS = dict.fromkeys(finding.FILTER_NAMES, TEXT) | {"kind": TEXTS, "tag": TEXTS}
+FILTERS = dict.fromkeys(read.FILTER_NAMES, TEXT) | {"kind": TEXTS, "tag": TEXTS}
 _NO_BUDGET = 10**9
 
 
@@ -35,7 +35,7 @@ def write(connection: Connection, given: Json) -> Json:
     return connection.write(draft_of(**given))
 
 
-def read(connection: Connection, given: Json) -> Json:
+def read_route(connection: Connection, given: Json) -> Json:
     """One live memory."""
     return connection.read(reference(given))
 
@@ -70,42 +70,36 @@ def archive(connection: Connection, given: Json) -> Json:
 def restore(connection: Connection, given: Json) -> Json:
     """Bring an archived memory back."""
     with connection.catalog() as catalog:
-        return finding.described(catalog, curating.restore(catalog, reference(given)))
+        return read.described(catalog, curate.restore(catalog, reference(given)))
 
 
 def pin(connection: Connection, given: Json) -> Json:
     """Pin a memory, or unpin it."""
     with connection.catalog() as catalog:
-        return finding.described(
-            catalog, curating.pin(catalog, reference(given), pinned=not given.get("off"))
-        )
+        return read.described(catalog, curate.pin(catalog, reference(given), pinned=not given.get("off")))
 
 
 def use(connection: Connection, given: Json) -> Json:
     """Say that a memory helped, which strengthens it."""
     with connection.catalog() as catalog:
-        return finding.described(catalog, curating.use(catalog, reference(given)))
+        return read.described(catalog, curate.use(catalog, reference(given)))
 
 
 def confirm(connection: Connection, given: Json) -> Json:
     """Say that a stale memory still holds for the code as it is now."""
     with connection.catalog() as catalog:
-        return finding.described(catalog, curating.confirm(catalog, reference(given), []))
+        return read.described(catalog, curate.confirm(catalog, reference(given), []))
 
 
-def brief(connection: Connection, given: Json) -> Json:
+def brief_route(connection: Connection, given: Json) -> Json:
     """Pinned memories, those about a path, and what others changed since this token's last briefing."""
-    return connection.brief(
-        given.get("path"), given.get("since"), given.get("budget", briefing.DEFAULT_BUDGET)
-    )
+    return connection.brief(given.get("path"), given.get("since"), given.get("budget", brief.DEFAULT_BUDGET))
 
 
-def ask(connection: Connection, given: Json) -> Json:
+def ask_route(connection: Connection, given: Json) -> Json:
     """The stored sentences that answer a question; none if no memory does."""
     with connection.catalog() as catalog:
-        return {
-            "results": [answer.to_json() for answer in answering.ask(catalog, given["question"], Filter())]
-        }
+        return {"results": [answer.to_json() for answer in ask.ask(catalog, given["question"], Filter())]}
 
 
 def status(connection: Connection, given: Json) -> Json:
@@ -114,10 +108,10 @@ def status(connection: Connection, given: Json) -> Json:
         return status_of(catalog)
 
 
-def audit(connection: Connection, given: Json) -> Json:
+def audit_route(connection: Connection, given: Json) -> Json:
     """The repo's events, latest first."""
     since, until = given.get("since"), given.get("until")
-    wanted = auditing.LogFilter(
+    wanted = audit.LogFilter(
         given.get("actor"),
         given.get("operation"),
         given.get("record"),
@@ -125,46 +119,46 @@ def audit(connection: Connection, given: Json) -> Json:
         end_of(until) if until else None,
     )
     with connection.catalog() as catalog:
-        events = auditing.log(catalog, catalog.repo, wanted)
+        events = audit.log(catalog, catalog.repo, wanted)
     return {"results": events[given.get("offset", 0) :][: given.get("limit", 100)], "total": len(events)}
 
 
 def verify(connection: Connection, given: Json) -> Json:
     """Check the log. The verdict is verified, notices or failed."""
     with connection.catalog() as catalog:
-        return auditing.verify(catalog, catalog.repo, given.get("against")).to_json()
+        return audit.verify(catalog, catalog.repo, given.get("against")).to_json()
 
 
 def pools(connection: Connection, given: Json) -> Json:
     """The pools and their state. Nothing is contacted."""
     with connection.catalog() as catalog:
-        return {"results": managing.states(catalog)}
+        return {"results": manage.states(catalog)}
 
 
 def sync_pools(connection: Connection, given: Json) -> Json:
     """Fetch and push every pool."""
     with connection.catalog() as catalog:
-        return {"results": syncing.sync_all(catalog)}
+        return {"results": sync.sync_all(catalog)}
 
 
-def export(connection: Connection, given: Json) -> Response:
+def export_route(connection: Connection, given: Json) -> Response:
     """The memories as one file: by default JSON records, one a line."""
     name = given.get("to", "json")
     with connection.catalog() as catalog:
-        wanted = finding.filter_of(catalog, **filters_in(given))
-        selection = exporting.Selection(wanted, None, given.get("private", False), given.get("all", False))
-        data = destination.single_file(exporting.plan(catalog, name, selection).output)
+        wanted = read.filter_of(catalog, **filters_in(given))
+        selection = export.Selection(wanted, None, given.get("private", False), given.get("all", False))
+        data = destination.single_file(export.plan(catalog, name, selection).output)
     return Response(
         data, media_type="application/x-ndjson" if name in ("json", "mcp-jsonl") else "text/plain"
     )
 
 
-def erase(connection: Connection, given: Json) -> Json:
+def erase_route(connection: Connection, given: Json) -> Json:
     """Destroy a memory, or all of a writer's, for good."""
     if "writer" in given and given.keys() & REFERENCE.keys():
         raise BadInput("name one memory or a writer, not both")
     with connection.catalog() as catalog:
-        return erasing.erase(
+        return erase.erase(
             catalog, None if "writer" in given else reference(given), given.get("writer")
         ).to_json()
 
@@ -182,7 +176,7 @@ _PAGE = {"limit": COUNT, "offset": COUNT}
 _EXPORT = {**FILTERS, "to": {**TEXT, "enum": ["json", *AGENT_FORMATS]}, "private": FLAG, "all": FLAG}
 ENDPOINTS = [
     Endpoint("POST", "/api/write", "contributor", write, _WRITE),
-    Endpoint("GET", "/api/read", "reader", read, REFERENCE),
+    Endpoint("GET", "/api/read", "reader", read_route, REFERENCE),
     Endpoint(
         "GET",
         "/api/list",
@@ -203,19 +197,19 @@ ENDPOINTS = [
     Endpoint("POST", "/api/pin", "admin", pin, {**REFERENCE, "off": FLAG}),
     Endpoint("POST", "/api/use", "contributor", use, REFERENCE),
     Endpoint("POST", "/api/confirm", "admin", confirm, REFERENCE),
-    Endpoint("GET", "/api/brief", "reader", brief, {"path": TEXT, "since": TEXT, "budget": COUNT}),
-    Endpoint("GET", "/api/ask", "reader", ask, {"question": TEXT}, ("question",)),
+    Endpoint("GET", "/api/brief", "reader", brief_route, {"path": TEXT, "since": TEXT, "budget": COUNT}),
+    Endpoint("GET", "/api/ask", "reader", ask_route, {"question": TEXT}, ("question",)),
     Endpoint("GET", "/api/status", "reader", status),
     Endpoint(
         "GET",
         "/api/audit/log",
         "reader",
-        audit,
+        audit_route,
         {**dict.fromkeys(("actor", "operation", "record", "since", "until"), TEXT), **_PAGE},
     ),
     Endpoint("GET", "/api/audit/verify", "reader", verify, {"against": TEXT}),
     Endpoint("GET", "/api/pool/list", "reader", pools),
     Endpoint("POST", "/api/pool/sync", "admin", sync_pools),
-    Endpoint("GET", "/api/export", "reader", export, _EXPORT),
-    Endpoint("POST", "/api/erase", "admin", erase, {**REFERENCE, "writer": TEXT}),
+    Endpoint("GET", "/api/export", "reader", export_route, _EXPORT),
+    Endpoint("POST", "/api/erase", "admin", erase_route, {**REFERENCE, "writer": TEXT}),
 ]

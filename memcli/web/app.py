@@ -15,11 +15,11 @@ from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from memcli.core.catalog import Catalog
+from memcli.agents import mcp_server as mcp_server
 from memcli.errors import Declined
-from memcli.mcp import server as mcp_server
+from memcli.operations.connection import Connection
 from memcli.record.model import Writer
-from memcli.store.connection import Connection
+from memcli.store.workspace import Catalog
 from memcli.web import api, dashboard, tokens
 from memcli.web.endpoints import openapi
 from memcli.web.guard import Guard, refusal

@@ -6,17 +6,17 @@ These routes change with the pages, so they are no part of the API.
 from dataclasses import replace
 from typing import TypeVar
 
-from memcli.core import lookup, versions
-from memcli.core.catalog import Catalog, Entry
-from memcli.core.vitality import Vitality
+from memcli.operations import audit
+from memcli.operations.connection import Connection
+from memcli.operations.read import filter_of
 from memcli.record.kinds import KINDS, appends
 from memcli.record.model import Json
-from memcli.search import snippets
-from memcli.search.filters import Filter
-from memcli.store import auditing, graphing, searching
-from memcli.store.connection import Connection
-from memcli.store.finding import filter_of
-from memcli.web import survey
+from memcli.search import graph, search, snippets
+from memcli.store import lookup, versions
+from memcli.store.filters import Filter
+from memcli.store.health import Vitality
+from memcli.store.workspace import Catalog, Entry
+from memcli.web import dashboard_cache
 from memcli.web.api import filters_in
 from memcli.web.endpoints import COUNT, TEXT, Endpoint
 
@@ -31,7 +31,7 @@ _MOST_NAMED = 4  # of the memories that one event touched
 def state(connection: Connection, given: Json) -> Json:
     """A revision that changes when the memory does, and what there is to filter by."""
     with connection.catalog() as catalog:
-        now = survey.current(catalog)
+        now = dashboard_cache.current(catalog)
         return {
             "revision": now.revision,
             "repo": catalog.found_root and catalog.address().value,
@@ -45,7 +45,7 @@ def memories(connection: Connection, given: Json) -> Json:
     """A page of cards, newest or best first, and how many that pass the filters are in each band."""
     with connection.catalog() as catalog:
         now, wanted, band = (
-            survey.current(catalog),
+            dashboard_cache.current(catalog),
             filter_of(catalog, **filters_in(given)),
             given.get("band"),
         )
@@ -90,7 +90,7 @@ def memory(connection: Connection, given: Json) -> Json:
 def review(connection: Connection, given: Json) -> Json:
     """A page of the memories whose cited code has changed, the conflicts and the duplicates."""
     with connection.catalog() as catalog:
-        now = survey.current(catalog)
+        now = dashboard_cache.current(catalog)
         scopes = now.to_compare(catalog)
     pairs = now.pairs(scopes)  # without the catalog, so that the other pages need not wait
     with connection.catalog() as catalog:
@@ -107,17 +107,17 @@ def review(connection: Connection, given: Json) -> Json:
         }
 
 
-def graph(connection: Connection, given: Json) -> Json:
+def graph_page(connection: Connection, given: Json) -> Json:
     """The memories around one; or, with no centre, as many as fit, those with links first."""
     with connection.catalog() as catalog:
-        live = survey.current(catalog).live
+        live = dashboard_cache.current(catalog).live
         if centre := given.get("centre"):
-            found = graphing.grown_from(catalog, [lookup.winner(catalog, centre)], int(given.get("depth", 2)))
+            found = graph.grown_from(catalog, [lookup.winner(catalog, centre)], int(given.get("depth", 2)))
         else:
             # With too many to show, leave room for what the first ones link to.
-            room = graphing.MOST_NODES if len(live) <= graphing.MOST_NODES else graphing.MOST_NODES // 2
+            room = graph.MOST_NODES if len(live) <= graph.MOST_NODES else graph.MOST_NODES // 2
             starts = sorted(live, key=lambda entry: not entry.record.links)[:room]
-            found = graphing.grown_from(catalog, starts, 1)._replace(truncated=len(live) > room)
+            found = graph.grown_from(catalog, starts, 1)._replace(truncated=len(live) > room)
         return {
             "nodes": [_named(node.entry) for node in found.nodes],
             "edges": [edge._asdict() for edge in found.edges],
@@ -125,10 +125,10 @@ def graph(connection: Connection, given: Json) -> Json:
         }
 
 
-def audit(connection: Connection, given: Json) -> Json:
+def audit_page(connection: Connection, given: Json) -> Json:
     """A page of the repo's events, latest first, with the names of the memories that they touched."""
     with connection.catalog() as catalog:
-        page, paging = _paged(auditing.log(catalog, catalog.repo, auditing.LogFilter()), given)
+        page, paging = _paged(audit.log(catalog, catalog.repo, audit.LogFilter()), given)
         results = []
         for event in page:
             ids = [touch["id"] for touch in event["records"]]
@@ -150,8 +150,8 @@ def _found(catalog: Catalog, query: str, wanted: Filter, among: list[Entry]) -> 
     """The best of these entries for a query, and the terms that matched."""
     places = {(entry.shelf, entry.row) for entry in among}
     wanted = replace(wanted, ids=frozenset(entry.record.id for entry in among))
-    search = searching.find(catalog, query, wanted, _MOST_HITS)
-    return [hit.entry for hit in search.found if (hit.entry.shelf, hit.entry.row) in places], search.terms
+    result = search.find(catalog, query, wanted, _MOST_HITS)
+    return [hit.entry for hit in result.found if (hit.entry.shelf, hit.entry.row) in places], result.terms
 
 
 def _holds_words(entry: Entry, query: str) -> bool:
@@ -199,13 +199,13 @@ def _decay(vitality: Vitality, entry: Entry) -> Json | None:
 _PAGE = {"offset": COUNT}
 _FILTERS = {
     **dict.fromkeys(("query", "kind", "writer", "store"), TEXT),
-    "band": {**TEXT, "enum": list(survey.BANDS)},
+    "band": {**TEXT, "enum": list(dashboard_cache.BANDS)},
 }
 ENDPOINTS = [
     Endpoint("GET", "/dashboard/state", "admin", state),
     Endpoint("GET", "/dashboard/memories", "admin", memories, _FILTERS | _PAGE),
     Endpoint("GET", "/dashboard/memory", "admin", memory, {"id": TEXT}, ("id",)),
     Endpoint("GET", "/dashboard/review", "admin", review, _PAGE),
-    Endpoint("GET", "/dashboard/graph", "admin", graph, {"centre": TEXT, "depth": COUNT}),
-    Endpoint("GET", "/dashboard/audit", "admin", audit, _PAGE),
+    Endpoint("GET", "/dashboard/graph", "admin", graph_page, {"centre": TEXT, "depth": COUNT}),
+    Endpoint("GET", "/dashboard/audit", "admin", audit_page, _PAGE),
 ]

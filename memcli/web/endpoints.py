@@ -12,10 +12,10 @@ from starlette.routing import Route
 
 from memcli import __version__
 from memcli.errors import BadInput, MemError
+from memcli.operations.connection import Connection
 from memcli.record.model import Json
+from memcli.record.secrets.scan import masked
 from memcli.record.validate import check_storable, load_json
-from memcli.secrets.scan import masked
-from memcli.store.connection import Connection
 from memcli.web.guard import refusal
 
 TEXT: Json = {"type": "string"}

@@ -7,13 +7,13 @@ import secrets
 import time
 from typing import NamedTuple
 
-from memcli.core import roles
-from memcli.core.catalog import Catalog
+from memcli.disk.files import write_file
 from memcli.errors import BadInput, NotFound
 from memcli.record.times import instant
-from memcli.storage.files import write_file
+from memcli.store import pool_roles
+from memcli.store.workspace import Catalog
 
-ROLES = roles.ROLES[1:]  # those of a pool, but for none
+ROLES = pool_roles.ROLES[1:]  # those of a pool, but for none
 PREFIX = "mem_"
 
 

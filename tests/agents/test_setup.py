@@ -6,8 +6,9 @@ import tomllib
 import pytest
 from support import Repo, tree
 
-from memcli.clients import hooks, jsonc
-from memcli.store import briefing
+from memcli.agents import hooks
+from memcli.agents.setup import jsonc
+from memcli.search import brief
 
 ALL = ["claude-code", "claude-desktop", "cursor", "vscode", "codex", "windsurf", "cline"]
 WINDSURF = ".codeium/windsurf/mcp_config.json"
@@ -141,6 +142,6 @@ def test_hooks_exit_0_whatever_happens(repo, folder, monkeypatch, event):
 
 def test_a_hook_keeps_under_the_cap_in_whole_lines(repo, monkeypatch):
     line = "- " + "😀" * 97 + "\n"
-    monkeypatch.setattr(briefing, "brief", lambda *_, **__: briefing.Briefing(lines=[line] * 200))
+    monkeypatch.setattr(brief, "brief", lambda *_, **__: brief.Briefing(lines=[line] * 200))
     out = hook(repo, "start", {})
     assert 9000 < len(out.encode("utf-16-le")) // 2 < 10_000 and out.endswith(line)

@@ -8,7 +8,7 @@ from jsonschema import Draft202012Validator
 from support import PROJECT, record_json
 
 from memcli.errors import BadInput
-from memcli.formats import native
+from memcli.formats import record_formats
 from memcli.record import file
 from memcli.record.encoding import decode, encode
 from memcli.record.globs import covers
@@ -73,7 +73,7 @@ def records(draw):
 def test_a_record_survives_its_file_and_its_json(record):
     data = file.dump(record)
     assert json.dumps(file.parse(data).to_json()) == json.dumps(record.to_json())
-    assert native.read_json(native.write_json([record]).decode(), "x") == ([record], [])
+    assert record_formats.read_json(record_formats.write_json([record]).decode(), "x") == ([record], [])
     # Readers of YAML 1.1 must see the same values.
     assert {**yaml.safe_load(file.split(data)[0]), "body": record.body} == record.to_json()
 

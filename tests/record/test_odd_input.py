@@ -7,22 +7,22 @@ import warnings
 import pytest
 from support import record_json
 
-from memcli.audit.event import read_event
-from memcli.clients import jsonc, toml
+from memcli.agents.setup import jsonc, toml
 from memcli.errors import BadInput
 from memcli.formats.compose import compose
 from memcli.formats.documents import read_document, write_document
 from memcli.formats.model import Source
 from memcli.formats.registry import FORMATS
 from memcli.formats.source_json import source_from_json
-from memcli.lifecycle import lessons
 from memcli.record import times
 from memcli.record.file import dump, parse
 from memcli.record.model import Address
 from memcli.record.names import digest
+from memcli.record.secrets.rules import RULES
+from memcli.record.secrets.scan import find
 from memcli.record.validate import from_json
-from memcli.secrets.rules import RULES
-from memcli.secrets.scan import find
+from memcli.store.audit.event import read_event
+from memcli.upkeep import lesson_patterns
 from memcli.web.proxy.events import events_in
 
 
@@ -100,13 +100,15 @@ TURNS = [
     ],
 )
 def test_a_transcript_in_any_layout_leaves_out_tool_results(transcript):
-    assert lessons.conversation(transcript) == "Mine\n\nTheirs"
+    assert lesson_patterns.conversation(transcript) == "Mine\n\nTheirs"
 
 
 def test_a_lesson_holds_no_terminal_codes_or_stray_emphasis():
-    [lesson] = lessons.from_log("$ make\n\x1b[?25lNo module named x\x1b(B\x07\nexit code 1")
+    [lesson] = lesson_patterns.from_log("$ make\n\x1b[?25lNo module named x\x1b(B\x07\nexit code 1")
     assert lesson.text == "`make` failed with: No module named x"
-    assert lessons.from_text("**Lesson: start Postgres first.**") == [("start Postgres first.", "lesson")]
+    assert lesson_patterns.from_text("**Lesson: start Postgres first.**") == [
+        ("start Postgres first.", "lesson")
+    ]
 
 
 @pytest.mark.parametrize(

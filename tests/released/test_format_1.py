@@ -8,8 +8,8 @@ import pytest
 from support import Repo, tree
 
 import memcli
-from memcli.core.catalog import Catalog
 from memcli.report import Reporter
+from memcli.store.workspace import Catalog
 from memcli.web import tokens
 
 SAMPLE = Path(__file__).with_name("format-1")

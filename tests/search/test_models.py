@@ -11,9 +11,9 @@ import pytest
 from support import MEM, PROJECT
 
 from memcli.errors import Declined
-from memcli.search.meaning import models, pulling
+from memcli.search.meaning import models
+from memcli.search.meaning.small_tokenizer import trimmed
 from memcli.search.meaning.static import StaticEncoder
-from memcli.search.meaning.trimming import trimmed
 
 UNSET = {"MEM_MODEL": ""}
 
@@ -84,7 +84,7 @@ def test_init_falls_back_when_the_default_is_refused(folder, static_model, monke
             raise Declined("the hub answered 403")
         return models.installed(name)
 
-    monkeypatch.setattr(pulling, "prepare", prepare)
+    monkeypatch.setattr(pull, "prepare", prepare)
     assert f"403; building a static model from {models.FALLBACK_MODEL}" in folder.mem("init", env=UNSET).err
     assert finds_by_meaning(folder, env=UNSET)
     assert "meaning" not in folder.mem("init", env=UNSET).err

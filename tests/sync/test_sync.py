@@ -5,7 +5,8 @@ from samples import MORE_SAMPLES, SAMPLES
 from support import record_json, tree
 
 from memcli.formats import markdown
-from memcli.formats.block import END, MARKER_LINE
+from memcli.formats.passages import MARKER_LINE
+from memcli.sync.managed_block.block import END
 
 AGENTS = "# Shop\n\n## Build\n\nRun pnpm build from the root.\n\n## Test\n\nRun pnpm test with Postgres up.\n"
 LESSON = "Flush the zebra cache after a deploy"

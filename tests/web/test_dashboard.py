@@ -3,9 +3,9 @@ import time
 import pytest
 from support import record_json, tree
 
-from memcli.core.catalog import Catalog
 from memcli.report import Reporter
-from memcli.web import survey
+from memcli.store.workspace import Catalog
+from memcli.web import dashboard_cache
 
 
 @pytest.fixture
@@ -65,12 +65,12 @@ def test_a_memory_that_expires_leaves_the_cards(repo, calendar):
     repo.write("The deploy is frozen", "--ttl", "1h")
     settle()
     catalog = Catalog(repo.path, Reporter())
-    first = survey.current(catalog)
-    assert survey.current(catalog) is first and len(first.live) == 1
+    first = dashboard_cache.current(catalog)
+    assert dashboard_cache.current(catalog) is first and len(first.live) == 1
     later = time.time() + 7200
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(time, "time", lambda: later)
-        assert survey.current(catalog).live == []
+        assert dashboard_cache.current(catalog).live == []
     catalog.close()
 
 

@@ -7,8 +7,8 @@ from memcli.cli.events import actor_name, shown_time
 from memcli.cli.output import counted, finish, say, show_json, show_table
 
 if TYPE_CHECKING:
-    from memcli.core.catalog import Catalog
-    from memcli.core.shelf import Shelf
+    from memcli.store.memory_store import Shelf
+    from memcli.store.workspace import Catalog
 
 app = typer.Typer(help="Read and verify the log of every change.", no_args_is_help=True)
 Private = Annotated[bool, typer.Option("--private", help="The log of your own store instead.")]
@@ -44,14 +44,14 @@ def log(
 
     Example: `mem audit log --actor claude-code --since 7d`
     """
+    from memcli.operations import audit
     from memcli.record.times import end_of, moment
-    from memcli.store import auditing
 
     catalog, shelf = _opened(private)
-    wanted = auditing.LogFilter(
+    wanted = audit.LogFilter(
         actor, operation, record, moment(since) if since else None, end_of(until) if until else None, reads
     )
-    events = auditing.log(catalog, shelf, wanted)[:limit]
+    events = audit.log(catalog, shelf, wanted)[:limit]
     if as_json:
         show_json(events)
         return
@@ -87,9 +87,9 @@ def verify(
 
     Example: `mem audit verify --against origin/main`
     """
-    from memcli.store import auditing
+    from memcli.operations import audit
 
-    verdict = auditing.verify(*_opened(private), against)
+    verdict = audit.verify(*_opened(private), against)
     if as_json:
         show_json(verdict.to_json())
     elif verdict.word == "verified":
@@ -113,9 +113,9 @@ def accept(
 
     Example: `mem audit accept 3fa2c1d9`
     """
-    from memcli.store import auditing
+    from memcli.operations import audit
 
-    accepted, edits = auditing.accept(*_opened(private), events or [], against)
+    accepted, edits = audit.accept(*_opened(private), events or [], against)
     if as_json:
         show_json({"accepted": accepted, "hand_edits": edits})
     else:
@@ -133,9 +133,9 @@ def prune(
 
     Example: `mem audit prune --days 365`
     """
-    from memcli.store import auditing
+    from memcli.operations import audit
 
-    pruned = auditing.prune(*_opened(private), days, dry_run=dry_run)
+    pruned = audit.prune(*_opened(private), days, dry_run=dry_run)
     if as_json:
         show_json({"pruned": pruned})
     else:

@@ -21,14 +21,14 @@ def brief_command(
     Example: `mem brief --since 3d --budget 800`
     """
     from memcli.record.times import moment
-    from memcli.store import briefing
+    from memcli.search import brief
 
     catalog = options.open_catalog()
-    result = briefing.brief(
+    result = brief.brief(
         catalog,
         path=path and options.repo_path(catalog, path),
         since=moment(since) if since else None,
-        budget=briefing.DEFAULT_BUDGET if budget is None else budget,
+        budget=brief.DEFAULT_BUDGET if budget is None else budget,
     )
     if as_json:
         show_json({"text": result.text, "sections": result.sections, "left_out": result.left_out})

@@ -20,8 +20,8 @@ def check_command(
 
     Example: `mem check --strict`, or `mem check --staged`
     """
-    from memcli.checks.annotations import annotation
-    from memcli.checks.problems import find_problems
+    from memcli.checks.check import find_problems
+    from memcli.checks.github_annotations import annotation
 
     if github and as_json:
         raise BadInput("--github and --json both print to standard output", "Choose one.")

@@ -20,8 +20,8 @@ def conformance_command(
 
     Example: `mem conformance -- node my-server.js`
     """
-    from memcli.conformance import data, targets
-    from memcli.conformance.junit import report
+    from memcli.agents.conformance import data, targets
+    from memcli.agents.conformance.junit import report
 
     words = command or []
     is_quoted = len(words) == 1 and not Path(words[0]).exists()

@@ -9,7 +9,7 @@ from memcli.cli.output import counted, say, show, show_json
 from memcli.report import excerpt
 
 if TYPE_CHECKING:
-    from memcli.upkeep.consolidating import Plan
+    from memcli.upkeep.consolidate import Plan
 
 
 def consolidate_command(
@@ -24,23 +24,23 @@ def consolidate_command(
 
     Example: `mem consolidate --yes`
     """
-    from memcli.upkeep import consolidating
+    from memcli.upkeep import consolidate
 
     catalog = options.open_catalog()
     if undo is not None:
-        restored = consolidating.undo(catalog, undo)
+        restored = consolidate.undo(catalog, undo)
         if as_json:
             show_json([{"record": entry.record.to_json()} for entry in restored])
         say(f"Archived the summary, and restored {counted(len(restored), 'memory')}.")
         return
     asks = not yes and not as_json and sys.stdin.isatty()
-    plans, agreed = consolidating.plans(catalog, use_llm=not no_llm), []
+    plans, agreed = consolidate.plans(catalog, use_llm=not no_llm), []
     for plan in plans:
         if not as_json:
             _show(plan)
         if yes or (asks and typer.confirm("Write this summary and archive its sources?", err=True)):
             agreed.append(plan)
-    records = consolidating.apply(catalog, agreed)
+    records = consolidate.apply(catalog, agreed)
     for record in records:
         say(f"Wrote {record.key}. `mem consolidate --undo {record.key}` takes it back.")
     if as_json:  # nobody was asked, so all were written or none

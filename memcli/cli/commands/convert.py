@@ -40,11 +40,11 @@ def convert_command(
 
     Example: `mem convert . --from cursor --to claude-md --out .`
     """
-    from memcli.exchange import converting, destination
+    from memcli.sync import convert, destination
 
     if out is None and as_json:
         raise BadInput("--json reports on the files written, so it needs --out")
-    planned = converting.plan(path, from_, to, out, TerminalReporter(), lossless=lossless, force=force)
+    planned = convert.plan(path, from_, to, out, TerminalReporter(), lossless=lossless, force=force)
     refusals = planned.refusals
     if strict and (planned.losses or any(not problem.notice for problem in planned.problems)):
         refusals = [

@@ -7,7 +7,7 @@ from memcli.cli.options import AsJson, Reference, open_catalog
 from memcli.cli.output import say, show_json
 
 if TYPE_CHECKING:
-    from memcli.core.catalog import Catalog, Entry
+    from memcli.store.workspace import Catalog, Entry
 
 
 def archive_command(reference: Reference, as_json: AsJson = False) -> None:
@@ -15,9 +15,9 @@ def archive_command(reference: Reference, as_json: AsJson = False) -> None:
 
     Example: `mem archive tests-need-postgres`
     """
-    from memcli.store import curating
+    from memcli.operations import curate
 
-    entry = curating.archive(catalog := open_catalog(), reference)
+    entry = curate.archive(catalog := open_catalog(), reference)
     _tell(catalog, entry, f"Archived {entry.record.key}. `mem restore` brings it back.", as_json)
 
 
@@ -26,9 +26,9 @@ def restore_command(reference: Reference, as_json: AsJson = False) -> None:
 
     Example: `mem restore tests-need-postgres`
     """
-    from memcli.store import curating
+    from memcli.operations import curate
 
-    entry = curating.restore(catalog := open_catalog(), reference)
+    entry = curate.restore(catalog := open_catalog(), reference)
     but = "" if entry.state == "live" else f", but it is {entry.state}"
     _tell(catalog, entry, f"Restored {entry.record.key}{but}.", as_json)
 
@@ -42,9 +42,9 @@ def pin_command(
 
     Example: `mem pin tests-need-postgres`
     """
-    from memcli.store import curating
+    from memcli.operations import curate
 
-    entry = curating.pin(catalog := open_catalog(), reference, pinned=not off)
+    entry = curate.pin(catalog := open_catalog(), reference, pinned=not off)
     _tell(catalog, entry, f"{'Unpinned' if off else 'Pinned'} {entry.record.key}.", as_json)
 
 
@@ -53,10 +53,10 @@ def use_command(reference: Reference, as_json: AsJson = False) -> None:
 
     Example: `mem use tests-need-postgres`
     """
-    from memcli.store import curating, finding
+    from memcli.operations import curate, read
 
     catalog = open_catalog()
-    described = finding.described(catalog, curating.use(catalog, reference))
+    described = read.described(catalog, curate.use(catalog, reference))
     show_json(described) if as_json else say(f"Noted. Its strength is {described['strength']:.2f}.")
 
 
@@ -70,20 +70,20 @@ def confirm_command(
 
     Example: `mem confirm retry-limit --cite src/retry.py:10-24`, or `mem confirm demo-login --allow-secret`
     """
-    from memcli.store import curating
+    from memcli.operations import curate
 
     catalog = open_catalog()
     if allow_secret:
-        entry, kinds = curating.allow_secrets(catalog, reference)
+        entry, kinds = curate.allow_secrets(catalog, reference)
         message = f"Allowed {', '.join(kinds)}." if kinds else "Nothing in it needs to be allowed."
     if cite or not allow_secret:
-        entry = curating.confirm(catalog, reference, [options.cited(catalog, typed) for typed in cite or []])
+        entry = curate.confirm(catalog, reference, [options.cited(catalog, typed) for typed in cite or []])
         places = ", ".join(one["at"] for one in entry.record.attributes["mem.cites"])
         message = f"Confirmed {entry.record.key} against {places}."
     _tell(catalog, entry, message, as_json)
 
 
 def _tell(catalog: "Catalog", entry: "Entry", message: str, as_json: bool) -> None:
-    from memcli.store import finding
+    from memcli.operations import read
 
-    show_json(finding.described(catalog, entry)) if as_json else say(message)
+    show_json(read.described(catalog, entry)) if as_json else say(message)

@@ -15,11 +15,11 @@ def dedup_command(
 
     Example: `mem dedup --yes`
     """
-    from memcli.upkeep import deduping
+    from memcli.upkeep.dedup import whole_store
 
     catalog = open_catalog()
     catalog.refresh()
-    pairs = deduping.find(catalog)
+    pairs = whole_store.find(catalog)
     copies = sum(pair.copy is not None for pair in pairs)
     if not as_json:
         rows = [
@@ -30,7 +30,7 @@ def dedup_command(
         show_table(("key", "id", "relation", "text"), rows)
         if copies and not yes and sys.stdin and sys.stdin.isatty():
             yes = typer.confirm(f"Archive {counted(copies, 'copy')}?", err=True)
-    archived = deduping.archive_copies(catalog, pairs) if yes else []
+    archived = whole_store.archive_copies(catalog, pairs) if yes else []
     if as_json:
         show_json({"pairs": [pair.to_json() for pair in pairs], "archived": archived})
         return

@@ -6,7 +6,7 @@ from memcli.cli.options import AsJson, open_catalog
 from memcli.cli.output import show, show_json
 
 if TYPE_CHECKING:
-    from memcli.core.changes import Difference
+    from memcli.operations.diff import Difference
 
 
 def diff_command(
@@ -17,8 +17,8 @@ def diff_command(
 
     Example: `mem diff origin/main`
     """
-    from memcli.checks.summary import summary
-    from memcli.core.changes import differences
+    from memcli.operations.diff import differences
+    from memcli.operations.diff_summary import summary
 
     found = differences(open_catalog(), reference)
     if as_json:

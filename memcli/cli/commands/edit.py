@@ -13,14 +13,14 @@ def edit_command(reference: Reference, allow_secret: AllowSecret = False, as_jso
     """
     import tempfile
 
-    from memcli.core import screening
-    from memcli.storage.files import read_bytes
-    from memcli.store import curating, finding
+    from memcli.disk.files import read_bytes
+    from memcli.operations import curate, read
+    from memcli.store import allowed_secrets
 
     catalog = open_catalog()
     if allow_secret:
-        screening.require_person(catalog)  # before the work of editing
-    entry, before = curating.begin_edit(catalog, reference)
+        allowed_secrets.require_person(catalog)  # before the work of editing
+    entry, before = curate.begin_edit(catalog, reference)
     descriptor, name = tempfile.mkstemp(".md", "edit-", entry.shelf.folder.local("lock").parent)
     with os.fdopen(descriptor, "wb") as file:
         file.write(before)
@@ -28,19 +28,19 @@ def edit_command(reference: Reference, allow_secret: AllowSecret = False, as_jso
     try:
         _run_editor(draft)
         if (after := read_bytes(draft)) != before:
-            record = curating.finish_edit(catalog, entry, before, after, allow_secrets=allow_secret)
+            record = curate.finish_edit(catalog, entry, before, after, allow_secrets=allow_secret)
     except MemError as error:
         if draft.read_bytes() == before:
             draft.unlink()
             raise
-        draft.write_bytes(screening.masked_bytes(entry.shelf, draft.read_bytes()))
+        draft.write_bytes(allowed_secrets.masked_bytes(entry.shelf, draft.read_bytes()))
         error.message = str(error.at(draft)).rstrip(".")
         error.hint = "The memory is unchanged; your edit is in that file."
         raise
     draft.unlink()
     if as_json:
         catalog.refresh(warn=False)
-        show_json(finding.described(catalog, catalog.having("id", [record.id], entry.shelf)[0]))
+        show_json(read.described(catalog, catalog.having("id", [record.id], entry.shelf)[0]))
     else:
         say(f"Saved {record.key} as version {record.version}." if record != entry.record else "No change.")
 

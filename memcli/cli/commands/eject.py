@@ -7,13 +7,13 @@ def eject_command(dry_run: options.DryRun = False, as_json: options.AsJson = Fal
 
     Example: `mem eject --dry-run`
     """
-    from memcli.checks import hook
-    from memcli.clients.applying import undo
-    from memcli.sync import ejecting
+    from memcli.agents.setup.setup import undo
+    from memcli.checks import git_hook
+    from memcli.sync import eject
 
     catalog = options.open_catalog()
-    result = ejecting.eject(catalog, dry_run=dry_run)
-    unhooked = hook.is_installed(catalog.root) if dry_run else hook.uninstall(catalog.root)
+    result = eject.eject(catalog, dry_run=dry_run)
+    unhooked = git_hook.is_installed(catalog.root) if dry_run else git_hook.uninstall(catalog.root)
     configs = undo(catalog.root, dry_run=dry_run)
     note = (
         f"it is the only copy of {counted(result.in_no_file, 'memory')}, which `mem export` writes in any format"

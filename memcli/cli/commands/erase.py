@@ -23,17 +23,17 @@ def erase_command(
     Example: `mem erase leaked-address --yes`
     """
     from memcli.cli.diffs import confirm
-    from memcli.sync import erasing
+    from memcli.operations import erase
 
     if (reference is None) == (writer is None):
         raise BadInput("name one memory, or give --writer")
     catalog = options.open_catalog()
     if not yes:
-        chosen = erasing.choose(catalog, reference, writer)
+        chosen = erase.choose(catalog, reference, writer)
         for entry in chosen[:_MOST_NAMED]:
             say(f"{entry.record.id[:8]}  {entry.record.key} ({entry.state})")
         confirm(f"Erase {counted(len(chosen), 'record')}? This cannot be undone.", yes=False)
-    result = erasing.erase(catalog, reference, writer)
+    result = erase.erase(catalog, reference, writer)
     files = [change.path for change in result.files]
     if as_json:
         show_json(result.to_json())

@@ -36,7 +36,7 @@ def export_command(
 
     Example: `mem export --to cursor --out .`, or `mem export --to json --kind lesson`
     """
-    from memcli.exchange import destination, exporting
+    from memcli.sync import destination, export
 
     if as_json and out is None:
         raise BadInput(
@@ -44,15 +44,15 @@ def export_command(
         )
     catalog = options.open_catalog()
     wanted = options.filter_of(catalog, kind, tag, path, writer, since, until)
-    planned = exporting.plan(
-        catalog, to, exporting.Selection(wanted, origin, private, any_state), out, lossless=lossless
+    planned = export.plan(
+        catalog, to, export.Selection(wanted, origin, private, any_state), out, lossless=lossless
     )
     output, problems = planned.output, planned.problems
     changed: list[str] = []
     if out is None:
         show_bytes(destination.single_file(output))
     else:
-        changed, refusals = exporting.write(catalog, planned, out, force=force)
+        changed, refusals = export.write(catalog, planned, out, force=force)
         problems = problems + refusals
         if not as_json:
             show_table(("written",), ([path] for path in changed))

@@ -18,13 +18,17 @@ def graph_command(
 
     Example: `mem graph tests-need-postgres --depth 2 --format mermaid`
     """
-    from memcli.cli import drawing
-    from memcli.store import graphing
+    from memcli.cli import graph_output
+    from memcli.search import graph
 
-    found = graphing.around(options.open_catalog(), reference, depth)
+    found = graph.around(options.open_catalog(), reference, depth)
     if as_json:
         show_json(found.to_json())
         return
-    show("\n".join({"tree": drawing.tree, "mermaid": drawing.mermaid, "dot": drawing.dot}[form](found)))
+    show(
+        "\n".join(
+            {"tree": graph_output.tree, "mermaid": graph_output.mermaid, "dot": graph_output.dot}[form](found)
+        )
+    )
     if found.truncated:
-        say(f"notice: only the nearest {graphing.MOST_NODES} memories are shown")
+        say(f"notice: only the nearest {graph.MOST_NODES} memories are shown")

@@ -9,7 +9,7 @@ def history_command(reference: options.Reference, as_json: options.AsJson = Fals
 
     Example: `mem history node-version`
     """
-    from memcli.core import versions
+    from memcli.store import versions
 
     steps = versions.steps(options.open_catalog(), reference)
     if as_json:

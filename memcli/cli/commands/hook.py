@@ -20,9 +20,9 @@ def install(
 
     Example: `mem hook install`
     """
-    from memcli.checks import hook
+    from memcli.checks import git_hook
 
-    path, changed = hook.install(open_catalog().root, strict=strict)
+    path, changed = git_hook.install(open_catalog().root, strict=strict)
     if as_json:
         show_json({"path": str(path), "changed": changed})
     else:
@@ -37,9 +37,9 @@ def uninstall(as_json: AsJson = False) -> None:
     """
     from pathlib import Path
 
-    from memcli.checks import hook
+    from memcli.checks import git_hook
 
-    changed = hook.uninstall(Path.cwd())
+    changed = git_hook.uninstall(Path.cwd())
     if as_json:
         show_json({"changed": changed})
     else:

@@ -32,7 +32,7 @@ def import_command(
 
     Example: `mem import`, or `mem import ~/notes --from memories --private`
     """
-    from memcli.exchange.importing import import_paths
+    from memcli.sync.import_ import import_paths
 
     result = import_paths(
         options.open_catalog(),

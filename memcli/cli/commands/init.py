@@ -15,8 +15,8 @@ def init_command(
 
     Example: `mem init`
     """
+    from memcli.operations.init import init
     from memcli.search.meaning.first_pull import pull_if_missing
-    from memcli.store.creating import init
 
     folder, created = init(Path.cwd())
     model = None if no_model else pull_if_missing(TerminalReporter())

@@ -9,7 +9,7 @@ from memcli.cli.output import counted, say, show, show_json, show_table
 from memcli.errors import BadInput, NotFound
 
 if TYPE_CHECKING:
-    from memcli.core.catalog import Catalog
+    from memcli.store.workspace import Catalog
     from memcli.upkeep.proposals import Proposal
 
 
@@ -32,7 +32,7 @@ def learn_command(
 
     Example: `mem learn --commits main..HEAD`
     """
-    from memcli.upkeep import learning, proposals
+    from memcli.upkeep import learn, proposals
 
     if [text, file, commits].count(None) != 2:
         raise BadInput("give one thing to learn from: a text, - for standard input, --file or --commits")
@@ -40,12 +40,12 @@ def learn_command(
         file = Path(text)  # one word is no statement
     catalog = options.open_catalog()
     if commits is not None:
-        found = learning.from_commits(catalog, commits)
+        found = learn.from_commits(catalog, commits)
     else:
         if text == "-":
-            text = learning.text_of(sys.stdin.buffer.read())
-        content = learning.read(file) if file else (text or "").encode(errors="replace").decode()
-        found = learning.from_text(
+            text = learn.text_of(sys.stdin.buffer.read())
+        content = learn.read(file) if file else (text or "").encode(errors="replace").decode()
+        found = learn.from_text(
             catalog, content, file.name if file else "text", is_log=log, use_llm=not no_llm
         )
     if not yes:
@@ -82,6 +82,7 @@ def review_command(
 
 
 def _decide(catalog: "Catalog", found: list["Proposal"], verdict: str | None, as_json: bool) -> None:
+    from memcli.operations.write import accept_proposal
     from memcli.upkeep import proposals
 
     asks = verdict is None and not as_json and sys.stdin.isatty()
@@ -96,7 +97,7 @@ def _decide(catalog: "Catalog", found: list["Proposal"], verdict: str | None, as
         }
         choice = _ask(one) if asks else verdict
         if choice == "accept":
-            result |= proposals.accept(catalog, one).to_json()
+            result |= accept_proposal(catalog, one).to_json()
         elif choice == "reject":
             proposals.settle(catalog, one)
             result["outcome"] = "rejected"

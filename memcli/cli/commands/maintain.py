@@ -16,9 +16,9 @@ def maintain_command(
     Example: `mem maintain --dry-run`
     """
     from memcli.record.times import moment
-    from memcli.upkeep import maintaining
+    from memcli.upkeep import maintain
 
-    findings = maintaining.maintain(
+    findings = maintain.maintain(
         options.open_catalog(), as_of=moment(as_of) if as_of else None, dry_run=dry_run
     )
     archived, review = ([one for one in findings if one.action == action] for action in ("archive", "review"))

@@ -18,7 +18,7 @@ def mcp_command(
 
     Example: `mem mcp --agent review-bot`
     """
-    from memcli.mcp.server import over_stdio
+    from memcli.agents.mcp_server import over_stdio
 
     start = repo or Path(os.environ.get("CLAUDE_PROJECT_DIR") or ".")
     over_stdio(start.absolute(), agent or os.environ.get("MEM_AGENT", "").strip()).run()

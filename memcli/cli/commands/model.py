@@ -15,8 +15,8 @@ def _model_json(model: "Model", in_use: str | None) -> dict[str, Any]:
     return {"name": model.name, "kind": model.kind, "in_use": model.name == in_use, "path": str(model.folder)}
 
 
-@app.command()
-def pull(
+@app.command("pull")
+def pull_model(
     name: Annotated[
         str | None, typer.Argument(metavar="[NAME|FOLDER]", help="A model on the hub, or a local copy.")
     ] = None,
@@ -29,9 +29,9 @@ def pull(
 
     Example: `mem model pull --deep`
     """
-    from memcli.search.meaning import models, pulling
+    from memcli.search.meaning import models, pull
 
-    model = pulling.pull(name, TerminalReporter(), deep=deep)
+    model = pull.pull(name, TerminalReporter(), deep=deep)
     in_use = models.wanted_name()
     if as_json:
         show_json(_model_json(model, in_use))

@@ -8,7 +8,7 @@ from memcli.cli.output import finish, say, show, show_json, show_table
 from memcli.errors import BadInput, Problem
 
 if TYPE_CHECKING:
-    from memcli.core.catalog import Catalog
+    from memcli.store.workspace import Catalog
 
 app = typer.Typer(help="Share memory across repos and machines, through git.", no_args_is_help=True)
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The pool's name on this machine.")]
@@ -19,13 +19,13 @@ Shared = Annotated[bool, typer.Option("--shared", help="Name it in the repo's co
 def _join(
     how: Callable[["Catalog", str, str], None], name: str, url: str, shared: bool, as_json: bool
 ) -> None:
-    from memcli.pools import managing
+    from memcli.pools import manage
 
     catalog = open_catalog()
     how(catalog, name, url)
     if shared:
-        managing.name_in_repo(catalog, name)
-    state = managing.state(catalog, name)
+        manage.name_in_repo(catalog, name)
+    state = manage.state(catalog, name)
     if as_json:
         show_json(state)
     say(f"The pool {name} is ready. Your role is {state['role']}.")
@@ -37,9 +37,9 @@ def create(name: Name, url: Url, shared: Shared = False, as_json: AsJson = False
 
     Example: `mem pool create team git@example.com:acme/memory.git`
     """
-    from memcli.pools import managing
+    from memcli.pools import manage
 
-    _join(managing.create, name, url, shared, as_json)
+    _join(manage.create, name, url, shared, as_json)
 
 
 @app.command()
@@ -48,9 +48,9 @@ def add(name: Name, url: Url, shared: Shared = False, as_json: AsJson = False) -
 
     Example: `mem pool add team git@example.com:acme/memory.git`
     """
-    from memcli.pools import managing
+    from memcli.pools import manage
 
-    _join(managing.add, name, url, shared, as_json)
+    _join(manage.add, name, url, shared, as_json)
 
 
 @app.command("list")
@@ -59,9 +59,9 @@ def list_(as_json: AsJson = False) -> None:
 
     Example: `mem pool list`
     """
-    from memcli.pools import managing
+    from memcli.pools import manage
 
-    states = managing.states(open_catalog())
+    states = manage.states(open_catalog())
     if as_json:
         show_json(states)
     elif states:
@@ -80,16 +80,16 @@ def remove(
 
     Example: `mem pool remove team`
     """
-    from memcli.pools import managing
+    from memcli.pools import manage
 
-    managing.remove(name, force=force)
+    manage.remove(name, force=force)
     if as_json:
         show_json({"removed": name})
     say(f"Removed the pool {name}.")
 
 
-@app.command()
-def sync(
+@app.command("sync")
+def sync_pools(
     names: Annotated[list[str] | None, typer.Argument(metavar="NAME", help="All if left out.")] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -97,9 +97,9 @@ def sync(
 
     Example: `mem pool sync`
     """
-    from memcli.pools import syncing
+    from memcli.pools import sync
 
-    outcomes = syncing.sync_all(open_catalog(), names)
+    outcomes = sync.sync_all(open_catalog(), names)
     if as_json:
         show_json(outcomes)
     elif not outcomes:
@@ -125,14 +125,14 @@ def member(
 
     Example: `mem pool member team ana@example.com contributor`
     """
-    from memcli.pools import managing
+    from memcli.pools import manage
 
     if email is not None:
         if role is None:
             raise BadInput("give a role too: reader, contributor, admin or none")
-        managing.set_role(open_catalog(), name, email, role)
+        manage.set_role(open_catalog(), name, email, role)
         say("`mem pool sync` publishes the change.")
-    members = managing.members(name)
+    members = manage.members(name)
     if as_json:
         show_json([{"email": email, "role": role} for email, role in members.items()])
     else:
@@ -149,9 +149,9 @@ def share_command(
 
     Example: `mem share tests-need-postgres --pool team`
     """
-    from memcli.pools import sharing
+    from memcli.pools import share
 
-    written = sharing.share(open_catalog(), reference, pool, private=private)
+    written = share.share(open_catalog(), reference, pool, private=private)
     if as_json:
         show_json(written.to_json())
         return

@@ -8,7 +8,7 @@ from memcli.cli.output import say, show, show_json, show_table
 from memcli.report import excerpt, visible
 
 if TYPE_CHECKING:
-    from memcli.core.catalog import Entry
+    from memcli.store.workspace import Entry
 
 AnyState = Annotated[
     bool, typer.Option("--all", help="Archived, superseded, expired and other branches' too.")
@@ -26,9 +26,9 @@ def read_command(
 
     Example: `mem read tests-need-postgres`
     """
-    from memcli.store import finding
+    from memcli.operations import read
 
-    entry, described = finding.read(options.open_catalog(as_of, valid_at), reference, any_state=any_state)
+    entry, described = read.read(options.open_catalog(as_of, valid_at), reference, any_state=any_state)
     record = entry.record
     if as_json:
         show_json(described)
@@ -71,12 +71,12 @@ def list_command(
 
     Example: `mem list --kind decision --since 30d`
     """
-    from memcli.core.vitality import Vitality
-    from memcli.store import finding
+    from memcli.operations import read
+    from memcli.store.health import Vitality
 
     catalog = options.open_catalog(as_of, valid_at)
     wanted = options.filter_of(catalog, kind, tag, path, writer, since, until)
-    entries = finding.listing(catalog, wanted, archived=archived, any_state=any_state, limit=limit)
+    entries = read.listing(catalog, wanted, archived=archived, any_state=any_state, limit=limit)
     vitality = Vitality(catalog)
     if as_json:
         show_json([vitality.described(entry) for entry in entries])

@@ -37,11 +37,11 @@ def search_command(
 
     Example: `mem search "flaky integration tests" --path services/api`
     """
-    from memcli.store import searching
+    from memcli.search import search
 
     catalog = options.open_catalog(as_of, valid_at)
     wanted = options.filter_of(catalog, kind, tag, path, writer, since, until)
-    result = searching.search(catalog, " ".join(query), wanted, limit)
+    result = search.search(catalog, " ".join(query), wanted, limit)
     if as_json:
         from memcli.search.budget import page_within
 
@@ -50,7 +50,7 @@ def search_command(
             results if budget is None else page_within([one | {"snippet": ""} for one in results], budget)
         )
         return
-    hits = searching.within_budget(result.hits(), budget)
+    hits = search.within_budget(result.hits(), budget)
     if corrected := [f"{word.corrected_to} for {word.text}" for word in result.words if word.corrected_to]:
         say(f"Read {', '.join(corrected)}.")
     if not hits:
@@ -94,10 +94,10 @@ def ask_command(
 
     Example: `mem ask "which port does the API listen on?"`
     """
-    from memcli.search.filters import Filter
-    from memcli.store import answering
+    from memcli.search import ask
+    from memcli.store.filters import Filter
 
-    answers = answering.ask(options.open_catalog(), " ".join(question), Filter())
+    answers = ask.ask(options.open_catalog(), " ".join(question), Filter())
     if as_json:
         show_json([answer.to_json() for answer in answers])
     for answer in [] if as_json else answers:

@@ -28,7 +28,7 @@ def serve_command(
     Example: `mem serve --port 7373 --pool-sync-every 10m`
     """
     from memcli.record.times import seconds
-    from memcli.web import serving
+    from memcli.web import server
 
     def announce(address: str, token: str) -> None:
         link = f"{address}/#token={token}"  # a fragment never reaches a server's log
@@ -38,7 +38,7 @@ def serve_command(
             "That link is your key to the dashboard until this stops. Agents get theirs from `mem token issue`."
         )
 
-    serving.serve(
+    server.serve(
         options.open_catalog(),
         host,
         port,

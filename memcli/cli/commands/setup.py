@@ -6,7 +6,7 @@ import typer
 from memcli.cli import options
 from memcli.cli.output import counted, finish, problems_json, say, show, show_json, show_table
 from memcli.errors import BadInput, NotFound
-from memcli.secrets.scan import masked
+from memcli.record.secrets.scan import masked
 
 
 def setup_command(
@@ -31,20 +31,23 @@ def setup_command(
 
     Example: `mem setup`, or `mem setup claude-code --shared --learn`
     """
+    from memcli.agents import known_clients
+    from memcli.agents.setup import setup, setup_plan
     from memcli.cli.diffs import confirm, difference, show_difference
-    from memcli.clients import applying, known, planning
-    from memcli.storage import git
+    from memcli.disk import git
 
     if remove and (learn or pool_sync):
         raise BadInput("--remove takes out every hook", "To drop one, run `mem setup` without its option.")
     catalog = options.open_catalog()
     # Entries can outlive the store.
     root = (catalog.found_root or git.work_tree(catalog.start) or catalog.start) if remove else catalog.root
-    clients = known.named(names or []) or [one for one in known.clients() if remove or one.is_installed()]
+    clients = known_clients.named(names or []) or [
+        one for one in known_clients.clients() if remove or one.is_installed()
+    ]
     if not clients:
         raise NotFound("no coding agent was found", "Name one, as in `mem setup claude-code`.")
-    choices = planning.Choices(shared, remove, learn, pool_sync)
-    plan = planning.plan(root, clients, choices)
+    choices = setup_plan.Choices(shared, remove, learn, pool_sync)
+    plan = setup_plan.plan(root, clients, choices)
     for edit in plan.edits if dry_run or not yes else []:
         # No context, since the neighbouring lines may hold another server's token.
         before, after = (masked((data or b"").decode()) for data in (edit.before, edit.after))
@@ -53,8 +56,8 @@ def setup_command(
     if plan.edits and not dry_run:
         confirm(f"Change {counted(len(plan.edits), 'file')}?", yes=yes)
         if not yes:  # a running client may have rewritten its file while the question stood
-            plan = planning.plan(root, clients, choices)
-        applying.apply(plan)
+            plan = setup_plan.plan(root, clients, choices)
+        setup.apply(plan)
     rows = [(edit.client, edit.verb, str(edit.path)) for edit in plan.edits]
     if as_json:
         files = [dict(zip(("client", "change", "path"), row, strict=True)) for row in rows]
@@ -73,7 +76,7 @@ def doctor_command(as_json: options.AsJson = False) -> None:
 
     Example: `mem doctor`
     """
-    from memcli.clients.doctor import examine
+    from memcli.agents.doctor import examine
 
     findings = [one._replace(message=masked(one.message)) for one in examine(Path.cwd())]
     if as_json:

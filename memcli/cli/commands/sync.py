@@ -8,7 +8,7 @@ from memcli.cli.sync_report import report
 from memcli.errors import Problem, notice
 
 if TYPE_CHECKING:
-    from memcli.sync.planning import Plan
+    from memcli.sync.sync_plan import Plan
 
 _LINES_OF_A_NEAR_COPY = 16
 
@@ -24,9 +24,9 @@ def sync_command(
 
     Example: `mem sync --dry-run`
     """
-    from memcli.sync import applying
+    from memcli.sync import sync
 
-    plans = applying.sync(options.open_catalog(), dry_run=check or dry_run)
+    plans = sync.sync(options.open_catalog(), dry_run=check or dry_run)
     shared = plans[0]
     problems = report(plans, as_json=as_json, done=not (check or dry_run), with_diff=dry_run)
     if not as_json and not check:
@@ -72,9 +72,9 @@ def resolve_command(
 
     Example: `mem resolve`, or `mem resolve --keep store`
     """
-    from memcli.sync import resolving
+    from memcli.sync import resolve
 
-    result = resolving.resolve(options.open_catalog(), keep or [])
+    result = resolve.resolve(options.open_catalog(), keep or [])
     for what, how in [] if as_json else result.settled:
         say(f"{what}: {how}")
     settled = [{"what": what, "how": how} for what, how in result.settled]

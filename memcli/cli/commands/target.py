@@ -9,8 +9,8 @@ from memcli.cli.output import finish, say, show_json, show_table
 from memcli.cli.sync_report import report
 
 if TYPE_CHECKING:
-    from memcli.core.catalog import Catalog
-    from memcli.sync.planning import Plan
+    from memcli.store.workspace import Catalog
+    from memcli.sync.sync_plan import Plan
 
 app = typer.Typer(help="Choose the files that `mem sync` keeps in step.", no_args_is_help=True)
 File = Annotated[Path, typer.Argument(metavar="FILE", help="An agent file of this repo.")]
@@ -26,14 +26,14 @@ def list_(as_json: options.AsJson = False) -> None:
 
     Example: `mem target list`
     """
-    from memcli.sync import choosing
+    from memcli.sync import targets
 
-    targets = choosing.listing(options.open_catalog())
+    listed = targets.listing(options.open_catalog())
     if as_json:
-        show_json([target._asdict() for target in targets])
-    elif targets:
+        show_json([target._asdict() for target in listed])
+    elif listed:
         show_table(
-            ("file", "format", "includes"), ((at.path, at.format, ", ".join(at.include)) for at in targets)
+            ("file", "format", "includes"), ((at.path, at.format, ", ".join(at.include)) for at in listed)
         )
     else:
         say("No targets yet. `mem import` or `mem target add AGENTS.md` makes some.")
@@ -53,7 +53,7 @@ def add(
     Example: `mem target add AGENTS.md --include cursor`
     """
     from memcli.cli.diffs import confirm, file_difference, show_difference
-    from memcli.sync import choosing
+    from memcli.sync import targets
 
     def consent(preview: "Plan") -> None:
         for change in preview.files:
@@ -61,7 +61,7 @@ def add(
         confirm("Include these rules?", yes=yes)
 
     catalog = options.open_catalog()
-    plan = choosing.add(catalog, _in_repo(catalog, file), include or [], consent)
+    plan = targets.add(catalog, _in_repo(catalog, file), include or [], consent)
     finish(report([plan], as_json=as_json, done=True))
 
 
@@ -71,10 +71,10 @@ def remove(file: File, as_json: options.AsJson = False) -> None:
 
     Example: `mem target remove memory.jsonl`
     """
-    from memcli.sync import choosing
+    from memcli.sync import targets
 
     catalog = options.open_catalog()
-    finish(report([choosing.remove(catalog, _in_repo(catalog, file))], as_json=as_json, done=True))
+    finish(report([targets.remove(catalog, _in_repo(catalog, file))], as_json=as_json, done=True))
 
 
 @app.command()
@@ -84,11 +84,11 @@ def stub(file: File, yes: options.Yes = False, as_json: options.AsJson = False) 
     Example: `mem target stub CLAUDE.md`
     """
     from memcli.cli.diffs import confirm, file_difference, show_difference
-    from memcli.sync import applying, stubs
+    from memcli.sync import stubs, sync
 
     catalog = options.open_catalog()
     change = stubs.as_stub(catalog, _in_repo(catalog, file))
     show_difference(file_difference(change.path, change.before, change.after), as_message=as_json)
     confirm("Replace it?", yes=yes)
-    applying.write_changes(catalog, [change])
-    finish(report(applying.sync(catalog), as_json=as_json, done=True))
+    sync.write_changes(catalog, [change])
+    finish(report(sync.sync(catalog), as_json=as_json, done=True))

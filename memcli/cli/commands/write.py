@@ -9,9 +9,9 @@ from memcli.cli.output import counted, say, show, show_json
 from memcli.errors import BadInput
 
 if TYPE_CHECKING:
-    from memcli.core.catalog import Catalog
     from memcli.record.model import Record
     from memcli.store.results import Written
+    from memcli.store.workspace import Catalog
 
 _MORE = "Details"
 
@@ -78,9 +78,9 @@ def write_command(
 
     Example: `mem write "Start Postgres before the integration tests" --key tests-need-postgres`
     """
-    from memcli.store import writing
-    from memcli.store.drafts import Draft
-    from memcli.upkeep import piles
+    from memcli.operations import write
+    from memcli.operations.write_request import Draft
+    from memcli.upkeep import related_groups
 
     catalog = open_catalog()
     chosen: dict[str, Any] = {
@@ -111,11 +111,11 @@ def write_command(
         expected_version=expected_version,
         force=force,
     )
-    written = writing.write(catalog, draft)
+    written = write.write(catalog, draft)
     if (
         written.outcome == "created"
         and not pool
-        and (size := piles.piled_up(catalog, written.record, private=private))
+        and (size := related_groups.piled_up(catalog, written.record, private=private))
     ):
         say(f"{size} related memories have piled up; `mem consolidate` offers a summary.")
     if as_json:
@@ -135,7 +135,7 @@ def write_command(
 
 def _say_doubts(catalog: "Catalog", record: "Record", kind: str | None, paths: list[str] | None) -> None:
     from memcli.record.kinds import KINDS
-    from memcli.upkeep.maintaining import is_about_nothing
+    from memcli.upkeep.maintain import is_about_nothing
 
     if kind and kind not in KINDS:
         from difflib import get_close_matches
@@ -176,9 +176,9 @@ def _say_related(catalog: "Catalog", written: "Written", text: str) -> None:
 
 
 def _text(text: str | None, file: Path | None) -> str:
+    from memcli.disk.files import read_bytes
     from memcli.record import limits
     from memcli.record.encoding import decode
-    from memcli.storage.files import read_bytes
 
     if text is not None and file is not None:
         raise BadInput("give the text or --file, not both")

@@ -2,7 +2,7 @@
 
 from posixpath import basename, dirname, join
 
-from memcli.formats import header
+from memcli.formats import front_matter
 from memcli.formats.format import Format, above
 from memcli.formats.layout import ON_REQUEST, Layout, is_on_request_file
 from memcli.formats.model import Shape
@@ -31,9 +31,9 @@ def _scope(path: str) -> str:
 def _understand(fields: Json, path: str) -> Activation:
     folder = above(path, RULES) or ""
     # Many real rule files use Cursor's name for the field.
-    globs = header.as_globs(fields.get("paths")) or header.as_globs(fields.get("globs"))
+    globs = front_matter.as_globs(fields.get("paths")) or front_matter.as_globs(fields.get("globs"))
     paths = [rebase(glob, folder) for glob in globs] or folder_glob(folder)
-    return Activation(header.as_text(fields.get("description")), tuple(paths))
+    return Activation(front_matter.as_text(fields.get("description")), tuple(paths))
 
 
 def _express(activation: Activation, path: str) -> dict[str, str]:

@@ -1,6 +1,6 @@
 """GitHub Copilot: .github/copilot-instructions.md and .github/instructions/*.instructions.md."""
 
-from memcli.formats import header
+from memcli.formats import front_matter
 from memcli.formats.format import Format, above
 from memcli.formats.layout import Layout
 from memcli.formats.passages import Passage
@@ -15,7 +15,10 @@ RULES, SUFFIX = ".github/instructions", ".instructions.md"
 
 
 def _understand(fields: Json, path: str) -> Activation:
-    description, globs = header.as_text(fields.get("description")), header.as_globs(fields.get("applyTo"))
+    description, globs = (
+        front_matter.as_text(fields.get("description")),
+        front_matter.as_globs(fields.get("applyTo")),
+    )
     if not globs:
         return Activation(description, load="auto" if description else "manual")
     return Activation(description, () if globs == ["**"] else tuple(globs))

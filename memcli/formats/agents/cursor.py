@@ -2,7 +2,7 @@
 
 from posixpath import basename
 
-from memcli.formats import header, markdown
+from memcli.formats import front_matter, markdown
 from memcli.formats.format import Format, above
 from memcli.formats.layout import Layout
 from memcli.formats.passages import Passage
@@ -17,10 +17,10 @@ LEGACY_NAME = ".cursorrules"
 
 def _understand(fields: Json, path: str) -> Activation:
     folder = above(path, ".cursor") or ""
-    description = header.as_text(fields.get("description"))
-    if header.as_word(fields.get("alwaysApply")) == "true":
+    description = front_matter.as_text(fields.get("description"))
+    if front_matter.as_word(fields.get("alwaysApply")) == "true":
         return Activation(description, tuple(folder_glob(folder)))
-    if globs := header.as_globs(fields.get("globs")):
+    if globs := front_matter.as_globs(fields.get("globs")):
         return Activation(description, tuple(rebase(glob, folder) for glob in globs))
     return Activation(description, load="auto" if description else "manual")
 

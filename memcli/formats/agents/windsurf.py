@@ -3,7 +3,7 @@
 from posixpath import basename
 
 from memcli.errors import Problem, notice
-from memcli.formats import header, lines, markdown
+from memcli.formats import front_matter, line_endings, markdown
 from memcli.formats.format import Format, above
 from memcli.formats.layout import Layout
 from memcli.formats.passages import Passage
@@ -25,8 +25,11 @@ def _base(path: str) -> str | None:
 
 
 def _understand(fields: Json, path: str) -> Activation:
-    folder, trigger = _base(path) or "", header.as_word(fields.get("trigger"))
-    description, globs = header.as_text(fields.get("description")), header.as_globs(fields.get("globs"))
+    folder, trigger = _base(path) or "", front_matter.as_word(fields.get("trigger"))
+    description, globs = (
+        front_matter.as_text(fields.get("description")),
+        front_matter.as_globs(fields.get("globs")),
+    )
     if trigger in ("model_decision", "manual"):
         return Activation(description, load="manual" if trigger == "manual" else "auto")
     paths = [] if trigger == "always_on" else [rebase(glob, folder) for glob in globs]
@@ -49,7 +52,7 @@ def _place(passages: list[Passage], layout: Layout) -> None:
 
 
 def _warnings(files: dict[str, bytes]) -> list[Problem]:
-    too_long = (path for path, data in files.items() if len(lines.to_text(data)[0]) > FILE_CHARACTERS)
+    too_long = (path for path, data in files.items() if len(line_endings.to_text(data)[0]) > FILE_CHARACTERS)
     return [
         notice(path, f"Windsurf loads only {FILE_CHARACTERS:,} characters of a rule file")
         for path in too_long

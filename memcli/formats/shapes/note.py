@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from memcli.formats import header, markdown
+from memcli.formats import front_matter, markdown
 from memcli.formats.model import Parsed, Unit, present
 from memcli.record.model import Json, Record
 from memcli.record.yaml_write import flow, quoted
@@ -41,9 +41,9 @@ class Note:
             return Parsed([], {"empty": text})
         raw = markdown.front_matter(text)
         body = text[len(raw) :].lstrip("\n") if raw else text
-        fields, heading = header.fields(raw), markdown.opening_heading(body)
+        fields, heading = front_matter.fields(raw), markdown.opening_heading(body)
         attributes = {
-            "mem.title": header.as_text(fields.get("name")) or (heading.title if heading else ""),
+            "mem.title": front_matter.as_text(fields.get("name")) or (heading.title if heading else ""),
             **self.understand(fields, path).attributes(),
             "mem.raw.header": text[: len(text) - len(body)],
         }
@@ -56,16 +56,20 @@ class Note:
         first = records[0]
         raw, wanted = first.text("mem.raw.header"), self.express(Activation.of(first), path)
         if not raw and not first.text("mem.origin"):
-            raw = header.written(wanted)
+            raw = front_matter.written(wanted)
         elif raw == "" or markdown.front_matter(raw):
-            raw = header.patched(raw, self.express(self.understand(header.fields(raw), path), path), wanted)
+            raw = front_matter.patched(
+                raw, self.express(self.understand(front_matter.fields(raw), path), path), wanted
+            )
         body = "".join([*(record.body.rstrip("\n") + "\n\n" for record in records[:-1]), records[-1].body])
         return raw + ("\n" if body and raw and not raw.endswith("\n") else "") + body
 
 
 def description_and_paths(fields: Json, path: str) -> Activation:
     """The valid-YAML header that Claude Code and Cline read."""
-    return Activation(header.as_text(fields.get("description")), tuple(header.as_globs(fields.get("paths"))))
+    return Activation(
+        front_matter.as_text(fields.get("description")), tuple(front_matter.as_globs(fields.get("paths")))
+    )
 
 
 def yaml_fields(activation: Activation, path: str) -> dict[str, str]:

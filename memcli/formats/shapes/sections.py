@@ -6,7 +6,7 @@ from itertools import pairwise
 from posixpath import dirname
 
 from memcli.formats import markdown
-from memcli.formats.lines import with_lf
+from memcli.formats.line_endings import with_lf
 from memcli.formats.model import Parsed, Unit, present
 from memcli.record.globs import folder_glob
 from memcli.record.model import Json, Record

@@ -13,7 +13,7 @@ def pull_if_missing(reporter: Reporter) -> models.Model | None:
     in_ci = os.environ.get("CI", "").lower() not in ("", "0", "false")
     if in_ci or name == models.OFF or (name and models.installed(name)):
         return None
-    from memcli.search.meaning.pulling import pull
+    from memcli.search.meaning.pull import pull
 
     try:
         return pull(name, reporter)

@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
+from memcli.disk.locations import user_home
 from memcli.record.names import digest, slug
-from memcli.storage.locate import user_home
 
 if TYPE_CHECKING:
     import numpy as np

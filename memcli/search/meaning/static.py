@@ -7,7 +7,7 @@ import model2vec_rs
 import numpy as np
 from numpy.typing import NDArray
 
-from memcli.search.meaning.trimming import trimmed
+from memcli.search.meaning.small_tokenizer import trimmed
 
 TABLE, TOKENIZER = "table.npy", "tokenizer.json"
 _CALLS_OF_ONE_SEARCH = 6  # a process that makes more is better off with the whole tokenizer

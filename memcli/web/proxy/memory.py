@@ -6,13 +6,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from memcli.errors import BadInput, MemError, Problem
+from memcli.operations.connection import Connection
+from memcli.operations.write_request import draft_of
 from memcli.record.model import Json
+from memcli.record.secrets.scan import masked
 from memcli.record.validate import check_storable
 from memcli.report import Reporter
-from memcli.secrets.scan import masked
-from memcli.store import recalling
-from memcli.store.connection import Connection
-from memcli.store.drafts import draft_of
+from memcli.search import recall
 from memcli.web.endpoints import TEXT, check_inputs, schema_of
 from memcli.web.proxy.dialect import Call, Result
 
@@ -69,7 +69,7 @@ class Memory:
 
         def work() -> str:
             with self.connection.catalog() as catalog:
-                return recalling.relevant(
+                return recall.relevant(
                     catalog,
                     prompt.encode(errors="replace").decode(),
                     lambda body, line: line in context or body.strip() in context,

@@ -7,10 +7,10 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from memcli.disk.config import Config
+from memcli.disk.store_folder import Folder
 from memcli.errors import BadInput, MemError
 from memcli.report import Reporter
-from memcli.storage.config import Config
-from memcli.storage.folder import Folder
 from memcli.web.proxy.anthropic import Anthropic
 from memcli.web.proxy.dialect import Dialect
 from memcli.web.proxy.events import encoded, object_in

@@ -5,8 +5,8 @@ from urllib.parse import unquote
 
 import httpx2
 
+from memcli.disk.config import Config
 from memcli.errors import BadInput
-from memcli.storage.config import Config
 from memcli.web.guard import LOOPBACK_NAMES
 
 _DEFAULT_BUDGET = 600

@@ -1,0 +1,1 @@
+"""The coding agents: connecting them, their hooks, and the MCP server."""

@@ -1,0 +1,115 @@
+"""`mem doctor`: whether each part of the set-up works, and how to mend it."""
+
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from memcli.agents import known_clients
+from memcli.agents.setup import entries
+from memcli.agents.setup.setup_plan import open_config
+from memcli.checks.check import find_problems
+from memcli.disk.locations import find_root
+from memcli.errors import BadInput, MemError
+from memcli.report import Reporter
+from memcli.search.meaning import models
+
+
+class Finding(NamedTuple):
+    part: str
+    state: Literal["ok", "notice", "error"]
+    message: str
+    mend: str = ""
+
+
+def examine(start: Path) -> list[Finding]:
+    root = find_root(start.resolve())
+    if root is None:
+        return [Finding("store", "error", "there is no memory store here", "Run `mem init`.")]
+    findings = [_store(root), _model()]
+    if not shutil.which("git"):
+        findings.append(Finding("git", "error", "git is not on the PATH", "Install git."))
+    for client in known_clients.clients():
+        if client.is_installed():
+            findings += _server(root, client)
+            if client.name == known_clients.CLAUDE_CODE:
+                findings += _hooks(root)
+    return findings
+
+
+def _store(root: Path) -> Finding:
+    try:
+        problems = [
+            problem for problem in find_problems(root, Reporter(), staged=False) if not problem.notice
+        ]
+    except MemError as error:
+        return Finding("store", "error", error.message, error.hint)
+    if problems:
+        return Finding("store", "error", str(problems[0]), "`mem check` lists every problem.")
+    return Finding("store", "ok", "the records and agent files pass `mem check`")
+
+
+def _model() -> Finding:
+    name = models.wanted_name()
+    try:
+        if name == models.OFF or (name and models.installed(name)):
+            return Finding("model", "ok", "turned off" if name == models.OFF else str(name))
+    except (MemError, OSError, ValueError):
+        return Finding("model", "error", f"{name} cannot be loaded", "Run `mem model pull`.")
+    return Finding("model", "notice", "search is by keywords only", "Run `mem model pull`.")
+
+
+def _broken(part: str, path: Path, error: BadInput) -> Finding:
+    return Finding(part, "error", str(error.at(path)), "Mend the file, then run `mem setup`.")
+
+
+def _runs(part: str, path: Path, program: str, again: str) -> Finding:
+    if shutil.which(program):
+        return Finding(part, "ok", f"in {path}")
+    mend = "Put it on the PATH, as `pipx install` does." if program == entries.PROGRAM else again
+    return Finding(part, "error", f"{path} runs {program}, which is not found", mend)
+
+
+def _server(root: Path, client: known_clients.Client) -> Iterator[Finding]:
+    places: dict[str | Path, tuple[str, ...]] = {client.user_file: client.user_keys(root)}
+    if client.project_file:
+        places[client.project_file] = (client.group, "mem")
+    again, is_set_up = f"Run `mem setup {client.name}`.", False
+    for place, keys in places.items():
+        try:
+            entry = open_config(root, place).server(keys)
+        except BadInput as error:
+            yield _broken(client.name, root / place, error)
+            continue
+        if entry is None:
+            continue
+        is_set_up, arguments = True, entry["args"]
+        if "--repo" in arguments and not any(one in arguments for one in (str(root), client.workspace)):
+            yield Finding(client.name, "error", f"{root / place} serves another folder", again)
+        else:
+            yield _runs(client.name, root / place, str(entry.get("command")), again)
+    if not is_set_up:
+        yield Finding(client.name, "notice", "installed, but not connected to this repo", again)
+
+
+def _hooks(root: Path) -> Iterator[Finding]:
+    part, again, events = "claude-code hooks", "Run `mem setup claude-code`.", set[str]()
+    places: list[str | Path] = [
+        known_clients.claude_folder() / "settings.json",
+        known_clients.SHARED_HOOKS,
+        known_clients.OWN_HOOKS,
+    ]
+    for place in places:
+        try:
+            config = open_config(root, place)
+            commands = config.hooks()
+        except BadInput as error:
+            yield _broken(part, root / place, error)
+            continue
+        if config.disables_hooks():
+            yield Finding(part, "notice", f"{config.path} turns hooks off", "Remove disableAllHooks.")
+        events |= set(commands)
+        for program in sorted(set(map(entries.hook_program, commands.values()))):
+            yield _runs(part, config.path, program, again)
+    if missing := [name for name in ("start", "prompt") if entries.EVENTS[name] not in events]:
+        yield Finding(part, "notice", f"there is no {' or '.join(missing)} hook", again)

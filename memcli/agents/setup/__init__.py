@@ -1,0 +1,1 @@
+"""`mem setup`: mem's entries in each agent's config files."""

@@ -1,0 +1,46 @@
+"""Secrets in record files, which only a hand edit or a file of the repo itself can have put there."""
+
+from functools import cache
+
+from memcli.checks.records import entries_in
+from memcli.disk.files import read_bytes
+from memcli.errors import BadInput, Problem
+from memcli.formats.model import home_of
+from memcli.record import limits
+from memcli.record.secrets.record_files import locate
+from memcli.store.allowed_secrets import scrubber_for
+from memcli.store.workspace import Catalog
+from memcli.sync.destination import existing
+from memcli.sync.imported_secrets import secrets_in
+
+
+def leaks(catalog: Catalog, files: set[str] | None = None) -> list[Problem]:
+    """With `files`, which are names under the repo's records/, only those are read."""
+    scrubbers = {shelf: scrubber_for(shelf) for shelf in catalog.shelves}
+
+    @cache
+    def in_agent_file(path: str) -> set[str]:
+        try:
+            return secrets_in(existing(catalog.root, path) or b"")
+        except BadInput:
+            return set()
+
+    problems = []
+    for entry in catalog.entries() if files is None else entries_in(catalog, files):
+        try:
+            data = read_bytes(entry.shelf.folder.record_path(entry.file), limits.RECORD_BYTES)
+            located = locate(scrubbers[entry.shelf], entry.record, data)
+        except BadInput as error:  # it has changed since the index was refreshed
+            problems.append(error.at(entry.path))
+            continue
+        for line, secret in located:
+            outside, path = home_of(entry.record) or ("", "")
+            # A copy of what the repo's own file says adds no leak, and must not block a teammate.
+            is_copy = bool(path) and not outside and secret.text in in_agent_file(path)
+            step = f"remove it from {path} and sync" if is_copy else "remove it"
+            message = (
+                f"this looks like a secret ({secret.kind}); {step}, "
+                f"or run `mem confirm {entry.record.id} --allow-secret` if it is none"
+            )
+            problems.append(Problem(entry.path, message, line, notice=is_copy))
+    return problems

@@ -1,1 +1,0 @@
-"""Connecting coding agents to the store: their config files, and the hooks of Claude Code."""

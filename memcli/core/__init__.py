@@ -1,1 +1,0 @@
-"""The stores that a folder sees, the state of each record there, and the one way to change them."""

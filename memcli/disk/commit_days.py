@@ -1,0 +1,43 @@
+"""The days on which a repo had a commit."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+
+from memcli.disk import git
+from memcli.disk.files import read_bytes, write_cache
+from memcli.disk.store_folder import Folder
+from memcli.errors import BadInput
+from memcli.record.times import DAY
+
+_CACHE = "commit-days.json"
+
+
+def commit_days(root: Path, folder: Folder) -> list[int]:
+    """Since the epoch, for HEAD's history. Kept until HEAD moves."""
+    top = git.work_tree(root)
+    head = top and (_head_on_disk(top) or git.commit(top))
+    if not top or not head:
+        return []
+    state = [head, (top / ".git/shallow").exists()]
+    with suppress(BadInput, ValueError, TypeError):
+        cached_state, days = json.loads(read_bytes(folder.part(f"local/{_CACHE}")))
+        if cached_state == state:
+            return [int(day) for day in days]
+    times = git.ask(top, "log", "--no-show-signature", "--format=%ct", "HEAD", "--") or ""
+    days = sorted({int(time) // DAY for time in times.split() if time.isdecimal()})
+    with suppress(OSError):
+        write_cache(folder.local(_CACHE), json.dumps([state, days]).encode())
+    return days
+
+
+def _head_on_disk(top: Path) -> str | None:
+    """Spares a process in the usual case: a plain repo whose branch has a file of its own."""
+    with suppress(OSError, ValueError):
+        head = (top / ".git/HEAD").read_text().strip()
+        return (
+            (top / ".git" / head.removeprefix("ref: ")).read_text().strip()
+            if head.startswith("ref: ")
+            else head
+        )
+    return None

@@ -1,0 +1,145 @@
+"""What git holds besides the working tree: earlier commits, and what is staged.
+
+Paths are from the top of the working tree. Listings are asked of git directly, so that GitPython is
+imported only when there is content to read.
+"""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from memcli.disk import git
+from memcli.errors import BadInput
+from memcli.record import limits
+
+_SYMLINK, _SUBMODULE = "120000", "160000"
+_PLAIN_DIFF = ("diff", "-z", "--no-renames", "--no-relative", "--no-ext-diff", "--ignore-submodules")
+_RAW = ("-z", "--raw", "--no-abbrev", "--no-renames", "--no-relative", "--no-color", "--format=%H")
+
+
+class Blob(NamedTuple):
+    name: str
+    is_symlink: bool = False
+
+
+class FileEvent(NamedTuple):
+    commit: str
+    path: str
+    before: Blob | None
+    after: Blob | None
+
+
+class Staged(NamedTuple):
+    """The next commit."""
+
+    files: dict[str, Blob]
+    touched: set[str]  # added, changed or deleted by it
+    unlike_disk: set[str]  # the working tree may hold something else
+
+
+def top_of(folder: Path) -> Path:
+    top = git.work_tree(folder)
+    if top is None:
+        raise BadInput(f"{folder} is not in a git repo")
+    return top
+
+
+def read_blobs(top: Path, blobs: Iterable[Blob]) -> dict[Blob, bytes]:
+    wanted = set(blobs)
+    if not wanted:
+        return {}
+    from git import Repo
+
+    with Repo(top, expand_vars=False) as repo:
+        repo.git.update_environment(GIT_DIR=os.fspath(repo.git_dir), GIT_WORK_TREE=str(top))
+        try:
+            if all(repo.git.get_object_header(blob.name)[2] <= limits.INPUT_FILE_BYTES for blob in wanted):
+                return {blob: repo.git.get_object_data(blob.name)[3] for blob in wanted}
+        except ValueError as error:
+            raise BadInput(f"git cannot read a file: {error}", "`git fsck` looks for damage.") from None
+    raise BadInput(f"a file in git is larger than {limits.INPUT_FILE_BYTES // limits.MIB} MiB")
+
+
+def commit_named(top: Path, reference: str) -> str | None:
+    return git.ask(top, "rev-parse", "--quiet", "--verify", "--end-of-options", f"{reference}^{{commit}}")
+
+
+def fork_point(top: Path, commit: str) -> str:
+    """Where HEAD left that commit's line. In a shallow clone that may be unknown: then the commit itself."""
+    return git.ask(top, "merge-base", commit, "HEAD") or commit
+
+
+def is_shallow(top: Path) -> bool:
+    return git.ask(top, "rev-parse", "--is-shallow-repository") == "true"
+
+
+def changed_since(top: Path, commit: str, folders: list[str]) -> dict[str, Blob | None]:
+    """Each file in these folders that may differ on disk from the commit, with what it was there."""
+    changed: dict[str, Blob | None] = dict.fromkeys(
+        _listing(top, "ls-files", "-z", "--others", "--", *folders)
+    )
+    fields = _listing(top, *_PLAIN_DIFF, "--raw", "--no-abbrev", commit, "--", *folders)
+    for details, path in zip(fields[::2], fields[1::2], strict=True):
+        mode, _, name, *_ = details.removeprefix(":").split()
+        changed[path] = Blob(name, mode == _SYMLINK) if name.strip("0") else None
+    return changed
+
+
+def staged(top: Path) -> Staged:
+    fields = _listing(top, *_PLAIN_DIFF, "--name-status")
+    on_disk = dict(zip(fields[1::2], fields[::2], strict=True))
+    files, unlike_disk = {}, set(on_disk)
+    for line in _listing(top, "ls-files", "-z", "--stage", "-v"):
+        details, _, path = line.partition("\t")
+        flag, mode, name, stage = details.split()
+        # `git add --intent-to-add` lists a file that the commit will not hold.
+        if stage == "0" and mode != _SUBMODULE and on_disk.get(path) != "A":
+            files[path] = Blob(name, mode == _SYMLINK)
+            if flag != "H":  # assume-unchanged or skip-worktree: git has not looked
+                unlike_disk.add(path)
+    touched = set(_listing(top, *_PLAIN_DIFF, "--name-only", "--cached"))
+    if merged := commit_named(top, "MERGE_HEAD"):  # what the other side brings is not this commit's work
+        touched &= set(_listing(top, *_PLAIN_DIFF, "--name-only", "--cached", merged, "--"))
+    return Staged(files, touched, unlike_disk)
+
+
+def never_staged(top: Path, folder: str) -> list[str]:
+    """The new files in a folder that the next commit would leave out, and that git does not ignore."""
+    untracked = _listing(top, "ls-files", "-z", "--others", "--exclude-standard", "--", folder)
+    return sorted(untracked + _listing(top, *_PLAIN_DIFF, "--name-only", "--diff-filter=A", "--", folder))
+
+
+def _listing(top: Path, *arguments: str) -> list[str]:
+    answer = git.ask(top, "--literal-pathspecs", *arguments, hook_index=True)
+    if answer is None:
+        raise BadInput(f"`git {arguments[0]}` failed in {top}", "`git status` there should say why.")
+    return answer.split("\0")[:-1]
+
+
+def file_events(top: Path, revisions: list[str], paths: list[str]) -> list[FileEvent]:
+    """All that these revisions' history did to the files below `paths`, the latest first."""
+    # With -c a merge shows only what it did itself, and not what its sides had done.
+    log = ("log", "--full-history", "--topo-order", "--root", "-c", "--no-show-signature")
+    return _file_events(_listing(top, *log, *_RAW, *revisions, "--", *paths))
+
+
+def commit_changes(top: Path, commit: str, paths: list[str]) -> list[FileEvent]:
+    """What one commit changed, against each of its parents."""
+    return _file_events(
+        _listing(
+            top, "log", "-1", "--no-walk", "--root", "-m", "--no-show-signature", *_RAW, commit, "--", *paths
+        )
+    )
+
+
+def _file_events(fields: list[str]) -> list[FileEvent]:
+    found, commit, rest = [], "", iter(fields)
+    for field in (field.strip("\n") for field in rest):
+        if not field.startswith(":"):
+            commit = field or commit
+            continue
+        parents = len(field) - len(field.lstrip(":"))
+        *before, after = (Blob(name) if name.strip("0") else None for name in field.split()[parents + 1 : -1])
+        found.append(FileEvent(commit, next(rest), next(filter(None, before), None), after))
+    return found

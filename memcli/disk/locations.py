@@ -1,0 +1,51 @@
+"""Where the stores are."""
+
+import os
+import re
+from pathlib import Path
+
+from memcli.disk.store_folder import STORE_NAME, Folder
+from memcli.errors import BadInput
+from memcli.record.portable_paths import is_portable
+
+
+def user_home() -> Path:
+    """The user's own store: `MEM_HOME`, or the platform's data folder."""
+    if chosen := os.environ.get("MEM_HOME"):
+        return Path(chosen).expanduser().resolve()
+    from platformdirs import user_data_path
+
+    return user_data_path("mem", appauthor=False)
+
+
+def pools_home() -> Path:
+    return user_home() / "pools"
+
+
+def is_pool_name(name: str) -> bool:
+    is_plain = bool(re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,63}", name))
+    return is_plain and name not in ("repo", "private") and is_portable(name)
+
+
+def pool_names() -> list[str]:
+    """The pools that this user has added. A repo's config has no say in it."""
+    return sorted(filter(is_pool_name, Folder(user_home()).names("pools")))
+
+
+def no_such_pool(name: str) -> BadInput:
+    return BadInput(
+        f"you have no pool named {name!r}", "`mem pool list` shows yours; `mem pool add` adds one."
+    )
+
+
+def find_root(start: Path) -> Path | None:
+    """The nearest folder at or above `start` that has a store. The search ends at a git repo's root."""
+    for folder in (start, *start.parents):
+        store = folder / STORE_NAME
+        if store.is_symlink():
+            raise BadInput(f"{store} is a symlink", "A store must be a real folder: remove the link.")
+        if Folder(store).exists() and store != user_home():
+            return folder
+        if (folder / ".git").exists():
+            break
+    return None

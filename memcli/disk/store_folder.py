@@ -1,0 +1,125 @@
+"""The layout of a store. The repo's, the user's and a pool's are all alike."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from memcli.disk.files import write_files
+from memcli.errors import BadInput, Declined
+from memcli.record import limits
+from memcli.record.model import Record
+from memcli.record.names import digest, file_stem
+
+STORE_NAME = ".mem"
+_LOCK_WAIT_SECONDS = 120
+_EDITOR_LEFTOVERS = ("~", ".bak", ".orig", ".rej", ".swp", ".tmp", "#", "Thumbs.db", "desktop.ini")
+_SCAFFOLD = {
+    # `-text` is the only setting that keeps every byte under core.autocrlf.
+    ".gitattributes": b"* -text\naudit/** linguist-generated\n",
+    ".gitignore": b"/local/\n",
+}
+
+
+class Folder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def exists(self) -> bool:
+        return (self.path / "config.toml").is_file() or (self.path / "records").is_dir()
+
+    def part(self, name: str) -> Path:
+        """A file or folder of the store. A cloned repo could point one elsewhere, so no link is followed."""
+        path = self.path
+        for step in name.split("/"):
+            path = path / step
+            if path.is_symlink():
+                raise BadInput(f"{path} is a symlink", "A store holds only real files: remove it.")
+        return path
+
+    def local(self, name: str) -> Path:
+        """A file that git ignores and that can be deleted at any time."""
+        self.part("local").mkdir(exist_ok=True)
+        return self.part(f"local/{name}")
+
+    def create(self, config: bytes, mode: int = 0o777) -> None:
+        self.path.mkdir(mode, parents=True, exist_ok=True)
+        files = {**_SCAFFOLD, "config.toml": config}
+        write_files((self.path / name, data) for name, data in files.items() if not self.part(name).exists())
+        self.part("records").mkdir(exist_ok=True)
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Hold the store's write lock, which the operating system drops if the process dies."""
+        from filelock import FileLock, Timeout
+
+        try:
+            with FileLock(self.local("lock"), timeout=_LOCK_WAIT_SECONDS):
+                yield
+        except Timeout:
+            raise Declined(f"another process has been writing to {self.path} for two minutes") from None
+
+    def names(self, part: str) -> set[str]:
+        try:
+            return {name for name in os.listdir(self.part(part)) if not name.startswith(".")}
+        except (FileNotFoundError, NotADirectoryError):
+            return set()
+
+    def record_path(self, name: str) -> str:
+        return f"{self.path}/records/{name}"
+
+    def record_stamps(self) -> dict[str, tuple[int, int, int, int]]:
+        """For each file under records/, stat data that changes whenever its content does."""
+        stamps: dict[str, tuple[int, int, int, int]] = {}
+        if self.part("records").is_dir():
+            _stamp_tree(str(self.part("records")), "", stamps)
+        return stamps
+
+    def apply(self, files: dict[str, bytes | None]) -> None:
+        """Write files of the store, in order, then delete those given as None."""
+        scratch = self.local("tmp")
+        scratch.mkdir(exist_ok=True)
+        for leftover in scratch.iterdir():  # of a writer that was killed; the lock is ours now
+            with suppress(OSError):  # a folder that came with a clone is in nobody's way
+                leftover.unlink()
+        for parent in {name.rpartition("/")[0] for name in files} - {""}:
+            self.part(parent)
+        write_files(((self.path / name, data) for name, data in files.items() if data is not None), scratch)
+        for name, data in files.items():
+            if data is None:
+                (self.path / name).unlink(missing_ok=True)
+
+
+def record_file_name(record: Record, id_length: int = 8) -> str:
+    """The id is in the name so that two branches can write one key without a conflict."""
+    start = record.id.replace("-", "")[:id_length]
+    is_uuid = len(record.id) == 36 and len(start) == id_length and not start.strip("0123456789abcdef")
+    return f"{file_stem(record.key)}.{start if is_uuid else digest(record.id, id_length)}.md"
+
+
+def is_record_name(name: str) -> bool:
+    return name[0] != "." and not name.endswith(_EDITOR_LEFTOVERS)
+
+
+def _stamp_tree(folder: str, prefix: str, stamps: dict[str, tuple[int, int, int, int]]) -> None:
+    if prefix.count("/") > limits.FOLDER_DEPTH:
+        raise BadInput(f"{folder}: folders are nested more than {limits.FOLDER_DEPTH} deep")
+    # Every command runs this over every file. Scanning a descriptor saves a path lookup for each.
+    descriptor = os.open(folder, os.O_RDONLY) if os.scandir in os.supports_fd else None
+    try:
+        with os.scandir(folder if descriptor is None else descriptor) as entries:
+            for entry in entries:
+                name = entry.name
+                if name[0] == "." or (name[-3:] != ".md" and not is_record_name(name)):
+                    continue
+                if entry.is_dir(follow_symlinks=False):
+                    _stamp_tree(os.path.join(folder, name), f"{prefix}{name}/", stamps)
+                    continue
+                try:
+                    found = entry.stat(follow_symlinks=False)
+                except FileNotFoundError:
+                    continue
+                stamps[prefix + name] = (found.st_mtime_ns, found.st_ctime_ns, found.st_size, found.st_ino)
+    finally:
+        if descriptor is not None:
+            os.close(descriptor)

@@ -1,1 +1,0 @@
-"""Import, export and convert: agent files on disk, to and from the store and each other."""

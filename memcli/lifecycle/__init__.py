@@ -1,1 +1,0 @@
-"""Keeping memory clean: what repeats, fades, piles up or goes stale. The store applies what is decided here."""

@@ -1,1 +1,0 @@
-"""The MCP server: the five operations of agent-memory/0.1, and the briefing."""

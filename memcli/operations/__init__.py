@@ -1,0 +1,1 @@
+"""What every front end calls: write, read, archive, erase, and the public `Store`."""

@@ -1,0 +1,98 @@
+"""The operations as an agent calls them, over MCP or HTTP: JSON in and out, within the agent's limits."""
+
+import json
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from memcli.errors import BadInput, Problem
+from memcli.operations import curate, read, write
+from memcli.operations.write_request import Draft
+from memcli.record.model import Json, Writer
+from memcli.record.times import moment
+from memcli.report import Reporter
+from memcli.search import brief, search
+from memcli.search.budget import page_within
+from memcli.store.health import Vitality
+from memcli.store.workspace import Catalog
+
+DEFAULT_BUDGET = 8000  # tokens; Claude Code cuts a tool's result at 25,000
+
+
+class _Notices(Reporter):
+    def __init__(self) -> None:
+        self.said: list[str] = []
+
+    def warn(self, problem: Problem) -> None:
+        self.said.append(str(problem))
+
+
+class Connection:
+    """One writer's way into the store. It may be shared between threads, which take turns."""
+
+    def __init__(self, start: Path, writer: Writer, source: str) -> None:
+        self._start, self._writer, self._source = start, writer, source
+        self._notices, self._turn = _Notices(), threading.RLock()
+        self._catalog: Catalog | None = None
+
+    @contextmanager
+    def catalog(self) -> Iterator[Catalog]:
+        with self._turn:
+            if self._catalog is None or self._catalog.found_root is None:  # `mem init` may have run since
+                self._catalog = Catalog(self._start, self._notices, self._writer, self._source)
+                self._catalog.is_limited = self._writer.type != "human"
+            self._notices.said.clear()
+            yield self._catalog
+
+    def write(self, draft: Draft) -> Json:
+        with self.catalog() as catalog:
+            written = write.write(catalog, draft)
+            return written.to_json() | ({"notices": list(self._notices.said)} if self._notices.said else {})
+
+    def read(self, reference: str) -> Json:
+        with self.catalog() as catalog:
+            return read.read(catalog, reference)[1]
+
+    def list(self, filters: Json, *, archived: bool, limit: int, cursor: str | None, budget: int) -> Json:
+        """The cursor is the place of the last result, so that writes between two pages shift nothing."""
+        if limit < 1:
+            raise BadInput("the limit must be at least 1")
+        with self.catalog() as catalog:
+            entries = read.listing(catalog, read.filter_of(catalog, **filters), archived=archived)
+            rest = entries
+            if cursor:
+                try:
+                    after = tuple(json.loads(bytes.fromhex(cursor)))
+                    rest = [entry for entry in entries if read.listing_order(entry) > after]
+                except (ValueError, TypeError):
+                    raise BadInput("this is not a cursor that list gave") from None
+            vitality = Vitality(catalog)
+            page = page_within([vitality.described(entry) for entry in rest[:limit]], budget)
+            place = (
+                json.dumps(read.listing_order(rest[len(page) - 1])).encode().hex()
+                if len(page) < len(rest)
+                else None
+            )
+            return {"results": page, "total": len(entries), "next_cursor": place}
+
+    def search(self, query: str, filters: Json, *, limit: int, offset: int, budget: int) -> Json:
+        if offset < 0 or limit < 1:
+            raise BadInput("the limit must be at least 1, and the offset at least 0")
+        with self.catalog() as catalog:
+            wanted = read.filter_of(catalog, **filters)
+            hits = search.search(catalog, query, wanted, offset + limit + 1).hits()[offset:]
+        unasked = ("why", "snippet")
+        page = page_within(
+            [{k: v for k, v in hit.to_json().items() if k not in unasked} for hit in hits[:limit]], budget
+        )
+        return {"results": page, "next_offset": offset + len(page) if len(page) < len(hits) else None}
+
+    def archive(self, reference: str) -> Json:
+        with self.catalog() as catalog:
+            return read.described(catalog, curate.archive(catalog, reference))
+
+    def brief(self, path: str | None, since: str | None, budget: int) -> Json:
+        with self.catalog() as catalog:
+            result = brief.brief(catalog, path=path, since=moment(since) if since else None, budget=budget)
+            return {"text": result.text, "left_out": result.left_out}

@@ -1,0 +1,19 @@
+"""Making a repo's store."""
+
+from pathlib import Path
+
+from memcli.disk import git
+from memcli.disk.config import Config, new_config
+from memcli.disk.locations import find_root
+from memcli.disk.store_folder import STORE_NAME, Folder
+
+
+def init(start: Path) -> tuple[Path, bool]:
+    """The store's folder, at the git root if there is one, and whether it is new."""
+    existing = find_root(start)
+    root = existing or git.work_tree(start) or start
+    folder = Folder(root / STORE_NAME)
+    Config(folder)  # refuses a store of a newer format before anything is added to it
+    repo = git.repo_address(root)
+    folder.create(new_config(repo, project=repo.rpartition("/")[0] or repo))
+    return folder.path, existing is None

@@ -1,0 +1,38 @@
+"""`mem share`: copying one memory into a pool."""
+
+from memcli.disk.locations import pool_names
+from memcli.errors import BadInput, Declined
+from memcli.operations import write
+from memcli.operations.write_request import Draft
+from memcli.store import lookup
+from memcli.store.results import Written
+from memcli.store.workspace import Catalog
+
+# The others tie a memory to its repo: files, lines, branches, links.
+_CARRIED = ("mem.title", "mem.tags", "mem.importance", "mem.ttl", "mem.valid_from", "mem.valid_until")
+
+
+def share(catalog: Catalog, reference: str, pool: str | None, *, private: bool = False) -> Written:
+    if pool is None:
+        if len(names := pool_names()) != 1:
+            raise BadInput(f"you have {len(names)} pools", "Name one with --pool, or `mem pool add` one.")
+        pool = names[0]
+    shelf = catalog.pool(pool)
+    entry = lookup.only(catalog, reference)
+    record = entry.record
+    if entry.shelf.is_private and not private:
+        raise Declined(f"{record.key} is in your own store", "Add --private to share it all the same.")
+    for copy in catalog.having("key", [record.key], shelf):
+        if copy.state == "live" and (copy.record.kind, copy.record.body) == (record.kind, record.body):
+            return Written(copy.record, "duplicate")
+    draft = Draft(
+        body=record.body,
+        key=record.key,
+        kind=record.kind,
+        pool=pool,
+        attributes={name: record.attributes[name] for name in _CARRIED if name in record.attributes},
+        content_type=record.content_type,
+        expires_at=record.lifecycle.expires_at,
+        extended_by=record.lifecycle.extended_by,
+    )
+    return write.write(catalog, draft)

@@ -1,0 +1,173 @@
+"""`mem brief`: what an agent needs to know before it starts."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from memcli.disk.files import read_bytes, write_cache
+from memcli.errors import BadInput
+from memcli.record.globs import covers
+from memcli.record.kinds import DATA_KINDS
+from memcli.record.model import Json
+from memcli.record.names import digest
+from memcli.record.times import DAY, timestamp
+from memcli.report import excerpt
+from memcli.search.budget import tokens_in
+from memcli.store.filters import from_root
+from memcli.store.health import Vitality
+from memcli.store.memory_store import Shelf
+from memcli.store.workspace import Catalog, Entry
+
+DEFAULT_BUDGET = 1500
+_FIRST_BRIEFING_DAYS = 7
+_GROUPS = {"decision": "Decisions", "status": "Statuses", "fact": "Facts", "event": "Events"}
+_LONGEST_TEXT = 400
+_SEEN = 12  # characters by which an event is remembered
+
+
+@dataclass
+class Briefing:
+    sections: list[Json] = field(default_factory=list)
+    lines: list[str] = field(default_factory=list)
+    unshown: set[str] = field(default_factory=set)  # the ids that did not fit
+
+    @property
+    def left_out(self) -> int:
+        return len(self.unshown)
+
+    @property
+    def text(self) -> str:
+        more = f"\n{self.left_out:,} more did not fit; search for what you need.\n" * bool(self.left_out)
+        return "".join(self.lines).lstrip() + more
+
+
+def brief(
+    catalog: Catalog,
+    *,
+    path: str | None = None,
+    since: float | None = None,
+    budget: int = DEFAULT_BUDGET,
+    everything_new: bool = False,
+) -> Briefing:
+    """`everything_new` is for a reader who has lost what earlier briefings said."""
+    catalog.refresh()
+    here = (
+        from_root(catalog.found_root, path)
+        if path
+        else (catalog.start.relative_to(catalog.root).as_posix() if catalog.found_root else ".")
+    )
+    vitality = Vitality(catalog)
+    marked = catalog.in_force(
+        catalog.entries("instr(json, '\"mem.pinned\"') OR instr(json, '\"mem.paths\"')")
+    )
+    # An agent loads the repo's own agent files by itself.
+    scoped = [
+        e
+        for e in marked
+        if here != "." and covers(e.record.paths, here) and "mem.origin" not in e.record.attributes
+    ]
+    news = {shelf: _News(catalog, shelf, since, everything_new) for shelf in catalog.shelves}
+    changed = [e for one in news.values() for e in one.by_others()]
+    changed.sort(key=lambda entry: -entry.record.written)
+    groups = {
+        "Pinned": sorted(
+            (entry for entry in marked if entry.record.pinned),
+            key=lambda e: (-e.record.importance, e.record.key),
+        ),
+        f"About {here}": sorted(scoped, key=lambda entry: -vitality.strength(entry)),
+        **{
+            title: [entry for entry in changed if entry.record.kind == kind]
+            for kind, title in _GROUPS.items()
+        },
+        "Lessons and more": [entry for entry in changed if entry.record.kind not in (*_GROUPS, *DATA_KINDS)],
+    }
+    briefing = _within(groups, vitality, budget)
+    for one in news.values() if since is None else []:
+        one.mark_seen(but=briefing.unshown)
+    return briefing
+
+
+def _within(groups: dict[str, list[Entry]], vitality: Vitality, budget: int) -> Briefing:
+    """Pinned and scoped memories first. The other groups then take turns, so that events cannot crowd out the rest."""
+    order = sorted(
+        (
+            (min(rank, 2), at, rank, title, entry)
+            for rank, (title, entries) in enumerate(groups.items())
+            for at, entry in enumerate(entries)
+        ),
+        key=lambda item: item[:3],
+    )
+    briefing, chosen, seen = Briefing(), dict[str, list[tuple[Entry, str]]](), set[tuple[str, str]]()
+    budget -= 20  # for the last line
+    for *_, title, entry in order:
+        if (entry.shelf.name, entry.record.id) in seen:
+            continue
+        seen.add((entry.shelf.name, entry.record.id))
+        line = line_for(entry, vitality) if budget > 0 else ""
+        cost = tokens_in(line) + (0 if title in chosen else tokens_in(title))
+        if cost > budget:
+            briefing.unshown.add(entry.record.id)
+            continue
+        budget -= cost
+        chosen.setdefault(title, []).append((entry, line))
+    for title in (title for title in groups if title in chosen):
+        briefing.sections.append(
+            {"title": title, "results": [vitality.described(e) for e, _ in chosen[title]]}
+        )
+        briefing.lines += [f"\n## {title}\n", *(line for _, line in chosen[title])]
+    return briefing
+
+
+def line_for(entry: Entry, vitality: Vitality, text: str = "") -> str:
+    """One memory as one line of an agent's context, where its text can pose as nothing else."""
+    record, stale = entry.record, vitality.stale(entry)
+    marks = [
+        record.key,
+        record.written_by.name if record.created else "",
+        "" if entry.shelf.name == "repo" else entry.shelf.name,
+    ]
+    marks += [f"STALE: {', '.join(stale)} changed"] * bool(stale)
+    about = excerpt(", ".join(filter(None, marks)), 300)
+    return f"- {text or excerpt(record.body, _LONGEST_TEXT)} [{about}]\n"
+
+
+class _News:
+    """The events that a reader has not seen. Dates would not do: a pull brings changes older than its last briefing."""
+
+    def __init__(self, catalog: Catalog, shelf: Shelf, since: float | None, everything_new: bool) -> None:
+        self._catalog, self._shelf, self._me = catalog, shelf, catalog.writer.name
+        self._marker = f"briefed-{digest(self._me, 12)}"
+        self._names = shelf.log.names()
+        seen = None if since is not None or everything_new else self._seen()
+        first_briefing = catalog.now - _FIRST_BRIEFING_DAYS * DAY
+        self._start = 0.0 if seen is not None else first_briefing if since is None else since
+        unseen = shelf.log.read({name for name in self._names if name[:_SEEN] not in (seen or ())})[0]
+        self._events = {name: event for name, event in unseen.items() if timestamp(event.time) >= self._start}
+
+    def by_others(self) -> list[Entry]:
+        changers = {
+            touch.id: event.actor.get("agent") or event.actor.get("person")
+            for event in self._events.values()
+            for touch in event.records
+            if touch.before != touch.after
+        }
+        return [
+            entry
+            for entry in self._catalog.in_force(self._catalog.having("id", changers, self._shelf))
+            if "mem.origin" not in entry.record.attributes
+            and (changers[entry.record.id], entry.record.written_by.name) != (self._me, self._me)
+            and not 0 < entry.record.written < self._start
+        ]
+
+    def mark_seen(self, but: set[str]) -> None:
+        """A change that did not fit comes next time. A whole import would never fit, so it does not."""
+        single = (item for item in self._events.items() if len(item[1].records) == 1)
+        waiting = {name for name, event in single if event.records[0].id in but}
+        with suppress(OSError):
+            seen = " ".join(name[:_SEEN] for name in self._names - waiting)
+            write_cache(self._shelf.folder.local(self._marker), seen.encode())
+
+    def _seen(self) -> set[str] | None:
+        try:
+            return set(read_bytes(self._shelf.folder.local(self._marker)).decode(errors="replace").split())
+        except (OSError, BadInput):
+            return None

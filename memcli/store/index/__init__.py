@@ -1,0 +1,1 @@
+"""The SQLite cache that follows the record files."""

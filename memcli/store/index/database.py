@@ -1,0 +1,262 @@
+"""One SQLite file per store: the parsed records and their postings.
+
+It is only a cache. `refresh` compares it with the files' stat data, and an old, damaged or foreign
+index is thrown away, never migrated.
+"""
+
+import json
+import os
+import sqlite3
+import time
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from memcli.disk.files import read_bytes
+from memcli.disk.store_folder import Folder
+from memcli.errors import BadInput, Problem
+from memcli.record import limits
+from memcli.record.model import Record, from_valid_json
+from memcli.report import Reporter
+from memcli.store.index import postings
+from memcli.store.index.untrusted import check_schema, check_side_files
+
+Result = TypeVar("Result")
+IN_LIST = "IN (SELECT value FROM json_each(?))"  # takes a list as one JSON parameter
+
+_VERSION = 4
+# A file changed this recently could change again within one tick of the file system's clock.
+_RACY_NANOSECONDS = 20_000_000
+_COARSE_RACY_NANOSECONDS = 2_000_000_000
+_SCHEMA = """
+CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
+CREATE TABLE files (row INTEGER PRIMARY KEY AUTOINCREMENT, name BLOB UNIQUE, stamp INTEGER);
+CREATE TABLE problems (row INTEGER PRIMARY KEY, line INTEGER, message TEXT);
+CREATE TABLE records (row INTEGER PRIMARY KEY, id TEXT, key TEXT, version REAL, is_copy INTEGER, json TEXT);
+CREATE INDEX records_id ON records (id);
+CREATE INDEX records_key ON records (key);
+CREATE INDEX records_copies ON records (is_copy) WHERE is_copy;
+CREATE TABLE retirements (row INTEGER, old TEXT, new TEXT);
+CREATE INDEX retirements_row ON retirements (row);
+CREATE INDEX retirements_old ON retirements (old);
+"""
+
+
+class Index:
+    def __init__(self, folder: Folder, reporter: Reporter) -> None:
+        self.folder = folder
+        self._reporter = reporter
+        self._db: sqlite3.Connection | None = None
+        self._in_memory = False
+        self._inode: int | None = None
+
+    def close(self) -> None:
+        if self._db is not None:
+            self._db.close()
+            self._db = None
+
+    def discard(self) -> None:
+        """Delete the index file and its journal."""
+        self.close()
+        for name in ("index.sqlite", "index.sqlite-journal"):
+            with suppress(OSError):
+                self.folder.part(f"local/{name}").unlink()
+
+    def refresh(self) -> None:
+        if self._inode != self._inode_on_disk():  # another process has replaced it
+            self.close()
+        self._healing(self._follow_files)
+
+    def start_from(self, other: "Index") -> None:
+        """Become a copy of another index, in memory, so that `refresh` reads only the files that differ."""
+        self.close()
+        other.refresh()
+        copy = self._db = sqlite3.connect(":memory:", isolation_level=None)
+        other._healing(lambda db: db.backup(copy))
+
+    def _inode_on_disk(self) -> int | None:
+        try:
+            return None if self._in_memory else os.stat(f"{self.folder.path}/local/index.sqlite").st_ino
+        except OSError:
+            return None
+
+    def query(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
+        return self._healing(lambda db: db.execute(sql, parameters).fetchall())
+
+    def records(
+        self, where: str = "1", parameters: Sequence[Any] = ()
+    ) -> list[tuple[int, str, Record, bool]]:
+        """Each matching row's number, file name and record, and whether another record supersedes it."""
+        sql = f"""SELECT row, name, json, EXISTS (SELECT 1 FROM retirements WHERE old = records.id)
+                  FROM records JOIN files USING (row) WHERE NOT is_copy AND ({where})"""
+        return self._healing(
+            lambda db: [
+                (row, os.fsdecode(name), from_valid_json(json.loads(text)), bool(superseded))
+                for row, name, text, superseded in db.execute(sql, parameters)
+            ]
+        )
+
+    def with_ids(self, ids: Iterable[str]) -> list[tuple[int, str, Record, bool]]:
+        return self.records(f"id {IN_LIST}", [json.dumps(list(ids))])
+
+    def size(self) -> int:
+        return int(self._healing(lambda db: _meta(db, "size")) or 0)
+
+    def rows_without_vectors(self, model: str) -> list[int]:
+        """Rows are never reused, so these are the ones after the last that has a vector of this model."""
+        last = (
+            "(SELECT ifnull(max(row), 0) FROM vectors)"
+            if self._healing(lambda db: _meta(db, "model")) == model
+            else "0"
+        )
+        return [row for (row,) in self.query(f"SELECT row FROM records WHERE row > {last}")]
+
+    def store_vectors(self, vectors: list[tuple[int, bytes]], model: str) -> None:
+        def store(db: sqlite3.Connection) -> None:
+            db.execute("BEGIN IMMEDIATE")
+            with db:
+                if _meta(db, "model") != model:
+                    db.execute("DELETE FROM vectors")
+                    db.execute("REPLACE INTO meta VALUES ('model', ?)", [model])
+                db.executemany("REPLACE INTO vectors SELECT row, ?2 FROM records WHERE row = ?1", vectors)
+
+        if vectors:
+            try:
+                store(self._db or self._open())
+            except sqlite3.Error:  # read-only: go on with a copy, whose rows are the same
+                self._move_to_memory()
+                store(self._db or self._open())
+
+    def pretend(self, records: dict[int, Record]) -> None:
+        """Match these texts at these rows from now on, in a copy that is never saved."""
+        self._move_to_memory()
+        db = self._db or self._open()
+        writer = postings.Writer(db)
+        for row, record in records.items():
+            db.execute("DELETE FROM postings WHERE rowid = ?", [row])
+            for table in set(postings.TABLES_BY_ROW) - {"vectors"}:
+                db.execute(f"DELETE FROM {table} WHERE row = ?", [row])
+            writer.add(row, record)
+        writer.finish()
+
+    def _move_to_memory(self) -> None:
+        copy = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+        self._healing(lambda db: db.backup(copy))
+        self.close()
+        self._db, self._in_memory, self._inode = copy, True, None
+
+    def problems(self) -> list[Problem]:
+        """The files that are not valid records, by their names under records/."""
+        broken = self.query("SELECT name, message, line FROM problems JOIN files USING (row)")
+        copies = self.query("SELECT name, id FROM records JOIN files USING (row) WHERE is_copy")
+        broken += [(name, f"another file has the id {id_}; remove one of them", None) for name, id_ in copies]
+        return sorted(Problem(os.fsdecode(name), message, line) for name, message, line in broken)
+
+    def _healing(self, work: Callable[[sqlite3.Connection], Result]) -> Result:
+        """Run `work`. If the index fails, rebuild it; if that fails too, as on a full disk, use memory."""
+        for last_resort in (False, True):
+            try:
+                return work(self._db or self._open())
+            except (sqlite3.Error, OSError, json.JSONDecodeError, UnicodeDecodeError):
+                self.discard()
+                self._in_memory = last_resort
+        return work(self._open())
+
+    def _open(self) -> sqlite3.Connection:
+        target, identity = ":memory:", f"{_VERSION}"
+        if not self._in_memory:
+            target = str(self.folder.local("index.sqlite"))
+            check_side_files(self.folder, "index.sqlite")
+            # The inode ties the index to this checkout: one that came with a clone is not trusted.
+            identity += f":{self.folder.part('local').stat().st_ino}"
+        db = self._db = sqlite3.connect(target, timeout=300, isolation_level=None, check_same_thread=False)
+        self._inode = self._inode_on_disk()
+        db.execute("PRAGMA synchronous = OFF")
+        db.execute("PRAGMA trusted_schema = OFF")
+        check_schema(db)
+        if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
+            db.execute("BEGIN IMMEDIATE")
+            if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
+                for statement in (_SCHEMA + postings.SCHEMA).split(";"):
+                    db.execute(statement)
+                db.execute("INSERT INTO meta VALUES ('identity', ?)", [identity])
+            db.execute("COMMIT")
+            self._follow_files(db)
+        if _meta(db, "identity") != identity:
+            raise sqlite3.DatabaseError("the index is of another version or checkout")
+        return db
+
+    def _follow_files(self, db: sqlite3.Connection) -> None:
+        started = time.time_ns()
+        stamps = self.folder.record_stamps()
+        summary = f"{len(stamps)}:{sum(map(hash, stamps.values()))}:{sum(map(len, stamps))}"
+        if _meta(db, "summary") == summary:
+            return
+        db.execute("PRAGMA cache_size = -64000")  # so that a rebuild does not write each page many times
+        db.execute("BEGIN IMMEDIATE")
+        with db:
+            known = {
+                os.fsdecode(name): (row, stamp) for row, name, stamp in db.execute("SELECT * FROM files")
+            }
+            changed = [name for name, stamp in stamps.items() if known.get(name, (0, 0))[1] != hash(stamp)]
+            gone = [known[name][0] for name in [*changed, *(known.keys() - stamps.keys())] if name in known]
+            racy = {name for name in changed if _is_racy(stamps[name], started)}
+            ids, writer = _remove(db, gone), postings.Writer(db)
+            for name in self._reporter.track(sorted(changed), "Indexing"):
+                ids += self._add(db, writer, name, 0 if name in racy else hash(stamps[name]))
+            writer.finish()
+            _mark_copies(db, ids)
+            db.execute("REPLACE INTO meta VALUES ('size', (SELECT count(*) FROM records))")
+            db.execute("REPLACE INTO meta VALUES ('summary', ?)", ["" if racy else summary])
+
+    def _add(self, db: sqlite3.Connection, writer: postings.Writer, name: str, stamp: int) -> list[str]:
+        from memcli.record.file import parse
+
+        row = db.execute("INSERT INTO files VALUES (NULL, ?, ?)", [os.fsencode(name), stamp]).lastrowid
+        path = self.folder.record_path(name)
+        try:
+            if os.path.islink(path):
+                raise BadInput("this is a symlink, and a store holds only real files")
+            record = parse(read_bytes(path, limits.RECORD_BYTES))
+        except BadInput as error:
+            db.execute("INSERT INTO problems VALUES (?, ?, ?)", [row, error.line, str(error)])
+            return []
+        fields = [row, record.id, record.key, float(record.version or 1), json.dumps(record.to_json())]
+        db.execute("INSERT INTO records VALUES (?, ?, ?, ?, 0, ?)", fields)
+        retired = [(row, old, record.id) for old in record.retires]
+        if retired:
+            db.executemany("INSERT INTO retirements VALUES (?, ?, ?)", retired)
+        writer.add(row or 0, record)
+        return [record.id]
+
+
+def _meta(db: sqlite3.Connection, name: str) -> Any:
+    return (db.execute("SELECT value FROM meta WHERE name = ?", [name]).fetchone() or [None])[0]
+
+
+def _is_racy(stamp: tuple[int, int, int, int], now: int) -> bool:
+    changed = stamp[1] if os.name == "posix" else stamp[0]
+    window = _RACY_NANOSECONDS if changed % 1_000_000_000 else _COARSE_RACY_NANOSECONDS
+    return abs(now - changed) < window
+
+
+def _remove(db: sqlite3.Connection, rows: list[int]) -> list[str]:
+    parameters = [json.dumps(rows)]
+    ids = [
+        record_id for (record_id,) in db.execute(f"SELECT id FROM records WHERE row {IN_LIST}", parameters)
+    ]
+    for table in ("files", "problems", "records", "retirements", *postings.TABLES_BY_ROW):
+        db.execute(f"DELETE FROM {table} WHERE row {IN_LIST}", parameters)
+    db.executemany("DELETE FROM postings WHERE rowid = ?", [(row,) for row in rows])
+    return ids
+
+
+def _mark_copies(db: sqlite3.Connection, ids: Iterable[str]) -> None:
+    """Where files share an id, the highest version counts, then the shortest name."""
+    db.execute(
+        """UPDATE records SET is_copy = NOT is_copy
+           WHERE id IN (SELECT value FROM json_each(?)) AND is_copy = (row = (
+               SELECT row FROM records AS twin JOIN files USING (row) WHERE twin.id = records.id
+               ORDER BY version DESC, length(name), name LIMIT 1))""",
+        [json.dumps(list(ids))],
+    )

@@ -1,0 +1,129 @@
+"""One store folder with its index, and the single way in which it is changed."""
+
+import json
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from memcli.disk.config import Config, new_config
+from memcli.disk.files import read_bytes
+from memcli.disk.store_folder import Folder, record_file_name
+from memcli.errors import BadInput, Problem
+from memcli.record.model import Record
+from memcli.record.names import id_as_name
+from memcli.report import Reporter
+from memcli.store.audit.hash_chain import Log
+from memcli.store.index.database import IN_LIST, Index
+
+Retirement = Literal["erased", "archived", "superseded"]
+
+
+@dataclass
+class Change:
+    """All that one operation does to one store."""
+
+    operation: str
+    records: dict[str, Record] = field(default_factory=dict)
+    archive: set[str] = field(default_factory=set)
+    restore: set[str] = field(default_factory=set)
+    erase: set[str] = field(default_factory=set)
+    files: dict[str, bytes | None] = field(default_factory=dict)
+    spelled_like: dict[str, bytes] = field(default_factory=dict)  # by id: a file whose comments to keep
+    file_names: dict[str, str] = field(default_factory=dict)  # by id: a broken file to replace
+
+    def put(self, record: Record) -> "Change":
+        self.records[record.id] = record
+        return self
+
+    def __bool__(self) -> bool:
+        return bool(self.records or self.archive or self.restore or self.erase or self.files)
+
+
+class Shelf:
+    def __init__(self, name: str, folder: Folder, reporter: Reporter) -> None:
+        self.name = name
+        self.folder = folder
+        self.config = Config(folder)
+        self.index = Index(folder, reporter)
+        self.log = Log(folder)
+        self.archived: set[str] = set()
+        self.erased: set[str] = set()
+        self._reporter = reporter
+
+    @property
+    def is_private(self) -> bool:
+        return self.name == "private"
+
+    @property
+    def is_pool(self) -> bool:
+        return self.name not in ("repo", "private")
+
+    def ensure_exists(self) -> None:
+        if not self.folder.exists():
+            if self.is_pool:
+                raise BadInput(f"the pool {self.name} was removed meanwhile")
+            self.folder.create(new_config(), mode=0o700)
+
+    def refresh(self) -> None:
+        self.config = Config(self.folder)
+        self.index.refresh()
+        self.archived, self.erased = self.folder.names("archived"), self.folder.names("erased")
+
+    def retirement(self, record_id: str, superseded: bool = False) -> Retirement | None:
+        if self.archived or self.erased:
+            marker = id_as_name(record_id)
+            if marker in self.erased:
+                return "erased"
+            if marker in self.archived:
+                return "archived"
+        return "superseded" if superseded else None
+
+    @property
+    def shown_folder(self) -> str:
+        return self.folder.path.name if self.name == "repo" else str(self.folder.path)
+
+    def shown_path(self, name: str, part: str = "records") -> str:
+        return f"{self.shown_folder}/{part}/{name}"
+
+    def problems(self) -> list[Problem]:
+        return [found._replace(path=self.shown_path(found.path)) for found in self.index.problems()]
+
+    def record_bytes(self, record_file: str) -> bytes:
+        return read_bytes(self.folder.part(f"records/{record_file}"))
+
+    def commit(self, change: Change) -> None:
+        """Apply a change. The caller holds the lock, and has refreshed since taking it."""
+        if not change:
+            return
+        # Markers go first, so that a crash cannot leave an imported archive live.
+        files: dict[str, bytes | None] = {
+            f"archived/{id_as_name(id_)}": b"" for id_ in sorted(change.archive)
+        }
+        files.update(self._record_files(change))
+        files.update({f"archived/{id_as_name(id_)}": None for id_ in change.restore | change.erase})
+        files.update({f"erased/{id_as_name(id_)}": b"" for id_ in change.erase})
+        every_file = f"SELECT name FROM records JOIN files USING (row) WHERE id {IN_LIST}"
+        erased = self.index.query(every_file, [json.dumps(list(change.erase))])
+        files.update({f"records/{os.fsdecode(name)}": None for (name,) in erased})
+        self.folder.apply({**files, **change.files})
+
+    def _record_files(self, change: Change) -> dict[str, bytes]:
+        from memcli.record.file import dump
+
+        names = self.file_names(change.records) | change.file_names
+        files: dict[str, bytes] = {}
+        for record in self._reporter.track(change.records.values(), "Writing"):
+            spelling = change.spelled_like.get(record.id)
+            if name := names.get(record.id):
+                spelling = spelling or self.record_bytes(name)
+            else:
+                name = record_file_name(record)
+                if f"records/{name}" in files or (self.folder.path / "records" / name).exists():
+                    name = record_file_name(record, id_length=40)
+            files[f"records/{name}"] = dump(record, spelling)
+        return files
+
+    def file_names(self, ids: Iterable[str]) -> dict[str, str]:
+        found = self.index.with_ids(ids)
+        return {record.id: name for _, name, record, _ in found}

@@ -1,0 +1,97 @@
+"""`mem history`: a memory's versions, and what replaced what."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from memcli.disk import git, git_history
+from memcli.disk.files import read_bytes
+from memcli.errors import BadInput
+from memcli.record.file import parse
+from memcli.record.model import Json, Record
+from memcli.record.names import id_as_name
+from memcli.record.validate import from_json, load_json
+from memcli.store import lookup
+from memcli.store.audit.event import Event, record_digest
+from memcli.store.workspace import Catalog, Entry
+
+
+@dataclass(frozen=True)
+class Step:
+    what: str  # written, edited, archived or restored
+    id: str
+    record: Record | None  # as that step left it; None if the text is in no commit and not in this checkout
+    event: Event | None
+    state: str  # of the record now, at its last step
+
+    def to_json(self) -> Json:
+        event = self.event
+        told = {"time": event.time, "actor": event.actor, "operation": event.operation} if event else {}
+        return {
+            "record": self.record and self.record.to_json(),
+            "id": self.id,
+            "change": self.what,
+            "state": self.state,
+            **told,
+        }
+
+
+def lineage(catalog: Catalog, entries: list[Entry], *, later: bool = True) -> list[Entry]:
+    """These records, all that they supersede and, with `later`, all that supersede them."""
+    found = {(entry.shelf.name, entry.record.id): entry for entry in entries}
+    waiting = list(entries)
+    while waiting:
+        entry = waiting.pop()
+        related = catalog.having("id", entry.record.retires, entry.shelf)
+        if later:
+            related += catalog.entries(
+                "id IN (SELECT new FROM retirements WHERE old = ?)", [entry.record.id], [entry.shelf]
+            )
+        for other in related:
+            if found.setdefault((other.shelf.name, other.record.id), other) is other:
+                waiting.append(other)
+    return list(found.values())
+
+
+def steps(catalog: Catalog, reference: str) -> list[Step]:
+    """Oldest first."""
+    catalog.refresh()
+    entries = [
+        entry for entry in lineage(catalog, lookup.candidates(catalog, reference)) if entry.state != "erased"
+    ]
+    events = {shelf: shelf.log.read()[0] for shelf in {entry.shelf for entry in entries}}
+    found: list[Step] = []
+    for entry in sorted(entries, key=lambda entry: (entry.record.created, entry.record.id)):
+        texts, record_id, own = versions_of(entry), entry.record.id, list[Step]()
+        for event in events[entry.shelf].values():
+            for touch in (touch for touch in event.records if touch.id == record_id and touch.after):
+                happened = []
+                if touch.before != touch.after or (event.operation == "prune" and not own):
+                    happened.append("edited" if touch.before else "written")
+                if touch.archived is not None and event.operation != "prune":
+                    happened.append("archived" if touch.archived else "restored")
+                own += [Step(what, record_id, texts.get(touch.after or ""), event, "") for what in happened]
+        if all(step.record != entry.record for step in own):
+            own.append(Step("edited" if own else "written", record_id, entry.record, None, ""))
+        found += [*own[:-1], replace(own[-1], state=entry.state)]
+    return found
+
+
+def versions_of(entry: Entry) -> dict[str, Record]:
+    """By digest: the record as it is, as commits have it, and as this checkout saw it."""
+    records, folder = [entry.record], entry.shelf.folder
+    with suppress(BadInput):
+        for name in folder.names("local/versions"):
+            if name.startswith(f"{id_as_name(entry.record.id)}."):
+                records.append(
+                    from_json(
+                        load_json(read_bytes(folder.local(f"versions/{name}")).decode(errors="replace"))
+                    )
+                )
+    top = None if entry.shelf.is_private else git.work_tree(folder.path)
+    if top and git_history.commit_named(top, "HEAD"):
+        path = (folder.path / "records" / entry.file).relative_to(top).as_posix()
+        blobs = [change.after for change in git_history.file_events(top, ["HEAD"], [path]) if change.after]
+        for data in git_history.read_blobs(top, blobs).values():
+            with suppress(BadInput):
+                records.append(parse(data))
+    return {record_digest(record): record for record in records if record.id == entry.record.id}

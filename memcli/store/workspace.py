@@ -1,0 +1,293 @@
+"""All the stores that a folder sees, and what state each record is in there."""
+
+import json
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+from memcli.disk.locations import find_root, no_such_pool, pool_names, pools_home, user_home
+from memcli.disk.store_folder import STORE_NAME, Folder
+from memcli.errors import BadInput, Declined, Problem
+from memcli.record.kinds import appends
+from memcli.record.model import LEVELS, Address, Record, Writer
+from memcli.record.times import instant, seconds, timestamp
+from memcli.report import Reporter
+from memcli.store import agent_permissions, environment, pool_roles, recording
+from memcli.store.audit import reads
+from memcli.store.audit.event import Event
+from memcli.store.audit.usage import Usage
+from memcli.store.index.database import IN_LIST
+from memcli.store.memory_store import Change, Shelf
+
+State = Literal["live", "expired", "elsewhere", "superseded", "archived", "erased"]
+NO_STORE = BadInput("there is no memory store here", "Run `mem init` in the repo first.")
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """A record where it stands. `elsewhere` is the state of one that is meant for another branch."""
+
+    record: Record
+    shelf: Shelf
+    row: int
+    file: str
+    state: State
+
+    @property
+    def path(self) -> str:
+        return self.shelf.shown_path(self.file)
+
+    @property
+    def precedence(self) -> tuple[int, float, str]:
+        """Of a key's records, the one with the highest precedence is read."""
+        rank = len(LEVELS) * self.shelf.is_pool + LEVELS.index(self.record.address.level)
+        return -rank, self.record.created, self.record.id
+
+
+class Catalog:
+    def __init__(
+        self, start: Path, reporter: Reporter, writer: Writer | None = None, source: str = "cli"
+    ) -> None:
+        self.source = source
+        self.is_limited = False  # for an agent on a connection: see `permissions`
+        if not start.exists():
+            raise BadInput(f"{start} does not exist")
+        self.start = start.resolve() if start.is_dir() else start.resolve().parent
+        self.reporter = reporter
+        self.found_root = find_root(self.start)
+        self.user = Shelf("private", Folder(user_home()), reporter)
+        self._repo = (
+            Shelf("repo", Folder(self.found_root / STORE_NAME), reporter) if self.found_root else None
+        )
+        self.sees_pools = True
+        self._pools: dict[str, Shelf] = {}
+        self._writer = writer
+        self._warned: set[Problem] = set()
+        self._usage: dict[str, Usage] = {}
+        self.shelves: list[Shelf] = []
+        self.now = time.time()
+        self.lens: Callable[[Entry], Entry | None] | None = None  # shows entries as they once were
+
+    @property
+    def repo(self) -> Shelf:
+        if self._repo is None:
+            raise NO_STORE
+        return self._repo
+
+    @property
+    def root(self) -> Path:
+        return self.repo.folder.path.parent
+
+    @property
+    def writer(self) -> Writer:
+        self._writer = self._writer or environment.current_writer(self.start)
+        return self._writer
+
+    @property
+    def agent(self) -> str | None:
+        """The writer's name, unless that is a person. Unlike `writer`, it asks nothing of git."""
+        if self._writer is None:
+            return environment.agent_name()
+        return None if self._writer.type == "human" else self._writer.name
+
+    @cached_property
+    def branch(self) -> str | None:
+        return environment.current_branch(self.root)
+
+    def address(self, level: str = "repo") -> Address:
+        if level not in LEVELS:
+            raise BadInput(f"{level!r} is not a level", f"Choose from {', '.join(LEVELS)}.")
+        if level == "global":
+            return Address(level, "*")
+        repo = self.repo.config.get("address.repo", self.root.name)
+        if level == "branch":
+            if self.branch is None:
+                raise BadInput("no branch is checked out", "Check one out, or write at the repo level.")
+            return Address(level, f"{repo}#{self.branch}")
+        return Address(level, self.repo.config.get("address.project", repo) if level == "project" else repo)
+
+    def refresh(self, *, warn: bool = True) -> None:
+        """Catch up with the files, the branch and the clock. Every operation starts with this."""
+        self.now = time.time()
+        self.__dict__.pop("branch", None)
+        self._usage.clear()
+        self.shelves = [shelf for shelf in (self._repo, self.user) if shelf and shelf.folder.exists()]
+        if not self.shelves:
+            raise NO_STORE
+        for shelf in self.shelves:
+            shelf.refresh()
+        if self.sees_pools:
+            self._refresh_pools()
+        for problem in self.problems() if warn else []:
+            self.warn_once(problem)
+
+    def _refresh_pools(self) -> None:
+        for name in pool_names():
+            try:
+                if name not in self._pools:
+                    self._pools[name] = Shelf(name, Folder(pools_home() / name / STORE_NAME), self.reporter)
+                self._pools[name].refresh()
+                self.shelves.append(self._pools[name])
+            except BadInput as error:  # what someone pushed must not stop work in every repo
+                self.warn_once(Problem("", f"the pool {name} is left out: {error}", notice=True))
+
+    def pool(self, name: str) -> Shelf:
+        if name not in pool_names():
+            raise no_such_pool(name)
+        self.refresh()
+        if self._pools.get(name) not in self.shelves:
+            raise Declined(f"the pool {name} cannot be read", "`mem pool sync` fetches any repair.")
+        return self._pools[name]
+
+    def warn_once(self, problem: Problem) -> None:
+        if problem not in self._warned:
+            self._warned.add(problem)
+            self.reporter.warn(problem)
+
+    def problems(self) -> list[Problem]:
+        return [problem for shelf in self.shelves for problem in shelf.problems()]
+
+    @contextmanager
+    def changing(self, *shelves: Shelf, warn: bool = True) -> Iterator[None]:
+        """Lock these stores, always in the same order, and look again now that nobody else can write."""
+        with ExitStack() as locks:
+            for shelf in sorted(set(shelves), key=lambda shelf: shelf.name):
+                shelf.ensure_exists()
+                locks.enter_context(shelf.folder.locked())
+            self.refresh(warn=warn)
+            for shelf in shelves:
+                recording.recover(shelf, self.reporter)
+            yield
+
+    def commit(self, shelf: Shelf, change: Change) -> None:
+        pool_roles.check(shelf, change)
+        if self.is_limited:
+            self._check_permitted(shelf, change)
+        if change:
+            recording.commit(shelf, change, self.event(change.operation), self.reporter)
+
+    def _check_permitted(self, shelf: Shelf, change: Change) -> None:
+        if change.erase:
+            raise Declined("only a person can erase")
+        for verb, ids in (("edit", change.records), ("archive", change.archive), ("restore", change.restore)):
+            for entry in self.having("id", ids, shelf):
+                agent_permissions.check_change(self.writer, entry.record, verb)
+        for new in change.records.values():
+            # Under one key the newest is read, so only a decision or an event may join another's.
+            rivals = [
+                e
+                for e in self.having("key", [new.key])
+                if not (appends(new.kind) and e.record.kind == new.kind)
+            ]
+            for entry in [*self.having("id", new.retires, shelf), *rivals]:
+                if entry.state == "live" and entry.record.id != new.id:
+                    agent_permissions.check_replacement(self.writer, entry.record)
+                    if shelf.is_private and entry.record.id in new.retires:
+                        agent_permissions.check_stays_visible(entry.record, new)
+
+    def event(self, operation: str) -> Event:
+        writer = self.writer
+        actor = (
+            {"person": writer.name}
+            if writer.type == "human"
+            else {"person": environment.person(self.start), "agent": writer.name}
+        )
+        return Event(instant(self.now), actor, self.source, operation)
+
+    def note(self, operation: str, entries: list[Entry]) -> None:
+        """Log a read, a use or a search's hits. Each store's log gets only its own ids."""
+        if self.lens:  # looking at the past recalls nothing
+            entries = []
+        self._usage.clear()
+        for shelf in {entry.shelf for entry in entries} or self.shelves[:1]:
+            ids = [entry.record.id for entry in entries if entry.shelf is shelf]
+            entry = {"operation": operation, "ids": ids, "time": int(self.now), "source": self.source}
+            reads.append(shelf.folder, entry | ({"agent": self.agent} if self.agent else {}))
+
+    def usage(self, shelf: Shelf) -> Usage:
+        if shelf.name not in self._usage:
+            self._usage[shelf.name] = shelf.log.usage()
+        return self._usage[shelf.name]
+
+    def close(self) -> None:
+        for shelf in self.shelves:
+            shelf.index.close()
+
+    def entries(
+        self,
+        where: str = "1",
+        parameters: Sequence[Any] = (),
+        shelves: Iterable[Shelf] | None = None,
+        *,
+        every_repo: bool = False,
+    ) -> list[Entry]:
+        """The records in any state, leaving out the user's private ones for other repos."""
+        found = [
+            Entry(record, shelf, row, file, self._state(shelf, record, superseded))
+            for shelf in (self.shelves if shelves is None else shelves)
+            if shelf in self.shelves
+            for row, file, record, superseded in shelf.index.records(where, parameters)
+            if every_repo or not shelf.is_private or self._is_for_me(record)
+        ]
+        return list(filter(None, map(self.lens, found))) if self.lens else found
+
+    def having(self, column: str, values: Iterable[Any], shelf: Shelf | None = None) -> list[Entry]:
+        """The entries whose id, key or row is one of `values`."""
+        where = f"{column} {IN_LIST}"
+        return self.entries(where, [json.dumps(list(values))], [shelf] if shelf else None)
+
+    def in_force(self, entries: list[Entry], *, complete: bool = False) -> list[Entry]:
+        """The live entries that no narrower record under the same key overrides."""
+        live = [entry for entry in entries if entry.state == "live"]
+        rivals = live if complete else self.having("key", {entry.record.key for entry in live})
+        narrowest: dict[str, int] = {}
+        for rival in rivals:
+            if rival.state == "live":
+                key = rival.record.key
+                narrowest[key] = max(narrowest.get(key, rival.precedence[0]), rival.precedence[0])
+        return [
+            entry
+            for entry in live
+            if appends(entry.record.kind)
+            or entry.precedence[0] >= narrowest.get(entry.record.key, entry.precedence[0])
+        ]
+
+    def expiry(self, shelf: Shelf, record: Record) -> float | None:
+        """The later of `expires_at` and the last extending action plus `mem.ttl`."""
+        lifecycle, ttl = record.lifecycle, record.attributes.get("mem.ttl")
+        ends = [timestamp(lifecycle.expires_at)] if lifecycle.expires_at else []
+        if ttl is not None:
+            last = record.written if lifecycle.extended_by == "write" else 0.0
+            if lifecycle.extended_by in ("read", "use"):
+                last = self.usage(shelf).last(record.id, lifecycle.extended_by)
+            if start := last or (0.0 if ends else record.created):
+                ends.append(start + seconds(ttl))
+        return max(ends, default=None)
+
+    def _state(self, shelf: Shelf, record: Record, superseded: bool) -> State:
+        if retirement := shelf.retirement(record.id, superseded):
+            return retirement
+        if record.address.level == "branch":
+            value = record.address.value or ""
+            if self.branch is None or not (value == self.branch or value.endswith(f"#{self.branch}")):
+                return "elsewhere"
+        expiry = self.expiry(shelf, record)
+        return "expired" if expiry is not None and expiry <= self.now else "live"
+
+    def _is_for_me(self, record: Record) -> bool:
+        return self.concerns_this_repo(record.address) and not agent_permissions.is_hidden_from(
+            self.agent, record
+        )
+
+    def concerns_this_repo(self, address: Address) -> bool:
+        if address.level == "global":
+            return True
+        if self._repo is None:
+            return False
+        if address.level == "branch":
+            return (address.value or "").startswith(f"{self.address().value}#")
+        return address.value == self.address(address.level).value

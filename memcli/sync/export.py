@@ -1,0 +1,190 @@
+"""`mem export`."""
+
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from memcli.disk.store_folder import record_file_name
+from memcli.errors import BadInput, Problem
+from memcli.formats import line_endings, lossless_envelope, record_formats
+from memcli.formats.compose import Output, compose
+from memcli.formats.model import Document, Source, home_of
+from memcli.formats.names import BUNDLE_FORMATS
+from memcli.formats.registry import FORMATS, require_known, shape_of
+from memcli.record.file import dump
+from memcli.record.model import Record
+from memcli.store.filters import Filter
+from memcli.store.memory_store import Change
+from memcli.store.workspace import Catalog, Entry
+from memcli.sync import destination
+from memcli.sync.destination import existing
+from memcli.sync.managed_block import block
+from memcli.sync.matching import BASE, is_copy, print_of
+from memcli.sync.overwrite_guard import OverwriteGuard
+from memcli.sync.past_exports import Exported
+from memcli.sync.sources import Identity, Sources, as_documents
+from memcli.sync.synced_file import Owned, read_owned
+
+
+@dataclass(frozen=True)
+class Selection:
+    wanted: Filter = field(default_factory=Filter)
+    origin: str | None = None
+    private: bool = False  # the user's own store too
+    any_state: bool = False
+
+
+@dataclass
+class Export:
+    format_name: str
+    output: Output
+    entries: list[Entry]
+    left_out: Counter[str]
+    problems: list[Problem]
+
+
+def plan(
+    catalog: Catalog,
+    format_name: str,
+    selection: Selection,
+    out: Path | None = None,
+    *,
+    lossless: bool = False,
+) -> Export:
+    require_known(format_name)
+    origin = selection.origin and require_known(selection.origin)
+    catalog.refresh(warn=False)
+    shelves = [catalog.repo, catalog.user] if selection.private else [catalog.repo]
+    entries, left_out = [], Counter[str]()
+    for entry in catalog.entries(shelves=[catalog.repo, catalog.user]):
+        if entry.state == "erased" or not selection.wanted.matches(entry.record):
+            continue
+        if entry.shelf in shelves and (entry.state == "live" or selection.any_state):
+            entries.append(entry)
+        elif origin in (None, entry.record.text("mem.origin")):
+            left_out[entry.state if entry.shelf in shelves else "private"] += 1
+    problems = [problem for shelf in catalog.shelves if shelf in shelves for problem in shelf.problems()]
+    if format_name not in FORMATS:
+        wanted_origin = origin if origin in FORMATS else ""
+        entries = [
+            entry for entry in entries if not origin or entry.record.text("mem.origin") == wanted_origin
+        ]
+        if format_name in BUNDLE_FORMATS:
+            from memcli.sync.export_bundle import as_bundle
+
+            erased = {name for shelf in shelves for name in shelf.erased}
+            output = as_bundle(format_name, map(_travelling, entries), erased)
+            return Export(format_name, output, entries, left_out, problems)
+        return Export(format_name, _as_records(format_name, entries), entries, left_out, problems)
+    sources: dict[Identity, Source] = {}
+    for shelf in shelves:
+        known = Sources(catalog, shelf)
+        sources, problems = known.known | sources, problems + known.problems
+    # What an earlier export copied into the repo's files is written afresh from its original.
+    records = [entry.record for entry in entries if origin or not is_copy(entry.record)]
+    documents, written = as_documents(records, sources)
+    blocks = _blocks(catalog, sources, format_name) if out and out.resolve() == catalog.root else {}
+    in_blocks = {item.tag for owned in blocks.values() for item in owned.cut.items}
+    written = [record for record in written if block.tag_of(record.id) not in in_blocks]
+    if not selection.wanted:
+        filled = {document.source.identity for document in documents}
+        bare = (source for source in sources.values() if source.link or "empty" in source.spelling)
+        documents += [Document(source) for source in bare if source.identity not in filled]
+    output = compose(FORMATS[format_name], documents, written, origin)
+    for path in blocks.keys() & output.files.keys():
+        (text, spelling), cut = line_endings.to_text(output.files[path]), blocks[path].cut
+        shape = shape_of(blocks[path].document.source)
+        output.files[path] = line_endings.to_bytes(
+            block.paste(text, cut.items, shape, cut.followed_by), spelling
+        )
+    if lossless:
+        if origin:
+            kept = {placement.path for placement in output.placements} | output.companions
+            documents = [doc for doc in documents if doc.source.format == origin or doc.source.path in kept]
+        sealed = lossless_envelope.seal(documents, [] if origin else written, output, output.files)
+        output.files[lossless_envelope.file_name(format_name)], output.losses = sealed, []
+    return Export(format_name, output, entries, left_out, problems)
+
+
+def _blocks(catalog: Catalog, sources: dict[Identity, Source], format_name: str) -> dict[str, Owned]:
+    """The repo's files that have a managed block, which an export leaves as it is."""
+    found = {}
+    for (outside, path), source in sources.items():
+        is_read = source.format == format_name or FORMATS[format_name].follows_imports
+        data = existing(catalog.root, path) if is_read and not outside and not source.link else None
+        with suppress(BadInput):
+            if data and (owned := read_owned(source, data, catalog.address())).cut.items:
+                found[path] = owned
+    return found
+
+
+def _as_records(format_name: str, entries: list[Entry]) -> Output:
+    entries = sorted(entries, key=lambda entry: (entry.record.created, entry.record.key, entry.record.id))
+    records = [_travelling(entry) for entry in entries]
+    if format_name == "json":
+        return Output({record_formats.JSON_FILE_NAME: record_formats.write_json(records)})
+    return Output(record_files(records, [entry.shelf.record_bytes(entry.file) for entry in entries]))
+
+
+def record_files(records: list[Record], spellings: list[bytes | None] | list[bytes]) -> dict[str, bytes]:
+    files: dict[str, bytes] = {}
+    for record, spelling in zip(records, spellings, strict=True):
+        name = record_file_name(record)
+        files[record_file_name(record, 40) if name in files else name] = dump(record, spelling)
+    return files
+
+
+def _travelling(entry: Entry) -> Record:
+    """Outside a store, the state that its markers and its place held is in attributes."""
+    flags = {"mem.archived": entry.state == "archived", "mem.private": entry.shelf.is_private}
+    return entry.record.with_attributes({name: True for name, is_set in flags.items() if is_set})
+
+
+def write(
+    catalog: Catalog, export: Export, out: Path, *, force: bool = False
+) -> tuple[list[str], list[Problem]]:
+    """The paths that were written; or nothing is written, and the reasons."""
+    if export.format_name in BUNDLE_FORMATS:
+        from memcli.sync.export_bundle import objections
+
+        refusals = objections(out, export.format_name, export.output)
+        return [] if refusals else destination.write(out, export.output), refusals
+    earlier = Exported(catalog.repo.folder)
+    guard = OverwriteGuard(catalog, export.format_name, export.output, out.resolve(), earlier)
+    if refusals := destination.objections(out, export.output, None if force else guard):
+        return [], refusals
+    changed = destination.write(out, export.output)
+    if out.resolve() == catalog.root and export.format_name in FORMATS:
+        _note_agreement(catalog, export)
+        earlier.copies |= {
+            path: _copies(catalog, export.output, path) for path in changed if path in export.output.documents
+        }
+    earlier.save(out.resolve(), export.output.files)
+    return changed, []
+
+
+def _copies(catalog: Catalog, output: Output, path: str) -> set[str]:
+    """The fingerprints of the parts of a written file that came from elsewhere."""
+    document = output.documents[path]
+    own = [record for record in document.records if home_of(record) == ("", path)]
+    if len(own) == len(document.records):
+        return set()
+    found = read_owned(document.source, output.files[path], catalog.address()).document.records
+    return set(map(print_of, found[len(own) :])) - set(map(print_of, own))
+
+
+def _note_agreement(catalog: Catalog, export: Export) -> None:
+    """The repo's own files now say what their records say, which is the base for the next import or sync."""
+    homes = {("", path) for path in export.output.files}
+    behind = [
+        entry
+        for entry in export.entries
+        if home_of(entry.record) in homes and entry.record.text(BASE) not in ("", print_of(entry.record))
+    ]
+    for shelf in {entry.shelf for entry in behind}:
+        with catalog.changing(shelf):
+            change, exported = Change("export"), {entry.record.id: entry.record for entry in behind}
+            for entry in catalog.having("id", exported, shelf):
+                change.put(entry.record.with_attributes({BASE: print_of(exported[entry.record.id])}))
+            catalog.commit(shelf, change)

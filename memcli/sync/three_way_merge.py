@@ -1,0 +1,186 @@
+"""Bringing what files say into the store, three ways: the file, the record, and what they last agreed on."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple
+
+from memcli.formats.documents import IMPORTER, derived_id, fingerprint
+from memcli.formats.line_diff import longest_rising
+from memcli.formats.model import RAW, Document, home_of, in_file_order
+from memcli.record.model import Record, corrected
+from memcli.sync.matching import BASE, COPY, holds_of, is_copy, match, print_of
+from memcli.sync.transaction import OUT, Ledger
+
+Side = Literal["file", "store"]
+_PLACE = ("mem.origin", "mem.outside", "mem.thread", "mem.position")
+
+
+class Conflict(NamedTuple):
+    """Both sides changed. None stands for a side that deleted the memory."""
+
+    path: str
+    key: str
+    stored: Record | None
+    in_file: Record | None
+
+
+@dataclass
+class Reconciled:
+    conflicts: list[Conflict] = field(default_factory=list)
+    erased: list[Record] = field(default_factory=list)  # found again, under an id that was erased
+
+
+def reconcile(
+    ledger: Ledger,
+    documents: list[Document],
+    prefer: Side | None = None,
+    movable: Sequence[Record] = (),
+    spared: Collection[object] = (),
+    written: Sequence[Record] = (),
+) -> Reconciled:
+    """Plan the store's side of it.
+
+    `movable` are records from elsewhere that a file may have taken in, and `written` ones that it may
+    repeat word for word. What the `spared` files lack is
+    not taken as deleted.
+    """
+    homes = {document.source.identity for document in documents}
+    members = in_file_order([record for record in ledger.records.values() if home_of(record) in homes])
+    replaced = {old for record in members for old in record.retires}
+    members = [record for record in members if record.id not in replaced and BASE in record.attributes]
+    members.sort(key=lambda record: ledger.retirement(record.id) is not None)
+    standing = [record for record in members if not ledger.has_mark(record.id, OUT)]
+    departed = [
+        record
+        for record in members
+        if ledger.has_mark(record.id, OUT) and ledger.retirement(record.id) in (None, "archived")
+    ]
+    pairs = match(
+        [record for doc in documents for record in doc.records], [*standing, *movable], departed, written
+    )
+    merger = _Merger(ledger, prefer)
+    for document in documents:
+        for found, position in zip(document.records, _positions(document, pairs), strict=True):
+            copies = ledger.exported.copies.get(document.source.path) if not document.source.outside else None
+            copy = print_of(found) if copies and print_of(found) in copies else None
+            found = found.with_attributes({"mem.position": position, COPY: copy})
+            if found.id in pairs:
+                merger.merge(pairs[found.id], found)
+            else:
+                merger.create(found)
+    kept = {record.id for record in pairs.values()}
+    for record in standing:
+        if record.id not in kept and home_of(record) not in spared:
+            merger.remove(record)
+    return merger.result
+
+
+def unfiled(record: Record) -> Record:
+    """The record without its ties to the file that it was imported from."""
+    return record.with_attributes(
+        {name: None for name in record.attributes if name.startswith((*_PLACE, BASE, RAW))}
+    )
+
+
+class _Merger:
+    def __init__(self, ledger: Ledger, prefer: Side | None) -> None:
+        self.result = Reconciled()
+        self._ledger = ledger
+        self._prefer = prefer
+        self._keys = {record.key for record in ledger.records.values() if not ledger.retirement(record.id)}
+
+    def create(self, found: Record) -> None:
+        ledger, record_id = self._ledger, found.id
+        if ledger.retirement(record_id) == "erased" and self._prefer != "file":
+            self.result.erased.append(found)
+            return
+        while record_id in ledger.records or ledger.retirement(record_id):
+            record_id = derived_id(record_id)
+        key = found.key if found.key not in self._keys else f"{found.key}-{record_id[:4]}"
+        self._keys.add(key)
+        ledger.put(replace(found, id=record_id, key=key).with_attributes({BASE: print_of(found)}))
+
+    def merge(self, stored: Record, found: Record) -> None:
+        ledger, holds = self._ledger, holds_of(stored)
+        in_file, in_store = fingerprint(found, holds), fingerprint(stored, holds)
+        base = stored.text(BASE) or in_store
+        retired = ledger.retirement(stored.id)
+        if ledger.has_mark(stored.id, OUT):
+            ledger.set_archived(stored.id, False)
+            ledger.set_mark(stored.id, OUT, False)
+        elif retired and in_file != base:
+            if self._prefer is None:
+                self.result.conflicts.append(Conflict(found.text("mem.thread"), stored.key, None, found))
+                return
+            if self._prefer == "file" and retired != "archived":
+                ledger.set_mark(stored.id, OUT, True)
+                self.create(found)
+                return
+            ledger.set_archived(stored.id, self._prefer == "store" and retired == "archived")
+        elif retired:
+            return
+        both_changed = len({base, in_file, in_store}) == 3
+        if both_changed and self._prefer is None:
+            self.result.conflicts.append(Conflict(found.text("mem.thread"), stored.key, stored, found))
+        elif in_store in (base, in_file) or (both_changed and self._prefer == "file"):
+            taken = _as_in_file(stored, found)
+            ledger.put(taken if in_file == in_store else corrected(stored, taken))
+        else:
+            spelled = _respelled(stored, found, _PLACE)
+            ledger.put(spelled.with_attributes({BASE: print_of(found)}))
+
+    def remove(self, stored: Record) -> None:
+        edited = not self._ledger.retirement(stored.id) and print_of(stored) != stored.text(BASE)
+        if edited and self._prefer is None:
+            self.result.conflicts.append(Conflict(stored.text("mem.thread"), stored.key, stored, None))
+            return
+        self._ledger.set_mark(stored.id, OUT, True)
+        if not self._ledger.retirement(stored.id) and not (edited and self._prefer == "store"):
+            self._ledger.set_archived(stored.id, True)
+
+
+def _as_in_file(stored: Record, found: Record) -> Record:
+    """The file's text and spelling, with the id, key and attributes that only the store knows."""
+    moved = home_of(stored) != home_of(found) and (stored.written_by == IMPORTER or found.paths)
+    names = (*_PLACE, "mem.title", *holds_of(found), *(["mem.paths"] if moved else []))
+    merged = replace(_respelled(stored, found, names), body=found.body, content_type=found.content_type)
+    merged = merged.with_attributes(
+        {BASE: print_of(found), COPY: found.attributes.get(COPY, merged.attributes.get(COPY))}
+    )
+    return merged if is_copy(merged) else merged.with_attributes({COPY: None})
+
+
+def _respelled(stored: Record, found: Record, names: tuple[str, ...]) -> Record:
+    raw = [name for name in {**stored.attributes, **found.attributes} if name.startswith(RAW)]
+    return stored.with_attributes({name: found.attributes.get(name) for name in [*names, *raw]})
+
+
+def _positions(document: Document, pairs: dict[str, Record]) -> list[float | None]:
+    """Records that are still in order keep their numbers. The others get fractions in between."""
+    if not document.records or "mem.position" not in document.records[0].attributes:
+        return [None] * len(document.records)
+    old = {
+        at: pairs[record.id].position
+        for at, record in enumerate(document.records)
+        if record.id in pairs and home_of(pairs[record.id]) == document.source.identity
+    }
+    places = list(old)
+    anchors = [places[at] for at in longest_rising(list(old.values()))]
+    positions: list[float] = []
+    for anchor in [*anchors, len(document.records)]:
+        count = anchor - len(positions)
+        if anchor not in old:
+            low = int(positions[-1]) if positions else 0
+            positions += [low + step for step in range(1, count + 1)]
+            continue
+        high = old[anchor]
+        positions += [*_between(positions[-1] if positions else high - count - 1, high, count), high]
+    if len(set(positions)) < len(positions):  # the fractions have run out
+        positions = list(range(1, len(positions) + 1))
+    return [int(position) if position == int(position) else position for position in positions]
+
+
+def _between(low: float, high: float, count: int) -> list[float]:
+    step = (high - low) / (count + 1)
+    digits = next((digits for digits in range(12) if step >= 10**-digits), 12)
+    return [round(low + step * number, digits) for number in range(1, count + 1)]
