@@ -108,8 +108,8 @@ class MemoryTool(BetaAbstractMemoryTool):
     @contextmanager
     def _files(self) -> Iterator[Files]:
         try:
-            with self._connection.catalog() as catalog:
-                yield Files(catalog)
+            with self._connection.workspace() as workspace:
+                yield Files(workspace)
         except MemError as error:
             raise ToolError(f"Error: {error}") from error
 

@@ -9,11 +9,11 @@ from memcli.formats import memory_tool_files
 from memcli.formats.documents import write_document
 from memcli.formats.model import Document, Source
 from memcli.operations import curate, write
-from memcli.operations.write_request import LONGEST_KEY, Draft
+from memcli.operations.write_request import LONGEST_KEY, WriteRequest
 from memcli.record.encoding import decode
 from memcli.record.model import Record
 from memcli.store import agent_permissions
-from memcli.store.workspace import Catalog, Entry
+from memcli.store.workspace import Entry, Workspace
 from memcli.sync.matching import is_copy
 from memcli.sync.sources import Sources, as_documents
 
@@ -27,10 +27,10 @@ class File(NamedTuple):
 class Files:
     """For one command."""
 
-    def __init__(self, catalog: Catalog) -> None:
-        self._catalog = catalog
-        entries = [entry for entry in common.live(catalog) if not is_copy(entry.record)]
-        self.at = _imported(catalog, entries)
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        entries = [entry for entry in common.live(workspace) if not is_copy(entry.record)]
+        self.at = _imported(workspace, entries)
         for entry in entries:
             path = entry.record.key
             known = self.at.get(path, File("", []))
@@ -42,7 +42,7 @@ class Files:
         return sorted(name for name in self.at if name == path or name.startswith(f"{path}/"))
 
     def read(self, path: str) -> str:
-        self._catalog.note("read", self.at[path].entries[-1:])
+        self._workspace.note("read", self.at[path].entries[-1:])
         return self.at[path].text
 
     def save(self, path: str, text: str) -> tuple[str, list[str]]:
@@ -50,15 +50,15 @@ class Files:
         if path in self.at:
             self._require_changeable([path])
             record = self.at[path].entries[-1].record
-            written = write.write(self._catalog, _draft(path, text, record))
+            written = write.write(self._workspace, _request(path, text, record))
         else:
             self._require_free(path)
-            written = write.write(self._catalog, _draft(path, text))
+            written = write.write(self._workspace, _request(path, text))
         return memory_tool_files.text_of(written.record), written.masked
 
     def delete(self, path: str) -> None:
         for entry in self._require_changeable(self.under(path)):
-            curate.archive(self._catalog, entry.record.id)
+            curate.archive(self._workspace, entry.record.id)
 
     def move(self, old: str, new: str) -> None:
         """Each record keeps its id, and so its history."""
@@ -67,12 +67,14 @@ class Files:
         for target in targets.values():
             self._require_free(target)
         for record in (entry.record for entry in entries):
-            write.write(self._catalog, _draft(targets[record.key], memory_tool_files.text_of(record), record))
+            write.write(
+                self._workspace, _request(targets[record.key], memory_tool_files.text_of(record), record)
+            )
 
     def _require_free(self, path: str) -> None:
         if len(path) > LONGEST_KEY:
             raise BadInput(f"a path may have at most {LONGEST_KEY} characters")
-        common.refuse_secret_names(self._catalog, path)
+        common.refuse_secret_names(self._workspace, path)
         other = memory_tool_files.in_the_way(path, self.at)
         if path == memory_tool_files.ROOT or (other and other.startswith(f"{path}/")):
             raise BadInput(f"{path} is a directory")
@@ -89,21 +91,21 @@ class Files:
                 )
         entries = [entry for path in paths for entry in self.at[path].entries]
         for entry in entries:
-            agent_permissions.check_change(self._catalog.writer, entry.record, "change")
+            agent_permissions.check_change(self._workspace.writer, entry.record, "change")
         return entries
 
 
-def _draft(path: str, text: str, old: Record | None = None) -> Draft:
+def _request(path: str, text: str, old: Record | None = None) -> WriteRequest:
     body, attributes = memory_tool_files.body_and_attributes(text)
     content_type = "text/markdown" if path.lower().endswith((".md", ".markdown")) else "text/plain"
-    draft = Draft(
+    request = WriteRequest(
         body, path, memory_tool_files.KIND, attributes=attributes, content_type=content_type, force=True
     )
-    return replace(draft, id=old.id, expected_version=old.version or 1) if old else draft
+    return replace(request, id=old.id, expected_version=old.version or 1) if old else request
 
 
-def _imported(catalog: Catalog, entries: list[Entry]) -> dict[str, File]:
-    sources = Sources(catalog, catalog.repo).known
+def _imported(workspace: Workspace, entries: list[Entry]) -> dict[str, File]:
+    sources = Sources(workspace, workspace.repo).known
     by_id = {entry.record.id: entry for entry in entries}
     empty = [Document(source) for source in sources.values() if "empty" in source.spelling]
     filled, _ = as_documents([entry.record for entry in entries], sources)

@@ -12,13 +12,13 @@ from urllib.parse import quote
 from memcli.adapters import common, conditions
 from memcli.errors import BadInput
 from memcli.operations import curate, write
-from memcli.operations.write_request import Draft
+from memcli.operations.write_request import WriteRequest
 from memcli.record.model import Json
 from memcli.record.names import digest
 from memcli.record.validate import check_storable, load_json
 from memcli.search import search
 from memcli.store.filters import Filter
-from memcli.store.workspace import Catalog, Entry
+from memcli.store.workspace import Entry, Workspace
 
 try:
     from langgraph.store import base
@@ -69,27 +69,27 @@ class MemStore(base.BaseStore):
         for op in ops:
             base.validate_op_namespace(op)
         puts = {(op.namespace, op.key): op for op in ops if isinstance(op, base.PutOp)}
-        with self._connection.catalog() as catalog:
-            results = [_answer(catalog, op) for op in ops]
+        with self._connection.workspace() as workspace:
+            results = [_answer(workspace, op) for op in ops]
             for op in puts.values():
-                _put(catalog, op)
+                _put(workspace, op)
         return results
 
     async def abatch(self, ops: Iterable[base.Op]) -> list[base.Result]:
         return await asyncio.to_thread(self.batch, list(ops))
 
 
-def _answer(catalog: Catalog, op: base.Op) -> base.Result:
+def _answer(workspace: Workspace, op: base.Op) -> base.Result:
     if isinstance(op, base.GetOp):
-        found = _items(_holders(catalog, op.namespace, op.key))
-        _note_read(catalog, found, op.refresh_ttl)
+        found = _items(_holders(workspace, op.namespace, op.key))
+        _note_read(workspace, found, op.refresh_ttl)
         return base.Item(**found[0].fields()) if found else None
     if isinstance(op, base.SearchOp):
-        return _search(catalog, op)
+        return _search(workspace, op)
     if isinstance(op, base.ListNamespacesOp):
         namespaces = {
             item.namespace[: op.max_depth]
-            for item in _all_items(catalog)
+            for item in _all_items(workspace)
             if all(conditions.fits(item.namespace, *condition) for condition in op.match_conditions or ())
         }
         return sorted(namespaces)[_page(op)]
@@ -98,30 +98,30 @@ def _answer(catalog: Catalog, op: base.Op) -> base.Result:
     return None
 
 
-def _search(catalog: Catalog, op: base.SearchOp) -> list[base.SearchItem]:
+def _search(workspace: Workspace, op: base.SearchOp) -> list[base.SearchItem]:
     items = [
         item
-        for item in _all_items(catalog)
+        for item in _all_items(workspace)
         if item.namespace[: len(op.namespace_prefix)] == tuple(op.namespace_prefix)
         and all(conditions.satisfies(item.value.get(name), part) for name, part in (op.filter or {}).items())
     ]
     scores: dict[str, float] = {}
     if op.query and op.query.strip():
-        scores = _scores(catalog, op.query, items)
+        scores = _scores(workspace, op.query, items)
         items = [item for item in items if item.entry.record.id in scores]
         items.sort(key=lambda item: -scores[item.entry.record.id])
     page = items[_page(op)]
-    _note_read(catalog, page, op.refresh_ttl)
+    _note_read(workspace, page, op.refresh_ttl)
     return [base.SearchItem(**item.fields(), score=scores.get(item.entry.record.id)) for item in page]
 
 
-def _scores(catalog: Catalog, query: str, items: list[_Stored]) -> dict[str, float]:
+def _scores(workspace: Workspace, query: str, items: list[_Stored]) -> dict[str, float]:
     """By id. Search gives one hit for records with the same text, but each is an item of its own."""
     records = [item.entry.record for item in items if not item.entry.record.attributes.get(_UNINDEXED)]
     texts = {record.id: " ".join(record.body.split()) for record in records}
     if not texts:
         return {}
-    found = search.find(catalog, query, Filter(ids=frozenset(texts)), len(texts), literal=True).found
+    found = search.find(workspace, query, Filter(ids=frozenset(texts)), len(texts), literal=True).found
     by_text = {texts[one.entry.record.id]: one.score for one in found}
     return {record_id: by_text[text] for record_id, text in texts.items() if text in by_text}
 
@@ -132,21 +132,21 @@ def _page(op: base.SearchOp | base.ListNamespacesOp) -> slice:
     return slice(op.offset, op.offset + op.limit)
 
 
-def _note_read(catalog: Catalog, items: list[_Stored], refresh_ttl: bool) -> None:
+def _note_read(workspace: Workspace, items: list[_Stored], refresh_ttl: bool) -> None:
     # A logged read is what extends a record's life. A logged search does not.
-    catalog.note("read" if refresh_ttl else "search", [item.entry for item in items])
+    workspace.note("read" if refresh_ttl else "search", [item.entry for item in items])
 
 
-def _put(catalog: Catalog, op: base.PutOp) -> None:
-    holders = [entry.record for entry in _holders(catalog, op.namespace, op.key)]
+def _put(workspace: Workspace, op: base.PutOp) -> None:
+    holders = [entry.record for entry in _holders(workspace, op.namespace, op.key)]
     if op.value is None:
         for record in holders:
-            curate.archive(catalog, record.id)
+            curate.archive(workspace, record.id)
         return
     if op.ttl is not None and not op.ttl > 0:
         raise BadInput(f"a ttl is a number of minutes above 0, not {op.ttl}")
     key = _key(op.namespace, op.key)
-    common.refuse_secret_names(catalog, *op.namespace, op.key, key)
+    common.refuse_secret_names(workspace, *op.namespace, op.key, key)
     try:
         body = json.dumps(dict(op.value), ensure_ascii=False, allow_nan=False, indent=1) + "\n"
     except (TypeError, ValueError) as error:
@@ -160,7 +160,7 @@ def _put(catalog: Catalog, op: base.PutOp) -> None:
         or (_UNINDEXED in record.attributes and op.index is not False)
         for record in holders
     )
-    draft = Draft(
+    request = WriteRequest(
         body,
         key,
         _KIND,
@@ -170,7 +170,7 @@ def _put(catalog: Catalog, op: base.PutOp) -> None:
         supersedes=[record.id for record in holders] if is_fresh_start else [],
         force=True,
     )
-    if masked := write.write(catalog, draft).masked:
+    if masked := write.write(workspace, request).masked:
         _log.warning("%s: masked %s", key, ", ".join(masked))
 
 
@@ -180,13 +180,13 @@ def _key(namespace: tuple[str, ...], key: str) -> str:
     return whole if len(whole) <= _READABLE_KEY else f"{whole[:_READABLE_KEY]}-{digest(whole, 16)}"
 
 
-def _holders(catalog: Catalog, namespace: tuple[str, ...], key: str) -> list[Entry]:
-    entries = common.live(catalog, "key = ?", _key(namespace, key))
+def _holders(workspace: Workspace, namespace: tuple[str, ...], key: str) -> list[Entry]:
+    entries = common.live(workspace, "key = ?", _key(namespace, key))
     return [entry for entry in entries if entry.record.kind == _KIND]
 
 
-def _all_items(catalog: Catalog) -> list[_Stored]:
-    return _items(common.live(catalog, "key GLOB ?", f"{_ROOT}/*"))
+def _all_items(workspace: Workspace) -> list[_Stored]:
+    return _items(common.live(workspace, "key GLOB ?", f"{_ROOT}/*"))
 
 
 def _items(entries: list[Entry]) -> list[_Stored]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from memcli.agents.known_clients import CLAUDE_CODE
 from memcli.record.model import Json, Writer
 from memcli.report import Reporter, visible
-from memcli.store.workspace import Catalog
+from memcli.store.workspace import Workspace
 
 _MOST_CHARACTERS = 9500  # at 10,000 Claude Code shows the model only a preview
 _POOL_SYNC_SECONDS = 8
@@ -18,22 +18,22 @@ _POOL_SYNC_SECONDS = 8
 def answer(event: str, given: Json, *, pool_sync: bool = False) -> str:
     places = (given.get("cwd"), os.environ.get("CLAUDE_PROJECT_DIR"))
     for place in [place for place in places if isinstance(place, str) and os.path.isdir(place)] or ["."]:
-        catalog = Catalog(Path(place), Reporter(), Writer("agent", CLAUDE_CODE), "hook")
-        if catalog.found_root:
+        workspace = Workspace(Path(place), Reporter(), Writer("agent", CLAUDE_CODE), "hook")
+        if workspace.found_root:
             break
     else:
         return ""
-    with closing(catalog):
+    with closing(workspace):
         if event == "start":
             if pool_sync:
-                _sync_pools(catalog.root)
-            return _fitted(_start(catalog, given.get("source")))
+                _sync_pools(workspace.root)
+            return _fitted(_start(workspace, given.get("source")))
         if event == "prompt" and isinstance(prompt := given.get("prompt"), str):
-            return _fitted(_relevant(catalog, prompt.encode(errors="replace").decode()))
+            return _fitted(_relevant(workspace, prompt.encode(errors="replace").decode()))
         if event == "end" and isinstance(transcript := given.get("transcript_path"), str):
             from memcli.upkeep import learn
 
-            learn.queue_transcript(catalog, Path(transcript).expanduser())
+            learn.queue_transcript(workspace, Path(transcript).expanduser())
     return ""
 
 
@@ -62,16 +62,16 @@ def _sync_pools(root: Path) -> None:
         )
 
 
-def _start(catalog: Catalog, source: object) -> str:
+def _start(workspace: Workspace, source: object) -> str:
     from memcli.search import brief
 
-    text = brief.brief(catalog, everything_new=source in ("compact", "clear")).text
+    text = brief.brief(workspace, everything_new=source in ("compact", "clear")).text
     return text and f"From the team's memory (mem):\n\n{text}"
 
 
-def _relevant(catalog: Catalog, prompt: str) -> str:
+def _relevant(workspace: Workspace, prompt: str) -> str:
     from memcli.agents.loaded_files import Loaded
     from memcli.search import recall
 
-    loaded = cache(lambda: Loaded(catalog.start))  # most prompts match nothing, and need no file read
-    return recall.relevant(catalog, prompt, lambda body, line: loaded().holds(body))
+    loaded = cache(lambda: Loaded(workspace.start))  # most prompts match nothing, and need no file read
+    return recall.relevant(workspace, prompt, lambda body, line: loaded().holds(body))

@@ -17,7 +17,7 @@ from memcli.agents import mcp_results
 from memcli.errors import MemError
 from memcli.operations.connection import DEFAULT_BUDGET, Connection
 from memcli.operations.read import FILTER_NAMES
-from memcli.operations.write_request import draft_of
+from memcli.operations.write_request import request_of
 from memcli.record.model import Writer
 from memcli.record.secrets.scan import masked
 from memcli.search.brief import DEFAULT_BUDGET as BRIEF_BUDGET
@@ -105,7 +105,7 @@ A second write under a key supersedes the first; events and decisions append. To
 path is the files, folders or globs that it is about. attributes may hold mem.importance (0-1), mem.ttl (30d). \
 document, a whole record file, can stand for body. conflicts lists ids that this may contradict."""
         with calling(context, changes=True) as connection:
-            draft = draft_of(
+            request = request_of(
                 body=body,
                 document=document,
                 key=key,
@@ -123,7 +123,7 @@ document, a whole record file, can stand for body. conflicts lists ids that this
                 id=id,
                 expected_version=expected_version,
             )
-            return mcp_results.Written(**connection.write(draft))
+            return mcp_results.Written(**connection.write(request))
 
     @server.tool(annotations=_READS)
     def read(context: Context, key: str | None = None, id: str | None = None) -> mcp_results.Memory:

@@ -12,9 +12,9 @@ from memcli.disk.locations import find_root
 from memcli.disk.store_folder import STORE_NAME
 from memcli.errors import BadInput, Problem, notice
 from memcli.formats.registry import claimant
-from memcli.pools.history_check import breaches
+from memcli.pools.history_check import role_violations
 from memcli.report import Reporter
-from memcli.store.workspace import Catalog
+from memcli.store.workspace import Workspace
 from memcli.sync.sources import Sources
 
 _RECORDS = f"{STORE_NAME}/records/"
@@ -24,10 +24,10 @@ def find_problems(start: Path, reporter: Reporter, *, staged: bool = False) -> l
     """The problems of the store that `start` sees. Paths in a git repo are from its top."""
     start = start.resolve()
     if not staged:
-        catalog = Catalog(start, reporter)
-        catalog.sees_pools = False  # each is checked in its own repository
-        found = _in_store(catalog) + _drift(catalog) + breaches(catalog.root)
-        return _from_top(catalog.root, found + _left_unstaged(catalog.root))
+        workspace = Workspace(start, reporter)
+        workspace.sees_pools = False  # each is checked in its own repository
+        found = _in_store(workspace) + _drift(workspace) + role_violations(workspace.root)
+        return _from_top(workspace.root, found + _left_unstaged(workspace.root))
     commit = git_history.staged(git_history.top_of(start))
     return [
         problem
@@ -36,19 +36,19 @@ def find_problems(start: Path, reporter: Reporter, *, staged: bool = False) -> l
     ]
 
 
-def _in_store(catalog: Catalog, record_files: set[str] | None = None) -> list[Problem]:
+def _in_store(workspace: Workspace, record_files: set[str] | None = None) -> list[Problem]:
     return (
-        check_records(catalog, record_files)
-        + leaks(catalog, record_files)
-        + Sources(catalog, catalog.repo).problems
+        check_records(workspace, record_files)
+        + leaks(workspace, record_files)
+        + Sources(workspace, workspace.repo).problems
     )
 
 
-def _drift(catalog: Catalog) -> list[Problem]:
+def _drift(workspace: Workspace) -> list[Problem]:
     from memcli.sync.sync_plan import drift
 
     # Sync also names the store's broken files, which `_in_store` has judged.
-    return [problem for problem in drift(catalog) if not problem.path.startswith(f"{STORE_NAME}/")]
+    return [problem for problem in drift(workspace) if not problem.path.startswith(f"{STORE_NAME}/")]
 
 
 def _roots(start: Path, commit: git_history.Staged) -> list[Path]:
@@ -63,15 +63,15 @@ def _in_commit(snapshot: Snapshot, reporter: Reporter) -> list[Problem]:
     touched = snapshot.touched
     store_touched = any(path.startswith(f"{STORE_NAME}/") for path in touched)
     try:
-        with snapshot.catalog(reporter) as catalog:
-            imported = {path for outside, path in Sources(catalog, catalog.repo).known if not outside}
+        with snapshot.workspace(reporter) as workspace:
+            imported = {path for outside, path in Sources(workspace, workspace.repo).known if not outside}
             if not store_touched and not _agent_files(touched, imported):
                 return []
             record_files = {path.removeprefix(_RECORDS) for path in touched if path.startswith(_RECORDS)}
-            snapshot.write_out(catalog.root, _agent_files(snapshot.files, imported))
-            found = [problem for problem in _in_store(catalog, record_files) if problem.path in touched]
+            snapshot.write_out(workspace.root, _agent_files(snapshot.files, imported))
+            found = [problem for problem in _in_store(workspace, record_files) if problem.path in touched]
             # A change to the store can leave any agent file behind.
-            behind = [problem for problem in _drift(catalog) if store_touched or problem.path in touched]
+            behind = [problem for problem in _drift(workspace) if store_touched or problem.path in touched]
             # The copy is outside git, so sync cannot tell there which files it would never create.
             ignored = git.ignored(snapshot.root, [problem.path for problem in behind if problem.path])
             return found + [

@@ -8,28 +8,28 @@ from memcli.errors import BadInput, Problem
 from memcli.formats.model import home_of
 from memcli.record import limits
 from memcli.record.secrets.record_files import locate
-from memcli.store.allowed_secrets import scrubber_for
-from memcli.store.workspace import Catalog
+from memcli.store.allowed_secrets import masker_for
+from memcli.store.workspace import Workspace
 from memcli.sync.destination import existing
 from memcli.sync.imported_secrets import secrets_in
 
 
-def leaks(catalog: Catalog, files: set[str] | None = None) -> list[Problem]:
+def leaks(workspace: Workspace, files: set[str] | None = None) -> list[Problem]:
     """With `files`, which are names under the repo's records/, only those are read."""
-    scrubbers = {shelf: scrubber_for(shelf) for shelf in catalog.shelves}
+    maskers = {store: masker_for(store) for store in workspace.stores}
 
     @cache
     def in_agent_file(path: str) -> set[str]:
         try:
-            return secrets_in(existing(catalog.root, path) or b"")
+            return secrets_in(existing(workspace.root, path) or b"")
         except BadInput:
             return set()
 
     problems = []
-    for entry in catalog.entries() if files is None else entries_in(catalog, files):
+    for entry in workspace.entries() if files is None else entries_in(workspace, files):
         try:
-            data = read_bytes(entry.shelf.folder.record_path(entry.file), limits.RECORD_BYTES)
-            located = locate(scrubbers[entry.shelf], entry.record, data)
+            data = read_bytes(entry.store.folder.record_path(entry.file), limits.RECORD_BYTES)
+            located = locate(maskers[entry.store], entry.record, data)
         except BadInput as error:  # it has changed since the index was refreshed
             problems.append(error.at(entry.path))
             continue

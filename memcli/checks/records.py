@@ -5,19 +5,19 @@ import os
 
 from memcli.errors import Problem, notice
 from memcli.record.conflict_markers import has_conflict_markers
-from memcli.store.health import Vitality
+from memcli.store.health import Health
 from memcli.store.lookup import contested_keys
 from memcli.store.merge_conflicts import late_edits
-from memcli.store.workspace import Catalog, Entry
+from memcli.store.workspace import Entry, Workspace
 
 
-def check_records(catalog: Catalog, files: set[str] | None = None) -> list[Problem]:
+def check_records(workspace: Workspace, files: set[str] | None = None) -> list[Problem]:
     """With `files`, which are names under the repo's records/, only the records that bear on those are read."""
-    catalog.refresh(warn=False)
-    entries = catalog.entries() if files is None else _with_relatives(catalog, files)
+    workspace.refresh(warn=False)
+    entries = workspace.entries() if files is None else _with_relatives(workspace, files)
     return [
-        *catalog.problems(),
-        *_copied(catalog, entries, files or set()),
+        *workspace.problems(),
+        *_copied(workspace, entries, files or set()),
         *(
             Problem(entry.path, "the text holds merge conflict markers; `mem resolve` settles them")
             for entry in entries
@@ -39,33 +39,33 @@ def check_records(catalog: Catalog, files: set[str] | None = None) -> list[Probl
             for entry in entries
             if entry.state == "erased"
         ),
-        *_stale(catalog, entries if files is None else []),
-        *_edited_after_retirement(catalog, entries if files is None else []),
+        *_stale(workspace, entries if files is None else []),
+        *_edited_after_retirement(workspace, entries if files is None else []),
     ]
 
 
-def entries_in(catalog: Catalog, files: set[str]) -> list[Entry]:
+def entries_in(workspace: Workspace, files: set[str]) -> list[Entry]:
     """The records in these files of the repo's store."""
-    return catalog.having("row", _rows(catalog, files), catalog.repo)
+    return workspace.having("row", _rows(workspace, files), workspace.repo)
 
 
-def _rows(catalog: Catalog, files: set[str]) -> list[int]:
-    listing = catalog.repo.index.query("SELECT row, name FROM files")
+def _rows(workspace: Workspace, files: set[str]) -> list[int]:
+    listing = workspace.repo.index.query("SELECT row, name FROM files")
     return [row for row, name in listing if os.fsdecode(name) in files]
 
 
-def _with_relatives(catalog: Catalog, files: set[str]) -> list[Entry]:
+def _with_relatives(workspace: Workspace, files: set[str]) -> list[Entry]:
     """The records in these files, those under the same keys, and those that supersede them."""
-    rows = _rows(catalog, files)
+    rows = _rows(workspace, files)
     chosen = "FROM records WHERE row IN (SELECT value FROM json_each(?1))"
     where = f"key IN (SELECT key {chosen}) OR row IN (SELECT row FROM retirements WHERE old IN (SELECT id {chosen}))"
-    return catalog.entries(where, [json.dumps(rows)], [catalog.repo])
+    return workspace.entries(where, [json.dumps(rows)], [workspace.repo])
 
 
-def _copied(catalog: Catalog, entries: list[Entry], files: set[str]) -> list[Problem]:
+def _copied(workspace: Workspace, entries: list[Entry], files: set[str]) -> list[Problem]:
     """Of two files with one id the index faults the lesser, but it may be the other that is new."""
     copies = (
-        catalog.repo.index.query("SELECT id, name FROM records JOIN files USING (row) WHERE is_copy")
+        workspace.repo.index.query("SELECT id, name FROM records JOIN files USING (row) WHERE is_copy")
         if files
         else []
     )
@@ -77,23 +77,23 @@ def _copied(catalog: Catalog, entries: list[Entry], files: set[str]) -> list[Pro
     ]
 
 
-def _edited_after_retirement(catalog: Catalog, entries: list[Entry]) -> list[Problem]:
+def _edited_after_retirement(workspace: Workspace, entries: list[Entry]) -> list[Problem]:
     return [
         notice(
             entry.path,
             f"this record is {entry.state}, so its last edit is not in force; `mem resolve` shows it",
         )
-        for entry in late_edits(catalog.repo, entries)
+        for entry in late_edits(workspace.repo, entries)
     ]
 
 
-def _stale(catalog: Catalog, entries: list[Entry]) -> list[Problem]:
-    vitality = Vitality(catalog)
+def _stale(workspace: Workspace, entries: list[Entry]) -> list[Problem]:
+    health = Health(workspace)
     return [
         notice(
             entry.path,
             f"{entry.record.key} is stale: {', '.join(changed)} changed; `mem confirm` says that it still holds",
         )
         for entry in entries
-        if entry.state == "live" and (changed := vitality.stale(entry))
+        if entry.state == "live" and (changed := health.stale(entry))
     ]

@@ -17,8 +17,8 @@ from memcli.record import limits
 from memcli.report import Reporter
 from memcli.store import environment
 from memcli.store.index.database import Index
-from memcli.store.memory_store import Shelf
-from memcli.store.workspace import Catalog
+from memcli.store.memory_store import MemoryStore
+from memcli.store.workspace import Workspace
 
 CONFIG = f"{STORE_NAME}/config.toml"
 
@@ -37,8 +37,8 @@ class Snapshot:
         self._unlike_disk = _below(prefix, staged.unlike_disk)
 
     @contextmanager
-    def catalog(self, reporter: Reporter) -> Iterator[Catalog]:
-        """A catalog whose root is a temporary folder. Agent files are there once `write_out` has put them."""
+    def workspace(self, reporter: Reporter) -> Iterator[Workspace]:
+        """A workspace whose root is a temporary folder. Agent files are there once `write_out` has put them."""
         real = Folder(self.root / STORE_NAME)
         names = _below(f"{STORE_NAME}/", self.files)
         differing = names & _below(f"{STORE_NAME}/", self._unlike_disk)
@@ -47,8 +47,8 @@ class Snapshot:
             (copy / STORE_NAME / "records").mkdir(parents=True)
             self.write_out(copy, [CONFIG, *(f"{STORE_NAME}/{name}" for name in differing)])
             folder = _StagedFolder(copy / STORE_NAME, real, names, names - differing - {"config.toml"})
-            with closing(_StagedCatalog(folder, real, reporter)) as catalog:
-                yield catalog
+            with closing(_StagedWorkspace(folder, real, reporter)) as workspace:
+                yield workspace
 
     def write_out(self, copy: Path, paths: Iterable[str]) -> None:
         """Put these files, where they are staged, below `copy`."""
@@ -105,18 +105,18 @@ class _StagedFolder(Folder):
         } | super().record_stamps()
 
 
-class _StagedCatalog(Catalog):
+class _StagedWorkspace(Workspace):
     def __init__(self, folder: Folder, real: Folder, reporter: Reporter) -> None:
         super().__init__(folder.path.parent, reporter)
         self._real = real
         self.sees_pools = False
-        self._repo = Shelf("repo", folder, reporter)
+        self._repo = MemoryStore("repo", folder, reporter)
         # No commit holds the user's own store.
-        self.user = Shelf("private", Folder(folder.path / "local" / "private"), reporter)
+        self.user = MemoryStore("private", Folder(folder.path / "local" / "private"), reporter)
 
     def refresh(self, *, warn: bool = True) -> None:
         # Not before it is needed: most commits touch no memory, and need no index.
-        if not self.shelves and self._real.exists():
+        if not self.stores and self._real.exists():
             with closing(Index(self._real, self.reporter)) as index:
                 self.repo.index.start_from(index)
         super().refresh(warn=False)

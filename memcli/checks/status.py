@@ -4,36 +4,36 @@ from collections import Counter
 
 from memcli.operations import audit
 from memcli.record.model import Json
-from memcli.store.health import Vitality
+from memcli.store.health import Health
 from memcli.store.lookup import contested_keys
-from memcli.store.workspace import Catalog
+from memcli.store.workspace import Workspace
 from memcli.sync.sync_plan import drift, is_unmerged
 from memcli.upkeep.dedup import whole_store
 from memcli.upkeep.proposals import count_waiting
 
 
-def status(catalog: Catalog) -> Json:
-    catalog.refresh(warn=False)
-    entries = [entry for entry in catalog.entries() if entry.state != "erased"]
+def status(workspace: Workspace) -> Json:
+    workspace.refresh(warn=False)
+    entries = [entry for entry in workspace.entries() if entry.state != "erased"]
     live = [entry for entry in entries if entry.state == "live"]
-    vitality = Vitality(catalog)
-    pairs = whole_store.find(catalog)
-    verdict = audit.verify(catalog, catalog.repo)
-    behind = drift(catalog)
+    health = Health(workspace)
+    pairs = whole_store.find(workspace)
+    verdict = audit.verify(workspace, workspace.repo)
+    behind = drift(workspace)
     return {
         "live": len(live),
         "kinds": dict(Counter(entry.record.kind for entry in live).most_common()),
-        "stores": dict(Counter(entry.shelf.name for entry in live)),
+        "stores": dict(Counter(entry.store.name for entry in live)),
         "retired": dict(Counter(entry.state for entry in entries if entry.state != "live")),
         "pinned": sum(entry.record.pinned for entry in live),
         "strength": dict.fromkeys(("strong", "fading", "nearly_archived"), 0)
-        | Counter(vitality.band(entry).replace(" ", "_") for entry in live),
-        "stale": [entry.record.key for entry in live if vitality.stale(entry)],
+        | Counter(health.band(entry).replace(" ", "_") for entry in live),
+        "stale": [entry.record.key for entry in live if health.stale(entry)],
         "conflicts": [[entry.record.key for entry in rivals] for rivals in contested_keys(live)]
         + _keys(pairs, "conflict"),
         "duplicates": _keys(pairs, "duplicate"),
-        "proposals": count_waiting(catalog),
-        "broken": len(catalog.problems()),
+        "proposals": count_waiting(workspace),
+        "broken": len(workspace.problems()),
         "unmerged": sorted({problem.path for problem in behind if is_unmerged(problem)}),
         "drift": sorted({problem.path for problem in behind if problem.path and not is_unmerged(problem)}),
         "log": {"verdict": verdict.word, "events": verdict.events},

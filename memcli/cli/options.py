@@ -15,34 +15,34 @@ from memcli.record.kinds import KINDS
 
 if TYPE_CHECKING:
     from memcli.store.filters import Filter
-    from memcli.store.workspace import Catalog
+    from memcli.store.workspace import Workspace
 
 # A shell expands, and zsh evaluates, what is offered to it.
 _PLAIN_KEY = re.compile(r"[\w./@+-]+")
 
 
-def open_catalog(as_of: str | None = None, valid_at: str | None = None) -> "Catalog":
-    from memcli.store.workspace import Catalog
+def open_workspace(as_of: str | None = None, valid_at: str | None = None) -> "Workspace":
+    from memcli.store.workspace import Workspace
 
-    catalog = Catalog(Path.cwd(), TerminalReporter())
+    workspace = Workspace(Path.cwd(), TerminalReporter())
     if as_of or valid_at:
         from memcli.record.times import last_moment
         from memcli.store.as_of import Past
 
-        Past(catalog, *(last_moment(text) if text else None for text in (as_of, valid_at))).install()
-    return catalog
+        Past(workspace, *(last_moment(text) if text else None for text in (as_of, valid_at))).install()
+    return workspace
 
 
-def cited(catalog: "Catalog", typed: str) -> dict[str, object]:
+def cited(workspace: "Workspace", typed: str) -> dict[str, object]:
     from memcli.store.citations import Code, Span
 
     span = Span.parse(typed)
-    return Code(catalog.root).cite(span._replace(path=repo_path(catalog, span.path)))
+    return Code(workspace.root).cite(span._replace(path=repo_path(workspace, span.path)))
 
 
-def repo_path(catalog: "Catalog", typed: str) -> str:
+def repo_path(workspace: "Workspace", typed: str) -> str:
     """A path as typed in a subfolder, from the repo's root. One that exists only from the root is kept."""
-    root = catalog.found_root
+    root = workspace.found_root
     if not typed:
         return typed
     if root is None or (not os.path.lexists(typed) and os.path.lexists(root / typed.partition("/")[0])):
@@ -53,7 +53,7 @@ def repo_path(catalog: "Catalog", typed: str) -> str:
 
 
 def filter_of(
-    catalog: "Catalog",
+    workspace: "Workspace",
     kind: list[str] | None,
     tag: list[str] | None,
     path: str | None,
@@ -63,14 +63,14 @@ def filter_of(
 ) -> "Filter":
     from memcli.operations import read
 
-    return read.filter_of(catalog, kind, tag, path and repo_path(catalog, path), writer, since, until)
+    return read.filter_of(workspace, kind, tag, path and repo_path(workspace, path), writer, since, until)
 
 
 def _complete_key(incomplete: str) -> list[str]:
     with suppress(MemError, OSError):
-        catalog = open_catalog()
-        catalog.refresh(warn=False)
-        entries = catalog.entries("key >= ? AND key < ?", [incomplete, incomplete + "\U0010ffff"])
+        workspace = open_workspace()
+        workspace.refresh(warn=False)
+        entries = workspace.entries("key >= ? AND key < ?", [incomplete, incomplete + "\U0010ffff"])
         return sorted({entry.record.key for entry in entries if _PLAIN_KEY.fullmatch(entry.record.key)})
     return []
 

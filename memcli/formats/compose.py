@@ -99,8 +99,8 @@ def _unportable(paths: Collection[str]) -> Iterator[Problem]:
     for path in paths:
         if not is_portable(path):
             yield notice(path, "Windows cannot use this name")
-        if (twin := first.setdefault(folded(path), path)) != path:
-            yield notice(path, f"Windows or macOS takes this and {twin} for one file")
+        if (duplicate := first.setdefault(folded(path), path)) != path:
+            yield notice(path, f"Windows or macOS takes this and {duplicate} for one file")
 
 
 def references(document: Document) -> Iterator[str]:

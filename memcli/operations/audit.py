@@ -11,8 +11,8 @@ from memcli.store.audit import verify as verifier
 from memcli.store.audit.event import SHORT
 from memcli.store.audit.verify import Verdict
 from memcli.store.hand_edits import hand_edits, record_states
-from memcli.store.memory_store import Shelf
-from memcli.store.workspace import Catalog
+from memcli.store.memory_store import MemoryStore
+from memcli.store.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -25,14 +25,14 @@ class LogFilter:
     with_reads: bool = False
 
 
-def log(catalog: Catalog, shelf: Shelf, wanted: LogFilter) -> list[Json]:
+def log(workspace: Workspace, store: MemoryStore, wanted: LogFilter) -> list[Json]:
     """The events, latest first, each with its hash."""
-    catalog.refresh()
-    events = [{"hash": name, **event.to_json()} for name, event in reversed(shelf.log.read()[0].items())]
+    workspace.refresh()
+    events = [{"hash": name, **event.to_json()} for name, event in reversed(store.log.read()[0].items())]
     if wanted.with_reads or wanted.operation in ("read", "search", "use"):
-        local = [_as_event(entry) for entry in reads.entries(shelf.folder) if entry["operation"] != "sent"]
+        local = [_as_event(entry) for entry in reads.entries(store.folder) if entry["operation"] != "sent"]
         events = sorted([*reversed(local), *events], key=lambda event: timestamp(event["time"]), reverse=True)
-    ids = wanted.record and _ids_meant_by(catalog, wanted.record)
+    ids = wanted.record and _ids_meant_by(workspace, wanted.record)
     return [
         event
         for event in events
@@ -57,42 +57,42 @@ def _as_event(entry: Json) -> Json:
     }
 
 
-def _ids_meant_by(catalog: Catalog, reference: str) -> set[str]:
+def _ids_meant_by(workspace: Workspace, reference: str) -> set[str]:
     try:
-        return {entry.record.id for entry in lookup.candidates(catalog, reference)}
+        return {entry.record.id for entry in lookup.candidates(workspace, reference)}
     except NotFound:
         return {reference}  # an erased record is known by its id alone
 
 
-def verify(catalog: Catalog, shelf: Shelf, against: str | None = None) -> Verdict:
+def verify(workspace: Workspace, store: MemoryStore, against: str | None = None) -> Verdict:
     # Taking the lock finishes what a killed writer left; a read-only checkout has nothing of that kind.
-    with catalog.changing(*([shelf] if pending.waiting(shelf.log) else [])):
-        return verifier.verify(shelf.log, record_states(catalog, shelf), shelf.shown_folder, against)
+    with workspace.changing(*([store] if pending.waiting(store.log) else [])):
+        return verifier.verify(store.log, record_states(workspace, store), store.shown_folder, against)
 
 
 def accept(
-    catalog: Catalog, shelf: Shelf, named: list[str], against: str | None = None
+    workspace: Workspace, store: MemoryStore, named: list[str], against: str | None = None
 ) -> tuple[list[str], int]:
     """Put on the record that these faults, or all, are known. Gives them, and the number of hand edits logged."""
-    with catalog.changing(shelf):
-        states = record_states(catalog, shelf)
-        faulty = verifier.verify(shelf.log, states, shelf.shown_folder, against).faulty
+    with workspace.changing(store):
+        states = record_states(workspace, store)
+        faulty = verifier.verify(store.log, states, store.shown_folder, against).faulty
         if unknown := [start for start in named if not any(name.startswith(start) for name in faulty)]:
             raise BadInput(f"no event that fails starts with {unknown[0]}", "`mem audit verify` names them.")
         chosen = sorted(name for name in faulty if not named or name.startswith(tuple(named)))
-        touches = [] if named else hand_edits(shelf, states)
+        touches = [] if named else hand_edits(store, states)
         if chosen or touches:
-            shelf.log.append(
-                replace(catalog.event("accept"), records=touches, excuses=[name[:SHORT] for name in chosen])
+            store.log.append(
+                replace(workspace.event("accept"), records=touches, excuses=[name[:SHORT] for name in chosen])
             )
         return chosen, len(touches)
 
 
-def prune(catalog: Catalog, shelf: Shelf, days: int, *, dry_run: bool) -> int:
+def prune(workspace: Workspace, store: MemoryStore, days: int, *, dry_run: bool) -> int:
     if days < retention.LEAST_DAYS:
         raise BadInput(f"events are kept for at least {retention.LEAST_DAYS} days")
-    with catalog.changing(*([] if dry_run else [shelf])):
-        old = retention.prunable(shelf.log.read()[0], catalog.now, days)
+    with workspace.changing(*([] if dry_run else [store])):
+        old = retention.prunable(store.log.read()[0], workspace.now, days)
         if old and not dry_run:
-            retention.prune(shelf.log, old, record_states(catalog, shelf), catalog.event("prune"))
+            retention.prune(store.log, old, record_states(workspace, store), workspace.event("prune"))
         return len(old)

@@ -8,14 +8,14 @@ from pathlib import Path
 
 from memcli.errors import BadInput, Problem
 from memcli.operations import curate, read, write
-from memcli.operations.write_request import Draft
+from memcli.operations.write_request import WriteRequest
 from memcli.record.model import Json, Writer
 from memcli.record.times import moment
 from memcli.report import Reporter
 from memcli.search import brief, search
 from memcli.search.budget import page_within
-from memcli.store.health import Vitality
-from memcli.store.workspace import Catalog
+from memcli.store.health import Health
+from memcli.store.workspace import Workspace
 
 DEFAULT_BUDGET = 8000  # tokens; Claude Code cuts a tool's result at 25,000
 
@@ -34,32 +34,32 @@ class Connection:
     def __init__(self, start: Path, writer: Writer, source: str) -> None:
         self._start, self._writer, self._source = start, writer, source
         self._notices, self._turn = _Notices(), threading.RLock()
-        self._catalog: Catalog | None = None
+        self._workspace: Workspace | None = None
 
     @contextmanager
-    def catalog(self) -> Iterator[Catalog]:
+    def workspace(self) -> Iterator[Workspace]:
         with self._turn:
-            if self._catalog is None or self._catalog.found_root is None:  # `mem init` may have run since
-                self._catalog = Catalog(self._start, self._notices, self._writer, self._source)
-                self._catalog.is_limited = self._writer.type != "human"
+            if self._workspace is None or self._workspace.found_root is None:  # `mem init` may have run since
+                self._workspace = Workspace(self._start, self._notices, self._writer, self._source)
+                self._workspace.is_limited = self._writer.type != "human"
             self._notices.said.clear()
-            yield self._catalog
+            yield self._workspace
 
-    def write(self, draft: Draft) -> Json:
-        with self.catalog() as catalog:
-            written = write.write(catalog, draft)
+    def write(self, request: WriteRequest) -> Json:
+        with self.workspace() as workspace:
+            written = write.write(workspace, request)
             return written.to_json() | ({"notices": list(self._notices.said)} if self._notices.said else {})
 
     def read(self, reference: str) -> Json:
-        with self.catalog() as catalog:
-            return read.read(catalog, reference)[1]
+        with self.workspace() as workspace:
+            return read.read(workspace, reference)[1]
 
     def list(self, filters: Json, *, archived: bool, limit: int, cursor: str | None, budget: int) -> Json:
         """The cursor is the place of the last result, so that writes between two pages shift nothing."""
         if limit < 1:
             raise BadInput("the limit must be at least 1")
-        with self.catalog() as catalog:
-            entries = read.listing(catalog, read.filter_of(catalog, **filters), archived=archived)
+        with self.workspace() as workspace:
+            entries = read.listing(workspace, read.filter_of(workspace, **filters), archived=archived)
             rest = entries
             if cursor:
                 try:
@@ -67,8 +67,8 @@ class Connection:
                     rest = [entry for entry in entries if read.listing_order(entry) > after]
                 except (ValueError, TypeError):
                     raise BadInput("this is not a cursor that list gave") from None
-            vitality = Vitality(catalog)
-            page = page_within([vitality.described(entry) for entry in rest[:limit]], budget)
+            health = Health(workspace)
+            page = page_within([health.described(entry) for entry in rest[:limit]], budget)
             place = (
                 json.dumps(read.listing_order(rest[len(page) - 1])).encode().hex()
                 if len(page) < len(rest)
@@ -79,9 +79,9 @@ class Connection:
     def search(self, query: str, filters: Json, *, limit: int, offset: int, budget: int) -> Json:
         if offset < 0 or limit < 1:
             raise BadInput("the limit must be at least 1, and the offset at least 0")
-        with self.catalog() as catalog:
-            wanted = read.filter_of(catalog, **filters)
-            hits = search.search(catalog, query, wanted, offset + limit + 1).hits()[offset:]
+        with self.workspace() as workspace:
+            wanted = read.filter_of(workspace, **filters)
+            hits = search.search(workspace, query, wanted, offset + limit + 1).hits()[offset:]
         unasked = ("why", "snippet")
         page = page_within(
             [{k: v for k, v in hit.to_json().items() if k not in unasked} for hit in hits[:limit]], budget
@@ -89,10 +89,10 @@ class Connection:
         return {"results": page, "next_offset": offset + len(page) if len(page) < len(hits) else None}
 
     def archive(self, reference: str) -> Json:
-        with self.catalog() as catalog:
-            return read.described(catalog, curate.archive(catalog, reference))
+        with self.workspace() as workspace:
+            return read.described(workspace, curate.archive(workspace, reference))
 
     def brief(self, path: str | None, since: str | None, budget: int) -> Json:
-        with self.catalog() as catalog:
-            result = brief.brief(catalog, path=path, since=moment(since) if since else None, budget=budget)
+        with self.workspace() as workspace:
+            result = brief.brief(workspace, path=path, since=moment(since) if since else None, budget=budget)
             return {"text": result.text, "left_out": result.left_out}

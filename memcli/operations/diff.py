@@ -13,7 +13,7 @@ from memcli.record import times
 from memcli.record.model import Record, as_list
 from memcli.record.names import id_as_name
 from memcli.store.filters import Filter
-from memcli.store.workspace import Catalog, Entry
+from memcli.store.workspace import Entry, Workspace
 
 What = Literal["added", "changed", "restored", "superseded", "archived", "removed"]
 
@@ -25,39 +25,39 @@ class Difference(NamedTuple):
     file_changed: bool = True
 
 
-def narrowed_since(catalog: Catalog, wanted: Filter, since: str | None) -> Filter:
+def narrowed_since(workspace: Workspace, wanted: Filter, since: str | None) -> Filter:
     """The filter, kept to what is newer than a date, an age or a commit."""
     if since is None:
         return wanted
-    if re.fullmatch(f"{times.INSTANT}|{times.DURATION}", since, re.ASCII) and not _is_hash(catalog, since):
+    if re.fullmatch(f"{times.INSTANT}|{times.DURATION}", since, re.ASCII) and not _is_hash(workspace, since):
         return replace(wanted, since=times.moment(since))
-    if git.work_tree(catalog.start) is None or not _commit_named(catalog, since):
+    if git.work_tree(workspace.start) is None or not _commit_named(workspace, since):
         raise BadInput(
             f"{since!r} is not a date, an age or a commit",
-            f"Write it as 2026-03-31, 7d or origin/main. {_fetch_hint(catalog.start)}".strip(),
+            f"Write it as 2026-03-31, 7d or origin/main. {_fetch_hint(workspace.start)}".strip(),
         )
-    found = differences(catalog, since)
+    found = differences(workspace, since)
     return replace(wanted, ids=frozenset(one.record.id for one in found if one.file_changed))
 
 
-def differences(catalog: Catalog, reference: str) -> list[Difference]:
+def differences(workspace: Workspace, reference: str) -> list[Difference]:
     """As a pull request shows them: what the other branch did after the two parted is left out."""
-    top = git_history.top_of(catalog.root)
+    top = git_history.top_of(workspace.root)
     commit = git_history.commit_named(top, reference)
     if commit is None:
         raise BadInput(f"git knows no commit {reference!r}", _fetch_hint(top))
-    catalog.refresh()
-    store = catalog.repo.folder.path.relative_to(top).as_posix()
+    workspace.refresh()
+    folder = workspace.repo.folder.path.relative_to(top).as_posix()
     changed = git_history.changed_since(
-        top, git_history.fork_point(top, commit), [f"{store}/records", f"{store}/archived"]
+        top, git_history.fork_point(top, commit), [f"{folder}/records", f"{folder}/archived"]
     )
     files, markers = (
         {path.removeprefix(prefix): blob for path, blob in changed.items() if path.startswith(prefix)}
-        for prefix in (f"{store}/records/", f"{store}/archived/")
+        for prefix in (f"{folder}/records/", f"{folder}/archived/")
     )
     before = _parsed(top, [blob for name, blob in files.items() if blob and is_record_name(Path(name).name)])
-    toggled = {name for name, blob in markers.items() if (blob is None) == (name in catalog.repo.archived)}
-    entries = {entry.record.id: entry for entry in catalog.entries(shelves=[catalog.repo])}
+    toggled = {name for name, blob in markers.items() if (blob is None) == (name in workspace.repo.archived)}
+    entries = {entry.record.id: entry for entry in workspace.entries(stores=[workspace.repo])}
     found: dict[str, Difference] = {}
     for id_, entry in entries.items():
         old = before.get(id_) if entry.file in files else entry.record
@@ -97,13 +97,13 @@ def _parsed(top: Path, blobs: list[git_history.Blob]) -> dict[str, Record]:
     return {record.id: record for record in records}
 
 
-def _is_hash(catalog: Catalog, text: str) -> bool:
+def _is_hash(workspace: Workspace, text: str) -> bool:
     """A short hash such as 482913d also reads as a number of days."""
-    return bool(re.fullmatch(r"\d{6,}d", text) and _commit_named(catalog, text))
+    return bool(re.fullmatch(r"\d{6,}d", text) and _commit_named(workspace, text))
 
 
-def _commit_named(catalog: Catalog, reference: str) -> str | None:
-    return git_history.commit_named(catalog.start, reference)
+def _commit_named(workspace: Workspace, reference: str) -> str | None:
+    return git_history.commit_named(workspace.start, reference)
 
 
 def _fetch_hint(folder: Path) -> str:

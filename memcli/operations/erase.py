@@ -15,18 +15,18 @@ from memcli.record.model import Json, Record
 from memcli.record.names import id_as_name
 from memcli.search.meaning.models import VECTOR_CACHE
 from memcli.store import lookup
-from memcli.store.memory_store import Change, Shelf
+from memcli.store.memory_store import Change, MemoryStore
 from memcli.store.versions import lineage
-from memcli.store.workspace import Catalog, Entry
+from memcli.store.workspace import Entry, Workspace
 from memcli.sync.destination import existing
 from memcli.sync.detect import detect
 from memcli.sync.managed_block import block
 from memcli.sync.matching import is_copy, match, text_below_heading
 from memcli.sync.settings import Settings
-from memcli.sync.sync import shelves_to_sync, write_changes
+from memcli.sync.sync import stores_to_sync, write_changes
 from memcli.sync.sync_plan import FileChange
 from memcli.sync.target_files import read_files
-from memcli.sync.transaction import OUT, Ledger
+from memcli.sync.transaction import OUT, Transaction
 from memcli.upkeep import proposals
 
 _WORDS_THAT_IDENTIFY = 3  # a shorter text turns up in other places by chance
@@ -49,10 +49,10 @@ class Erasure:
         }
 
 
-def choose(catalog: Catalog, reference: str | None, writer: str | None) -> list[Entry]:
+def choose(workspace: Workspace, reference: str | None, writer: str | None) -> list[Entry]:
     """The records that would go: those named, their earlier versions, copies, and summaries made from them."""
-    catalog.refresh()
-    everything = [entry for entry in catalog.entries(every_repo=True) if not entry.shelf.is_pool]
+    workspace.refresh()
+    everything = [entry for entry in workspace.entries(every_repo=True) if not entry.store.is_pool]
     if writer is not None:
         chosen = [
             entry for entry in everything if entry.record.written_by.name.casefold() == writer.casefold()
@@ -60,18 +60,18 @@ def choose(catalog: Catalog, reference: str | None, writer: str | None) -> list[
         if not chosen:
             raise NotFound(f"no memory was written by {writer!r}", "`mem list --all` shows the writers.")
     else:
-        named = catalog.having("id", [reference]) or lookup.candidates(catalog, reference or "")
+        named = workspace.having("id", [reference]) or lookup.candidates(workspace, reference or "")
         # Other people rely on a pool, so its record goes only when nothing else is meant.
-        named = [entry for entry in named if not entry.shelf.is_pool] or named
-        if named[0].shelf.is_pool:
-            everything = catalog.entries(shelves=[named[0].shelf])
+        named = [entry for entry in named if not entry.store.is_pool] or named
+        if named[0].store.is_pool:
+            everything = workspace.entries(stores=[named[0].store])
         if len(live := [entry for entry in named if entry.state == "live"]) > 1:
             raise lookup.ambiguous(reference or "", live)
         # What it superseded under another key is a memory in its own right.
         chosen = [
             earlier
             for entry in named
-            for earlier in lineage(catalog, [entry], later=False)
+            for earlier in lineage(workspace, [entry], later=False)
             if earlier.record.key == entry.record.key
         ]
     ids = {entry.record.id for entry in chosen}
@@ -82,8 +82,8 @@ def choose(catalog: Catalog, reference: str | None, writer: str | None) -> list[
     }
     for entry in everything:
         record = entry.record
-        is_twin = home_of(record) is not None and text_below_heading(record) in texts
-        if is_twin or (is_copy(record) and any(text in Texts([record.body]) for text in texts)):
+        is_duplicate = home_of(record) is not None and text_below_heading(record) in texts
+        if is_duplicate or (is_copy(record) and any(text in Texts([record.body]) for text in texts)):
             ids.add(record.id)
     while (
         made := {e.record.id for e in everything if e.record.kind == "summary" and ids & _sources(e.record)}
@@ -100,53 +100,57 @@ def _sources(summary: Record) -> set[str]:
     }
 
 
-def erase(catalog: Catalog, reference: str | None, writer: str | None) -> Erasure:
-    shelves = {entry.shelf for entry in choose(catalog, reference, writer)}
-    with catalog.changing(*shelves, warn=False):
-        result = Erasure(choose(catalog, reference, writer))
-        if not {entry.shelf for entry in result.entries} <= shelves:
+def erase(workspace: Workspace, reference: str | None, writer: str | None) -> Erasure:
+    stores = {entry.store for entry in choose(workspace, reference, writer)}
+    with workspace.changing(*stores, warn=False):
+        result = Erasure(choose(workspace, reference, writer))
+        if not {entry.store for entry in result.entries} <= stores:
             raise Declined("the memories changed meanwhile", "Run the command again.")
         gone = [entry.record for entry in result.entries]
-        if catalog.found_root and not any(shelf.is_pool for shelf in shelves):
+        if workspace.found_root and not any(store.is_pool for store in stores):
             result.files = [
                 change
-                for shelf in shelves_to_sync(catalog)
-                for change in _without(catalog, shelf, gone, result)
+                for store in stores_to_sync(workspace)
+                for change in _without(workspace, store, gone, result)
             ]
             # The files go first: after a crash the record is still there to be erased again.
-            write_changes(catalog, result.files)
-        for shelf in shelves:
-            catalog.commit(
-                shelf,
-                _change(catalog, shelf, [entry.record for entry in result.entries if entry.shelf is shelf]),
+            write_changes(workspace, result.files)
+        for store in stores:
+            workspace.commit(
+                store,
+                _change(workspace, store, [entry.record for entry in result.entries if entry.store is store]),
             )
-            _purge_local(shelf, gone)
-    proposals.purge(catalog, gone, writer)
-    catalog.refresh(warn=False)
-    _find_remains(catalog, result)
+            _purge_local(store, gone)
+    proposals.purge(workspace, gone, writer)
+    workspace.refresh(warn=False)
+    _find_remains(workspace, result)
     return result
 
 
-def _change(catalog: Catalog, shelf: Shelf, gone: list[Record]) -> Change:
+def _change(workspace: Workspace, store: MemoryStore, gone: list[Record]) -> Change:
     change = Change("erase", erase={record.id for record in gone})
     names = {id_as_name(record_id) for record_id in change.erase}
     change.files = {
-        f"synced/{mark}": None for mark in shelf.folder.names("synced") if mark.partition(".")[0] in names
+        f"synced/{mark}": None for mark in store.folder.names("synced") if mark.partition(".")[0] in names
     }
     for record in gone:
         # A summary's other sources come back. A claim that was replaced must not.
         is_summary = record.kind == "summary"
-        for entry in catalog.having("id", _sources(record) if is_summary else record.retires, shelf):
+        for entry in workspace.having("id", _sources(record) if is_summary else record.retires, store):
             if entry.record.id not in change.erase and (entry.state == "archived") == is_summary:
                 (change.restore if is_summary else change.archive).add(entry.record.id)
     return change
 
 
-def _without(catalog: Catalog, shelf: Shelf, gone: list[Record], result: Erasure) -> list[FileChange]:
+def _without(
+    workspace: Workspace, store: MemoryStore, gone: list[Record], result: Erasure
+) -> list[FileChange]:
     """The agent files without these records, and with nothing else changed."""
-    ledger = Ledger(catalog, shelf, "erase")
+    transaction = Transaction(workspace, store, "erase")
     files = read_files(
-        catalog, ledger, Settings() if shelf.is_private else replace(Settings.of(shelf.config), removed=[])
+        workspace,
+        transaction,
+        Settings() if store.is_private else replace(Settings.of(store.config), removed=[]),
     )
     result.remains += [
         notice(problem.path, f"was not checked: {problem.message}") for problem in files.problems
@@ -154,8 +158,8 @@ def _without(catalog: Catalog, shelf: Shelf, gone: list[Record], result: Erasure
     ids, tags = {record.id for record in gone}, {block.tag_of(record.id) for record in gone}
     standing = [
         record
-        for record in ledger.records.values()
-        if home_of(record) and not ledger.has_mark(record.id, OUT)
+        for record in transaction.records.values()
+        if home_of(record) and not transaction.has_mark(record.id, OUT)
     ]
     pairs = match(
         [record for document in files.documents.values() for record in document.records], standing, []
@@ -180,34 +184,34 @@ def _without(catalog: Catalog, shelf: Shelf, gone: list[Record], result: Erasure
     return changes
 
 
-def _purge_local(shelf: Shelf, gone: list[Record]) -> None:
+def _purge_local(store: MemoryStore, gone: list[Record]) -> None:
     """A deleted row lingers in SQLite's free pages, so the index goes whole. It comes back by itself."""
-    shelf.index.discard()
-    shelf.folder.local(VECTOR_CACHE).unlink(missing_ok=True)
+    store.index.discard()
+    store.folder.local(VECTOR_CACHE).unlink(missing_ok=True)
     names = {id_as_name(record.id) for record in gone}
-    for name in shelf.folder.names("local/versions"):
+    for name in store.folder.names("local/versions"):
         if name.partition(".")[0] in names:
-            shelf.folder.local(f"versions/{name}").unlink()
-    for name in shelf.folder.names("local"):
+            store.folder.local(f"versions/{name}").unlink()
+    for name in store.folder.names("local"):
         if name.startswith("edit-") and any(
-            record.id.encode() in shelf.folder.local(name).read_bytes() for record in gone
+            record.id.encode() in store.folder.local(name).read_bytes() for record in gone
         ):
-            shelf.folder.local(name).unlink()
-    shutil.rmtree(shelf.folder.local("tmp"), ignore_errors=True)
+            store.folder.local(name).unlink()
+    shutil.rmtree(store.folder.local("tmp"), ignore_errors=True)
 
 
-def _find_remains(catalog: Catalog, result: Erasure) -> None:
+def _find_remains(workspace: Workspace, result: Erasure) -> None:
     texts = [
         text
         for entry in result.entries
         if len((text := text_below_heading(entry.record)).split()) >= _WORDS_THAT_IDENTIFY
     ]
-    places = {entry.path: entry.record.body for entry in catalog.entries()}
-    for name in sorted({entry.shelf.name for entry in result.entries if entry.shelf.is_pool}):
+    places = {entry.path: entry.record.body for entry in workspace.entries()}
+    for name in sorted({entry.store.name for entry in result.entries if entry.store.is_pool}):
         result.remains.append(
             notice(name, "`mem pool sync` publishes this; the pool's history keeps what was pushed")
         )
-    root = catalog.found_root
+    root = workspace.found_root
     if root:
         for path in {
             *detect(root, None, root)[1],
@@ -219,7 +223,7 @@ def _find_remains(catalog: Catalog, result: Erasure) -> None:
         if any(text in flat for text in texts[:1000]):
             result.remains.append(notice(path, "this holds the same text, and was left as it is"))
     if root and git.work_tree(root):
-        paths = [entry.path for entry in result.entries if entry.shelf.name == "repo"]
+        paths = [entry.path for entry in result.entries if entry.store.name == "repo"]
         listing = (
             git.ask(
                 root,

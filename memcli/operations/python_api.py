@@ -11,14 +11,14 @@ from types import EllipsisType
 from typing import Any
 
 from memcli.operations import curate, read, write
-from memcli.operations.write_request import Draft
+from memcli.operations.write_request import WriteRequest
 from memcli.record.model import Record
 from memcli.report import Reporter
 from memcli.search import search
 from memcli.store.filters import Several
 from memcli.store.lookup import reference_of
 from memcli.store.results import Hit, Written
-from memcli.store.workspace import Catalog
+from memcli.store.workspace import Workspace
 
 
 class Store:
@@ -28,20 +28,20 @@ class Store:
     It may be shared between threads.
     """
 
-    def __init__(self, catalog: Catalog) -> None:
-        self._catalog = catalog
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
         self._turn = threading.RLock()
 
     @classmethod
     def open(cls, path: str | os.PathLike[str] = ".") -> Store:
         """Open the store of the repo that `path` is in."""
-        catalog = Catalog(Path(path), Reporter(), source="python")
-        catalog.refresh()
-        return cls(catalog)
+        workspace = Workspace(Path(path), Reporter(), source="python")
+        workspace.refresh()
+        return cls(workspace)
 
     def close(self) -> None:
         with self._turn:
-            self._catalog.close()
+            self._workspace.close()
 
     def __enter__(self) -> Store:
         return self
@@ -75,7 +75,7 @@ class Store:
         """
         if expected_version is None and id is not None:
             expected_version = 1
-        draft = Draft(
+        request = WriteRequest(
             body=body,
             key=key,
             kind=kind,
@@ -94,12 +94,12 @@ class Store:
             force=force,
         )
         with self._turn:
-            return write.write(self._catalog, draft)
+            return write.write(self._workspace, request)
 
     def read(self, key: str | None = None, *, id: str | None = None) -> Record:
         """The live record with that key or id. `key` takes either, as the command does."""
         with self._turn:
-            return read.read(self._catalog, reference_of(key, id))[0].record
+            return read.read(self._workspace, reference_of(key, id))[0].record
 
     def list(
         self,
@@ -115,9 +115,10 @@ class Store:
     ) -> builtins.list[Record]:
         """The live records, or the archived ones, newest first."""
         with self._turn:
-            wanted = read.filter_of(self._catalog, kind, tag, path, writer, since, until)
+            wanted = read.filter_of(self._workspace, kind, tag, path, writer, since, until)
             return [
-                entry.record for entry in read.listing(self._catalog, wanted, archived=archived, limit=limit)
+                entry.record
+                for entry in read.listing(self._workspace, wanted, archived=archived, limit=limit)
             ]
 
     def search(
@@ -135,18 +136,18 @@ class Store:
         """The best matches for any text, each with `.score` and `.record`."""
         with self._turn:
             return search.search(
-                self._catalog,
+                self._workspace,
                 query,
-                read.filter_of(self._catalog, kind, tag, path, writer, since, until),
+                read.filter_of(self._workspace, kind, tag, path, writer, since, until),
                 limit,
             ).hits()
 
     def archive(self, key: str | None = None, *, id: str | None = None) -> Record:
         """Put a memory away. Nothing is deleted."""
         with self._turn:
-            return curate.archive(self._catalog, reference_of(key, id)).record
+            return curate.archive(self._workspace, reference_of(key, id)).record
 
     def restore(self, key: str | None = None, *, id: str | None = None) -> Record:
         """Bring an archived memory back."""
         with self._turn:
-            return curate.restore(self._catalog, reference_of(key, id)).record
+            return curate.restore(self._workspace, reference_of(key, id)).record

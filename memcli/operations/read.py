@@ -9,14 +9,14 @@ from memcli.record.model import Json
 from memcli.record.times import end_of
 from memcli.store import lookup
 from memcli.store.filters import Filter, from_root, several
-from memcli.store.health import Vitality
-from memcli.store.workspace import Catalog, Entry
+from memcli.store.health import Health
+from memcli.store.workspace import Entry, Workspace
 
 FILTER_NAMES = ("kind", "tag", "path", "writer", "since", "until")
 
 
 def filter_of(
-    catalog: Catalog,
+    workspace: Workspace,
     kind: str | Sequence[str] | None = None,
     tag: str | Sequence[str] | None = None,
     path: str | os.PathLike[str] | None = None,
@@ -25,27 +25,27 @@ def filter_of(
     until: str | None = None,
 ) -> Filter:
     """From the values as users type them. `until` with a bare day includes that day."""
-    path = from_root(catalog.found_root, os.fspath(path)) if path else None
+    path = from_root(workspace.found_root, os.fspath(path)) if path else None
     wanted = Filter(several(kind), several(tag), path, writer, until=end_of(until) if until else None)
-    return narrowed_since(catalog, wanted, since)
+    return narrowed_since(workspace, wanted, since)
 
 
-def described(catalog: Catalog, entry: Entry) -> Json:
-    return Vitality(catalog).described(entry)
+def described(workspace: Workspace, entry: Entry) -> Json:
+    return Health(workspace).described(entry)
 
 
-def read(catalog: Catalog, reference: str, *, any_state: bool = False) -> tuple[Entry, Json]:
+def read(workspace: Workspace, reference: str, *, any_state: bool = False) -> tuple[Entry, Json]:
     """The entry, and its description from just before this read strengthened it."""
-    catalog.refresh()
-    entry = lookup.winner(catalog, reference, any_state=any_state)
-    before = described(catalog, entry)
+    workspace.refresh()
+    entry = lookup.winner(workspace, reference, any_state=any_state)
+    before = described(workspace, entry)
     if entry.state == "live":
-        catalog.note("read", [entry])
+        workspace.note("read", [entry])
     return entry, before
 
 
 def listing(
-    catalog: Catalog,
+    workspace: Workspace,
     wanted: Filter,
     *,
     archived: bool = False,
@@ -55,11 +55,11 @@ def listing(
     """Written memories newest first, then imported ones in the order of their files."""
     if limit is not None and limit < 0:
         raise BadInput("the limit cannot be negative")
-    catalog.refresh()
-    entries = [entry for entry in catalog.entries() if entry.state != "erased"]
+    workspace.refresh()
+    entries = [entry for entry in workspace.entries() if entry.state != "erased"]
     if not any_state:
         in_archive = [entry for entry in entries if entry.state == "archived"]
-        entries = in_archive if archived else catalog.in_force(entries, complete=True)
+        entries = in_archive if archived else workspace.in_force(entries, complete=True)
     return sorted((entry for entry in entries if wanted.matches(entry.record)), key=listing_order)[:limit]
 
 

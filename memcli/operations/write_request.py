@@ -18,7 +18,7 @@ LONGEST_KEY = 500
 
 
 @dataclass(frozen=True)
-class Draft:
+class WriteRequest:
     """What a caller asks to store. None leaves a choice to the store."""
 
     body: str
@@ -41,13 +41,13 @@ class Draft:
     force: bool = False  # store it without looking for repeats and conflicts
 
 
-def draft_of(body: str | None = None, document: str | None = None, **fields: Any) -> Draft:
+def request_of(body: str | None = None, document: str | None = None, **fields: Any) -> WriteRequest:
     """A document's id, writer and version are not taken: they are the store's to give."""
     given = {name: value for name, value in fields.items() if value is not None}
     if (body is None) == (document is None):
         raise BadInput("give either a body or a document")
     if document is None:
-        return Draft(body or "", **given)
+        return WriteRequest(body or "", **given)
     from memcli.record.file import parse
 
     record = parse(document.encode(errors="replace"))
@@ -62,37 +62,37 @@ def draft_of(body: str | None = None, document: str | None = None, **fields: Any
         "supersedes": record.retires,
         "extra": record.extra,
     }
-    return Draft(record.body, **stated | given)
+    return WriteRequest(record.body, **stated | given)
 
 
-def check(draft: Draft) -> None:
-    if not isinstance(draft.body, str) or not draft.body.strip():
+def check(request: WriteRequest) -> None:
+    if not isinstance(request.body, str) or not request.body.strip():
         raise BadInput("there is no text to remember")
-    if len(draft.body) > limits.RECORD_BYTES:
+    if len(request.body) > limits.RECORD_BYTES:
         raise BadInput(f"a record may not be larger than {limits.RECORD_BYTES // limits.MIB} MiB")
-    if draft.expected_version is not None and draft.id is None:
+    if request.expected_version is not None and request.id is None:
         raise BadInput("an expected version goes with the id of the memory to correct")
-    check_storable([draft.attributes, [*several(draft.tag), *several(draft.path)]], limits.NESTING + 1)
-    for name, value in (("key", draft.key), ("kind", draft.kind)):
+    check_storable([request.attributes, [*several(request.tag), *several(request.path)]], limits.NESTING + 1)
+    for name, value in (("key", request.key), ("kind", request.kind)):
         if value is not None and not (value.strip() and value.isprintable() and len(value) <= LONGEST_KEY):
             raise BadInput(
                 f"a {name} is one line of 1 to {LONGEST_KEY} characters, not {masked(value)[:60]!r}"
             )
     for name in ("mem.archived", "mem.private"):
-        if name in draft.attributes:
+        if name in request.attributes:
             raise BadInput(f"{name} is set by export only", "Use `mem archive` or --private.")
-    if draft.content_type == "application/json":
-        load_json(draft.body)
+    if request.content_type == "application/json":
+        load_json(request.body)
 
 
-def spelled_out(draft: Draft, root: Path | None) -> Draft:
+def spelled_out(request: WriteRequest, root: Path | None) -> WriteRequest:
     """With its tags and paths as attributes. An empty list takes the old ones away."""
     given: Json = {}
-    if draft.tag is not None:
-        given["mem.tags"] = list(dict.fromkeys(tag for tag in several(draft.tag) if tag.strip())) or None
-    if draft.path is not None:
-        given["mem.paths"] = [_glob(from_root(root, path), root) for path in several(draft.path)] or None
-    return replace(draft, attributes=given | draft.attributes)
+    if request.tag is not None:
+        given["mem.tags"] = list(dict.fromkeys(tag for tag in several(request.tag) if tag.strip())) or None
+    if request.path is not None:
+        given["mem.paths"] = [_glob(from_root(root, path), root) for path in several(request.path)] or None
+    return replace(request, attributes=given | request.attributes)
 
 
 def _glob(path: str, root: Path | None) -> str:
@@ -102,27 +102,27 @@ def _glob(path: str, root: Path | None) -> str:
     return "**" if path == "." else f"{path.rstrip('/')}/**" if is_folder or path.endswith("/") else path
 
 
-def applied(record: Record, draft: Draft, now: float) -> Record:
-    """The record with the draft's choices, validated."""
+def applied(record: Record, request: WriteRequest, now: float) -> Record:
+    """The record with the request's choices, validated."""
     defaults = {"mem.importance": 0.5, "mem.pinned": False}
     chosen = {
-        name: None if defaults.get(name, ()) == value else value for name, value in draft.attributes.items()
+        name: None if defaults.get(name, ()) == value else value for name, value in request.attributes.items()
     }
     # For our own attributes null means the default. For anyone else's it is a value.
     nulls = {name: None for name, value in chosen.items() if value is None and not name.startswith("mem.")}
     record = replace(
         record,
         attributes=record.with_attributes(chosen).attributes | nulls,
-        content_type=draft.content_type or record.content_type,
-        extra=record.extra | draft.extra,
+        content_type=request.content_type or record.content_type,
+        extra=record.extra | request.extra,
         lifecycle=replace(
             record.lifecycle,
-            expires_at=draft.expires_at or record.lifecycle.expires_at,
-            extended_by=draft.extended_by or record.lifecycle.extended_by,
+            expires_at=request.expires_at or record.lifecycle.expires_at,
+            extended_by=request.extended_by or record.lifecycle.extended_by,
         ),
     )
     from_json(record.to_json())
-    if draft.attributes.get("mem.ttl") is not None and not draft.expires_at:
+    if request.attributes.get("mem.ttl") is not None and not request.expires_at:
         # Spelled out for readers that know `expires_at` but not our attribute.
         expires_at = instant(now + seconds(record.attributes["mem.ttl"]))
         record = replace(record, lifecycle=replace(record.lifecycle, expires_at=expires_at))

@@ -18,7 +18,7 @@ def role_needed(path: str, *, existed: bool, exists: bool) -> str:
     return "contributor" if is_ordinary else "admin"
 
 
-def breaches(root: Path) -> list[Problem]:
+def role_violations(root: Path) -> list[Problem]:
     """Replays the history, so that a grant counts only if an admin made it. Empty if `root` is no pool."""
     folder = Folder(root / STORE_NAME)
     # A repo's own store has an address. Its history can be long, and is not searched.

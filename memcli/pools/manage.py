@@ -15,7 +15,7 @@ from memcli.pools.checkout import Checkout
 from memcli.record.model import Json
 from memcli.store import pool_roles
 from memcli.store.memory_store import Change
-from memcli.store.workspace import Catalog
+from memcli.store.workspace import Workspace
 
 
 def checkout_of(name: str) -> Checkout:
@@ -24,9 +24,9 @@ def checkout_of(name: str) -> Checkout:
     return Checkout(pools_home() / name)
 
 
-def create(catalog: Catalog, name: str, url: str) -> None:
+def create(workspace: Workspace, name: str, url: str) -> None:
     """Start a pool in an empty repository, with this user as its admin."""
-    with _new_checkout(catalog, name, url) as checkout:
+    with _new_checkout(workspace, name, url) as checkout:
         if not (email := pool_roles.identity(checkout.path)):
             raise Declined("git does not know who you are", "Set user.name and user.email with --global.")
         if checkout.git("ls-remote", "origin"):
@@ -38,22 +38,22 @@ def create(catalog: Catalog, name: str, url: str) -> None:
         checkout.push(commit)
 
 
-def add(catalog: Catalog, name: str, url: str) -> None:
+def add(workspace: Workspace, name: str, url: str) -> None:
     if name in pool_names() and checkout_of(name).url == urls.checked(url):
         return
-    with _new_checkout(catalog, name, url) as checkout:
+    with _new_checkout(workspace, name, url) as checkout:
         commit = checkout.fetch()
         checkout.move_to(commit, commit)
 
 
 @contextmanager
-def _new_checkout(catalog: Catalog, name: str, url: str) -> Iterator[Checkout]:
+def _new_checkout(workspace: Workspace, name: str, url: str) -> Iterator[Checkout]:
     """It is built aside, so that a failure leaves no half of a pool."""
     urls.check_name(name)
     url = urls.checked(url)
     if name in pool_names():
         raise Declined(f"you already have a pool named {name}", "Choose another name, or remove it first.")
-    catalog.user.ensure_exists()
+    workspace.user.ensure_exists()
     pools_home().mkdir(0o700, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".new-", dir=pools_home()) as aside:
         checkout = Checkout(Path(aside) / name)
@@ -63,12 +63,12 @@ def _new_checkout(catalog: Catalog, name: str, url: str) -> Iterator[Checkout]:
         checkout.path.rename(pools_home() / name)
 
 
-def name_in_repo(catalog: Catalog, name: str) -> None:
+def name_in_repo(workspace: Workspace, name: str) -> None:
     """Tell teammates of a pool. Each still has to add it."""
     url = urls.public(checkout_of(name).url)
-    with catalog.changing(catalog.repo):
-        config = catalog.repo.config.edited({f"pools.{name}": url})
-        catalog.commit(catalog.repo, Change("pool", files={"config.toml": config}))
+    with workspace.changing(workspace.repo):
+        config = workspace.repo.config.edited({f"pools.{name}": url})
+        workspace.commit(workspace.repo, Change("pool", files={"config.toml": config}))
 
 
 def remove(name: str, *, force: bool = False) -> None:
@@ -84,27 +84,27 @@ def remove(name: str, *, force: bool = False) -> None:
     shutil.rmtree(aside)
 
 
-def states(catalog: Catalog) -> list[Json]:
+def states(workspace: Workspace) -> list[Json]:
     """The user's pools, then those that only the repo names. Nothing is contacted."""
-    found = [state(catalog, name) for name in pool_names()]
+    found = [state(workspace, name) for name in pool_names()]
     added = {(one["name"], one["url"]) for one in found}
-    named: Json = catalog.repo.config.get("pools", {}) if catalog.found_root else {}
+    named: Json = workspace.repo.config.get("pools", {}) if workspace.found_root else {}
     suggested = sorted({(name, urls.public(str(url))) for name, url in named.items()} - added)
     blank = {"state": "not added", "role": None, "memories": 0, "unpushed": 0}
     return found + [{"name": name, "url": url, **blank} for name, url in suggested]
 
 
-def state(catalog: Catalog, name: str) -> Json:
+def state(workspace: Workspace, name: str) -> Json:
     checkout = checkout_of(name)
-    catalog.refresh()
-    shelves = [shelf for shelf in catalog.shelves if shelf.name == name]
+    workspace.refresh()
+    stores = [store for store in workspace.stores if store.name == name]
     unpushed = checkout.unpushed()
     return {
         "name": name,
         "url": urls.public(checkout.url),
-        "state": "broken" if not shelves else "unpushed" if unpushed else "pushed",
+        "state": "broken" if not stores else "unpushed" if unpushed else "pushed",
         "role": members(name).get(pool_roles.identity(checkout.path), "reader"),
-        "memories": sum(entry.state == "live" for entry in catalog.entries(shelves=shelves)),
+        "memories": sum(entry.state == "live" for entry in workspace.entries(stores=stores)),
         "unpushed": sum(path.startswith(f"{STORE_NAME}/records/") for path in unpushed),
     }
 
@@ -113,16 +113,16 @@ def members(name: str) -> dict[str, str]:
     return pool_roles.members(pool_roles.grants(checkout_of(name).folder))
 
 
-def set_role(catalog: Catalog, name: str, email: str, role: str) -> None:
+def set_role(workspace: Workspace, name: str, email: str, role: str) -> None:
     if role not in pool_roles.ROLES:
         raise BadInput(f"{role!r} is not a role", f"Choose from {', '.join(pool_roles.ROLES)}.")
     if "@" not in email or " " in email or not email.isprintable():
         raise BadInput(f"{email!r} is not an email address", "Give the member's git user.email.")
-    shelf = catalog.pool(name)
-    with catalog.changing(shelf):
-        given = pool_roles.grants(shelf.folder)
+    store = workspace.pool(name)
+    with workspace.changing(store):
+        given = pool_roles.grants(store.folder)
         grant = pool_roles.Grant(email.lower(), role, max((one.n for one in given), default=0) + 1)
         if "admin" not in pool_roles.members([*given, grant]).values():
             raise Declined("a pool needs an admin", "Make someone else one first.")
         if pool_roles.members(given).get(grant.email, "none") != role:
-            catalog.commit(shelf, Change("member", files=grant.file()))
+            workspace.commit(store, Change("member", files=grant.file()))

@@ -3,29 +3,29 @@
 from memcli.disk.locations import pool_names
 from memcli.errors import BadInput, Declined
 from memcli.operations import write
-from memcli.operations.write_request import Draft
+from memcli.operations.write_request import WriteRequest
 from memcli.store import lookup
 from memcli.store.results import Written
-from memcli.store.workspace import Catalog
+from memcli.store.workspace import Workspace
 
 # The others tie a memory to its repo: files, lines, branches, links.
 _CARRIED = ("mem.title", "mem.tags", "mem.importance", "mem.ttl", "mem.valid_from", "mem.valid_until")
 
 
-def share(catalog: Catalog, reference: str, pool: str | None, *, private: bool = False) -> Written:
+def share(workspace: Workspace, reference: str, pool: str | None, *, private: bool = False) -> Written:
     if pool is None:
         if len(names := pool_names()) != 1:
             raise BadInput(f"you have {len(names)} pools", "Name one with --pool, or `mem pool add` one.")
         pool = names[0]
-    shelf = catalog.pool(pool)
-    entry = lookup.only(catalog, reference)
+    store = workspace.pool(pool)
+    entry = lookup.only(workspace, reference)
     record = entry.record
-    if entry.shelf.is_private and not private:
+    if entry.store.is_private and not private:
         raise Declined(f"{record.key} is in your own store", "Add --private to share it all the same.")
-    for copy in catalog.having("key", [record.key], shelf):
+    for copy in workspace.having("key", [record.key], store):
         if copy.state == "live" and (copy.record.kind, copy.record.body) == (record.kind, record.body):
             return Written(copy.record, "duplicate")
-    draft = Draft(
+    request = WriteRequest(
         body=record.body,
         key=record.key,
         kind=record.kind,
@@ -35,4 +35,4 @@ def share(catalog: Catalog, reference: str, pool: str | None, *, private: bool =
         expires_at=record.lifecycle.expires_at,
         extended_by=record.lifecycle.extended_by,
     )
-    return write.write(catalog, draft)
+    return write.write(workspace, request)

@@ -22,7 +22,7 @@ from memcli.store import pool_roles, recording
 from memcli.store.lookup import contested_keys
 from memcli.store.memory_store import Change
 from memcli.store.merge_conflicts import late_edits
-from memcli.store.workspace import Catalog
+from memcli.store.workspace import Workspace
 
 _ATTEMPTS = 30
 _RECORDS = f"{STORE_NAME}/records/"
@@ -38,38 +38,38 @@ class Outcome:
     error: str | None = None
 
 
-def sync_all(catalog: Catalog, names: list[str] | None = None) -> list[Json]:
+def sync_all(workspace: Workspace, names: list[str] | None = None) -> list[Json]:
     """Sync these pools, or all. One that fails has an `error`, and does not stop the others."""
     checkouts = {name: manage.checkout_of(name) for name in names or pool_names()}
     outcomes = [Outcome(name) for name in checkouts]
     for outcome in outcomes:
         try:
             with checkouts[outcome.name].exclusively():
-                _sync(catalog, checkouts[outcome.name], outcome)
+                _sync(workspace, checkouts[outcome.name], outcome)
             if outcome.pulled:
-                outcome.conflicts += _contested(catalog, outcome.name)
+                outcome.conflicts += _contested(workspace, outcome.name)
         except MemError as error:
             outcome.error = str(error)
     return [asdict(outcome) for outcome in outcomes]
 
 
-def _contested(catalog: Catalog, name: str) -> list[str]:
+def _contested(workspace: Workspace, name: str) -> list[str]:
     """The keys that two members superseded at once, or that one corrected while another superseded it."""
-    catalog.refresh(warn=False)
+    workspace.refresh(warn=False)
     keys = set()
-    for shelf in (shelf for shelf in catalog.shelves if shelf.name == name):
-        entries = catalog.entries(shelves=[shelf])
-        late = {entry.record.id for entry in late_edits(shelf, entries)}
+    for store in (store for store in workspace.stores if store.name == name):
+        entries = workspace.entries(stores=[store])
+        late = {entry.record.id for entry in late_edits(store, entries)}
         keys |= {rivals[0].record.key for rivals in contested_keys(entries)}
         keys |= {e.record.key for e in entries if e.state == "live" and late.intersection(e.record.retires)}
     return sorted(keys)
 
 
-def _sync(catalog: Catalog, checkout: Checkout, outcome: Outcome) -> None:
+def _sync(workspace: Workspace, checkout: Checkout, outcome: Outcome) -> None:
     for attempt in range(1, _ATTEMPTS + 1):
         remote = checkout.fetch()
         with checkout.folder.locked():
-            commit, needs = _join(catalog, checkout, remote, outcome)
+            commit, needs = _join(workspace, checkout, remote, outcome)
         if commit == remote:
             return
         _require_role(checkout, remote, set(needs.values()))
@@ -84,7 +84,9 @@ def _sync(catalog: Catalog, checkout: Checkout, outcome: Outcome) -> None:
             return
 
 
-def _join(catalog: Catalog, checkout: Checkout, remote: str, outcome: Outcome) -> tuple[str, dict[str, str]]:
+def _join(
+    workspace: Workspace, checkout: Checkout, remote: str, outcome: Outcome
+) -> tuple[str, dict[str, str]]:
     """Check out both sides' work. Gives the commit, and the role that each of its changes takes."""
     base, theirs = checkout.files(_base(checkout, remote)), checkout.files(remote)
     ours = checkout.files(checkout.snapshot())
@@ -94,7 +96,7 @@ def _join(catalog: Catalog, checkout: Checkout, remote: str, outcome: Outcome) -
         if len({base[path], ours[path], theirs.get(path)}) == 3  # each side changed it in its own way
     }
     if edits := sorted(path for path in contested & theirs.keys() if path.startswith(_RECORDS)):
-        outcome.conflicts += _keep_edits(catalog, checkout, outcome.name, edits)
+        outcome.conflicts += _keep_edits(workspace, checkout, outcome.name, edits)
         ours = checkout.files(checkout.snapshot())
     mine = (_differing(base, ours) & _differing(theirs, ours)) - contested
     commit = remote
@@ -122,17 +124,17 @@ def _differing(one: dict[str, str], other: dict[str, str]) -> set[str]:
     return {path for path, _ in one.items() ^ other.items()}
 
 
-def _keep_edits(catalog: Catalog, checkout: Checkout, name: str, paths: list[str]) -> list[str]:
+def _keep_edits(workspace: Workspace, checkout: Checkout, name: str, paths: list[str]) -> list[str]:
     """The edit that was pushed first keeps the id. This side's becomes a memory beside it."""
-    shelf, change = catalog.pool(name), Change("conflict")
-    recording.recover(shelf, catalog.reporter)
+    store, change = workspace.pool(name), Change("conflict")
+    recording.recover(store, workspace.reporter)
     for path in paths:
         data = read_bytes(checkout.path / path)
         record, mark = parse(data), digest(data)
         # Derived from the text, so that a sync that was cut short makes no second copy.
         new_id = str(uuid.uuid5(uuid.NAMESPACE_OID, mark))
         change.put(replace(record, id=new_id, key=f"{record.key[:480]}-conflict-{mark[:6]}", version=None))
-    catalog.commit(shelf, change)
+    workspace.commit(store, change)
     return [record.key for record in change.records.values()]
 
 

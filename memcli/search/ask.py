@@ -10,7 +10,7 @@ from memcli.store import lookup
 from memcli.store.filters import Filter
 from memcli.store.index import analysis
 from memcli.store.results import Result
-from memcli.store.workspace import Catalog, Entry
+from memcli.store.workspace import Entry, Workspace
 
 _MOST_MEMORIES = 3
 _SMALL_STORE = 10
@@ -25,22 +25,20 @@ class Answer(Result):
     store: str
 
 
-def ask(catalog: Catalog, question: str, wanted: Filter) -> list[Answer]:
-    catalog.refresh()
-    search = find(catalog, question, wanted, _MOST_MEMORIES + 1, literal=True)
+def ask(workspace: Workspace, question: str, wanted: Filter) -> list[Answer]:
+    workspace.refresh()
+    search = find(workspace, question, wanted, _MOST_MEMORIES + 1, literal=True)
     hits = [hit for hit in convincing(search) if _has_the_names(hit, question, search)]
-    followed = lookup.followed(catalog, [hit.entry for hit in hits])
+    followed = lookup.followed(workspace, [hit.entry for hit in hits])
     answers: dict[Entry, list[str]] = {}
     for entry in (hit.entry for hit in hits if hit.entry not in followed):
         said = {sentence for earlier in answers.values() for sentence in earlier}
         found = telling(entry.record.body, entry.record.title, search.words)
         if len(answers) < _MOST_MEMORIES and not said.issuperset(found):
             answers[entry] = found
-    catalog.note("search", list(answers))
+    workspace.note("search", list(answers))
     return [
-        Answer(
-            entry.record, entry.record.key, sentences, bool(search.vitality.stale(entry)), entry.shelf.name
-        )
+        Answer(entry.record, entry.record.key, sentences, bool(search.health.stale(entry)), entry.store.name)
         for entry, sentences in answers.items()
     ]
 

@@ -13,9 +13,9 @@ from memcli.record.times import DAY, timestamp
 from memcli.report import excerpt
 from memcli.search.budget import tokens_in
 from memcli.store.filters import from_root
-from memcli.store.health import Vitality
-from memcli.store.memory_store import Shelf
-from memcli.store.workspace import Catalog, Entry
+from memcli.store.health import Health
+from memcli.store.memory_store import MemoryStore
+from memcli.store.workspace import Entry, Workspace
 
 DEFAULT_BUDGET = 1500
 _FIRST_BRIEFING_DAYS = 7
@@ -41,7 +41,7 @@ class Briefing:
 
 
 def brief(
-    catalog: Catalog,
+    workspace: Workspace,
     *,
     path: str | None = None,
     since: float | None = None,
@@ -49,15 +49,15 @@ def brief(
     everything_new: bool = False,
 ) -> Briefing:
     """`everything_new` is for a reader who has lost what earlier briefings said."""
-    catalog.refresh()
+    workspace.refresh()
     here = (
-        from_root(catalog.found_root, path)
+        from_root(workspace.found_root, path)
         if path
-        else (catalog.start.relative_to(catalog.root).as_posix() if catalog.found_root else ".")
+        else (workspace.start.relative_to(workspace.root).as_posix() if workspace.found_root else ".")
     )
-    vitality = Vitality(catalog)
-    marked = catalog.in_force(
-        catalog.entries("instr(json, '\"mem.pinned\"') OR instr(json, '\"mem.paths\"')")
+    health = Health(workspace)
+    marked = workspace.in_force(
+        workspace.entries("instr(json, '\"mem.pinned\"') OR instr(json, '\"mem.paths\"')")
     )
     # An agent loads the repo's own agent files by itself.
     scoped = [
@@ -65,7 +65,7 @@ def brief(
         for e in marked
         if here != "." and covers(e.record.paths, here) and "mem.origin" not in e.record.attributes
     ]
-    news = {shelf: _News(catalog, shelf, since, everything_new) for shelf in catalog.shelves}
+    news = {store: _News(workspace, store, since, everything_new) for store in workspace.stores}
     changed = [e for one in news.values() for e in one.by_others()]
     changed.sort(key=lambda entry: -entry.record.written)
     groups = {
@@ -73,20 +73,20 @@ def brief(
             (entry for entry in marked if entry.record.pinned),
             key=lambda e: (-e.record.importance, e.record.key),
         ),
-        f"About {here}": sorted(scoped, key=lambda entry: -vitality.strength(entry)),
+        f"About {here}": sorted(scoped, key=lambda entry: -health.strength(entry)),
         **{
             title: [entry for entry in changed if entry.record.kind == kind]
             for kind, title in _GROUPS.items()
         },
         "Lessons and more": [entry for entry in changed if entry.record.kind not in (*_GROUPS, *DATA_KINDS)],
     }
-    briefing = _within(groups, vitality, budget)
+    briefing = _within(groups, health, budget)
     for one in news.values() if since is None else []:
         one.mark_seen(but=briefing.unshown)
     return briefing
 
 
-def _within(groups: dict[str, list[Entry]], vitality: Vitality, budget: int) -> Briefing:
+def _within(groups: dict[str, list[Entry]], health: Health, budget: int) -> Briefing:
     """Pinned and scoped memories first. The other groups then take turns, so that events cannot crowd out the rest."""
     order = sorted(
         (
@@ -99,10 +99,10 @@ def _within(groups: dict[str, list[Entry]], vitality: Vitality, budget: int) -> 
     briefing, chosen, seen = Briefing(), dict[str, list[tuple[Entry, str]]](), set[tuple[str, str]]()
     budget -= 20  # for the last line
     for *_, title, entry in order:
-        if (entry.shelf.name, entry.record.id) in seen:
+        if (entry.store.name, entry.record.id) in seen:
             continue
-        seen.add((entry.shelf.name, entry.record.id))
-        line = line_for(entry, vitality) if budget > 0 else ""
+        seen.add((entry.store.name, entry.record.id))
+        line = line_for(entry, health) if budget > 0 else ""
         cost = tokens_in(line) + (0 if title in chosen else tokens_in(title))
         if cost > budget:
             briefing.unshown.add(entry.record.id)
@@ -110,20 +110,18 @@ def _within(groups: dict[str, list[Entry]], vitality: Vitality, budget: int) -> 
         budget -= cost
         chosen.setdefault(title, []).append((entry, line))
     for title in (title for title in groups if title in chosen):
-        briefing.sections.append(
-            {"title": title, "results": [vitality.described(e) for e, _ in chosen[title]]}
-        )
+        briefing.sections.append({"title": title, "results": [health.described(e) for e, _ in chosen[title]]})
         briefing.lines += [f"\n## {title}\n", *(line for _, line in chosen[title])]
     return briefing
 
 
-def line_for(entry: Entry, vitality: Vitality, text: str = "") -> str:
+def line_for(entry: Entry, health: Health, text: str = "") -> str:
     """One memory as one line of an agent's context, where its text can pose as nothing else."""
-    record, stale = entry.record, vitality.stale(entry)
+    record, stale = entry.record, health.stale(entry)
     marks = [
         record.key,
         record.written_by.name if record.created else "",
-        "" if entry.shelf.name == "repo" else entry.shelf.name,
+        "" if entry.store.name == "repo" else entry.store.name,
     ]
     marks += [f"STALE: {', '.join(stale)} changed"] * bool(stale)
     about = excerpt(", ".join(filter(None, marks)), 300)
@@ -133,14 +131,16 @@ def line_for(entry: Entry, vitality: Vitality, text: str = "") -> str:
 class _News:
     """The events that a reader has not seen. Dates would not do: a pull brings changes older than its last briefing."""
 
-    def __init__(self, catalog: Catalog, shelf: Shelf, since: float | None, everything_new: bool) -> None:
-        self._catalog, self._shelf, self._me = catalog, shelf, catalog.writer.name
+    def __init__(
+        self, workspace: Workspace, store: MemoryStore, since: float | None, everything_new: bool
+    ) -> None:
+        self._workspace, self._store, self._me = workspace, store, workspace.writer.name
         self._marker = f"briefed-{digest(self._me, 12)}"
-        self._names = shelf.log.names()
+        self._names = store.log.names()
         seen = None if since is not None or everything_new else self._seen()
-        first_briefing = catalog.now - _FIRST_BRIEFING_DAYS * DAY
+        first_briefing = workspace.now - _FIRST_BRIEFING_DAYS * DAY
         self._start = 0.0 if seen is not None else first_briefing if since is None else since
-        unseen = shelf.log.read({name for name in self._names if name[:_SEEN] not in (seen or ())})[0]
+        unseen = store.log.read({name for name in self._names if name[:_SEEN] not in (seen or ())})[0]
         self._events = {name: event for name, event in unseen.items() if timestamp(event.time) >= self._start}
 
     def by_others(self) -> list[Entry]:
@@ -152,7 +152,7 @@ class _News:
         }
         return [
             entry
-            for entry in self._catalog.in_force(self._catalog.having("id", changers, self._shelf))
+            for entry in self._workspace.in_force(self._workspace.having("id", changers, self._store))
             if "mem.origin" not in entry.record.attributes
             and (changers[entry.record.id], entry.record.written_by.name) != (self._me, self._me)
             and not 0 < entry.record.written < self._start
@@ -164,10 +164,10 @@ class _News:
         waiting = {name for name, event in single if event.records[0].id in but}
         with suppress(OSError):
             seen = " ".join(name[:_SEEN] for name in self._names - waiting)
-            write_cache(self._shelf.folder.local(self._marker), seen.encode())
+            write_cache(self._store.folder.local(self._marker), seen.encode())
 
     def _seen(self) -> set[str] | None:
         try:
-            return set(read_bytes(self._shelf.folder.local(self._marker)).decode(errors="replace").split())
+            return set(read_bytes(self._store.folder.local(self._marker)).decode(errors="replace").split())
         except (OSError, BadInput):
             return None

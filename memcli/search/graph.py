@@ -8,7 +8,7 @@ from memcli.record.model import Json
 from memcli.search import links
 from memcli.search.keywords import Place
 from memcli.store import lookup, versions
-from memcli.store.workspace import Catalog, Entry
+from memcli.store.workspace import Entry, Workspace
 
 MOST_NODES = 200
 # What someone stated counts for more than what is inferred.
@@ -37,7 +37,7 @@ class Graph(NamedTuple):
 
     def to_json(self) -> Json:
         nodes = [
-            {"record": entry.record.to_json(), "store": entry.shelf.name, "depth": depth}
+            {"record": entry.record.to_json(), "store": entry.store.name, "depth": depth}
             for entry, depth in self.nodes
         ]
         return {"nodes": nodes, "edges": [edge._asdict() for edge in self.edges], "truncated": self.truncated}
@@ -50,27 +50,27 @@ class _Tie(NamedTuple):
     leads_out: bool
 
 
-def around(catalog: Catalog, reference: str, depth: int = 1) -> Graph:
+def around(workspace: Workspace, reference: str, depth: int = 1) -> Graph:
     """The live memories within `depth` steps of one."""
     if depth < 0:
         raise BadInput("the depth cannot be negative")
-    catalog.refresh()
-    graph = grown_from(catalog, [lookup.winner(catalog, reference)], depth)
-    catalog.note("search", [node.entry for node in graph.nodes])
+    workspace.refresh()
+    graph = grown_from(workspace, [lookup.winner(workspace, reference)], depth)
+    workspace.note("search", [node.entry for node in graph.nodes])
     return graph
 
 
-def grown_from(catalog: Catalog, starts: list[Entry], depth: int) -> Graph:
-    """Logs nothing. The caller has refreshed the catalog, and gives at most `MOST_NODES` starts."""
+def grown_from(workspace: Workspace, starts: list[Entry], depth: int) -> Graph:
+    """Logs nothing. The caller has refreshed the workspace, and gives at most `MOST_NODES` starts."""
     nodes = [Node(start, 0) for start in starts]
-    numbers = {_place(catalog, start): number for number, start in enumerate(starts)}
+    numbers = {_place(workspace, start): number for number, start in enumerate(starts)}
     edges: dict[tuple[int, int], Edge] = {}
     truncated = False
     for number, node in enumerate(nodes):  # grows as it is read
         if node.depth == depth:
             break
-        ties = sorted(_ties(catalog, node.entry), key=lambda tie: (-WEIGHTS[tie.kind], tie.place))
-        shown = _shown(catalog, [tie.place for tie in ties])
+        ties = sorted(_ties(workspace, node.entry), key=lambda tie: (-WEIGHTS[tie.kind], tie.place))
+        shown = _shown(workspace, [tie.place for tie in ties])
         for place, kind, label, leads_out in ties:
             if place not in shown or numbers.get(place) == number:
                 continue
@@ -86,38 +86,38 @@ def grown_from(catalog: Catalog, starts: list[Entry], depth: int) -> Graph:
     return Graph(nodes, list(edges.values()), truncated)
 
 
-def _ties(catalog: Catalog, entry: Entry) -> Iterator[_Tie]:
-    indexes, (which, row) = [shelf.index for shelf in catalog.shelves], _place(catalog, entry)
+def _ties(workspace: Workspace, entry: Entry) -> Iterator[_Tie]:
+    indexes, (which, row) = [store.index for store in workspace.stores], _place(workspace, entry)
     # A link to a superseded memory is a link to what stands in its place, in either direction.
-    for version in versions.lineage(catalog, [entry], later=False):
+    for version in versions.lineage(workspace, [entry], later=False):
         for place, (type_, leads_out) in links.linked(indexes, version.record).items():
             if version is entry or (not leads_out and version.state == "superseded"):
-                for current in _current(catalog, place) if leads_out else [place]:
+                for current in _current(workspace, place) if leads_out else [place]:
                     kind = "link" if version is entry and current == place else "supersedes"
                     label = (type_ or "links to") + ("" if kind == "link" else " (an earlier version)")
                     yield _Tie(current, kind, label, leads_out)
     for place in links.mentioned(indexes, entry.record.body):
         yield _Tie(place, "mention", "mentions", True)
-    for offset, other in links.neighbours(entry.shelf.index, row, entry.record, 1).items():
+    for offset, other in links.neighbours(entry.store.index, row, entry.record, 1).items():
         yield _Tie((which, other), "thread", "followed by", offset > 0)
 
 
-def _current(catalog: Catalog, place: Place) -> list[Place]:
-    found = catalog.having("row", [place[1]], catalog.shelves[place[0]])
+def _current(workspace: Workspace, place: Place) -> list[Place]:
+    found = workspace.having("row", [place[1]], workspace.stores[place[0]])
     if found and found[0].state == "superseded":
-        return [_place(catalog, entry) for entry in versions.lineage(catalog, found)]
+        return [_place(workspace, entry) for entry in versions.lineage(workspace, found)]
     return [place]
 
 
-def _shown(catalog: Catalog, places: list[Place]) -> dict[Place, Entry]:
+def _shown(workspace: Workspace, places: list[Place]) -> dict[Place, Entry]:
     return {
         (which, entry.row): entry
-        for which, shelf in enumerate(catalog.shelves)
-        for entry in catalog.in_force(
-            catalog.having("row", [row for at, row in places if at == which], shelf)
+        for which, store in enumerate(workspace.stores)
+        for entry in workspace.in_force(
+            workspace.having("row", [row for at, row in places if at == which], store)
         )
     }
 
 
-def _place(catalog: Catalog, entry: Entry) -> Place:
-    return catalog.shelves.index(entry.shelf), entry.row
+def _place(workspace: Workspace, entry: Entry) -> Place:
+    return workspace.stores.index(entry.store), entry.row

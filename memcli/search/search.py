@@ -17,10 +17,10 @@ from memcli.search.query import Query, parse
 from memcli.search.ranking import Ranking
 from memcli.search.signals import Candidate
 from memcli.store.filters import Filter
-from memcli.store.health import Vitality
+from memcli.store.health import Health
 from memcli.store.index import analysis
 from memcli.store.results import Hit
-from memcli.store.workspace import Catalog, Entry
+from memcli.store.workspace import Entry, Workspace
 
 
 class Found(NamedTuple):
@@ -33,7 +33,7 @@ class Found(NamedTuple):
 class Search:
     found: list[Found]
     ranking: Ranking
-    vitality: Vitality
+    health: Health
 
     @property
     def words(self) -> list[Word]:
@@ -49,9 +49,9 @@ class Search:
             Hit(
                 entry.record,
                 round(score, 4),
-                entry.shelf.name,
-                round(self.vitality.strength(entry), 4),
-                bool(self.vitality.stale(entry)),
+                entry.store.name,
+                round(self.health.strength(entry), 4),
+                bool(self.health.stale(entry)),
                 snippets.around(entry.record.body, terms),
                 candidate.via or None,
                 {
@@ -64,13 +64,13 @@ class Search:
         ]
 
 
-def search(catalog: Catalog, text: str, wanted: Filter, limit: int) -> Search:
+def search(workspace: Workspace, text: str, wanted: Filter, limit: int) -> Search:
     """Search, and log it."""
     if limit < 0:
         raise BadInput("the limit cannot be negative")
-    catalog.refresh()
-    result = find(catalog, text, wanted, limit)
-    catalog.note("search", [found.entry for found in result.found])
+    workspace.refresh()
+    result = find(workspace, text, wanted, limit)
+    workspace.note("search", [found.entry for found in result.found])
     return result
 
 
@@ -86,17 +86,17 @@ def within_budget(hits: list[Hit], budget: int | None) -> list[Hit]:
     )
 
 
-def find(catalog: Catalog, text: str, wanted: Filter, limit: int, *, literal: bool = False) -> Search:
-    """The caller has refreshed the catalog. `literal` text has no syntax."""
-    indexes = [shelf.index for shelf in catalog.shelves]
+def find(workspace: Workspace, text: str, wanted: Filter, limit: int, *, literal: bool = False) -> Search:
+    """The caller has refreshed the workspace. `literal` text has no syntax."""
+    indexes = [store.index for store in workspace.stores]
     keywords = Keywords(indexes)
     query = Query(text[:4000]) if literal else parse(text, keywords.holds_literally)
     allows, entries = _constraint(query, keywords, wanted), dict[Place, Entry]()
 
     def load(places: list[Place]) -> dict[Place, Record]:
-        for which, shelf in enumerate(catalog.shelves):
+        for which, store in enumerate(workspace.stores):
             rows = [row for at, row in places if at == which]
-            live = catalog.in_force(catalog.having("row", rows, shelf)) if rows else []
+            live = workspace.in_force(workspace.having("row", rows, store)) if rows else []
             entries.update(
                 {
                     (which, e.row): e
@@ -108,16 +108,16 @@ def find(catalog: Catalog, text: str, wanted: Filter, limit: int, *, literal: bo
 
     if not query.text.strip() and not query.prefixes:
         query = replace(query, text=" ".join(value for values in query.fields.values() for value in values))
-    ranking = Ranking(keywords, meaning_for(indexes, catalog.reporter, quiet=literal), query, load)
+    ranking = Ranking(keywords, meaning_for(indexes, workspace.reporter, quiet=literal), query, load)
     ranked = ranking.run(
         limit, everything=bool(query.fields) and not any(word.scores for word in ranking.words)
     )
-    here = catalog.start.relative_to(catalog.found_root).as_posix() if catalog.found_root else "."
-    found, vitality = list[Found](), Vitality(catalog)
+    here = workspace.start.relative_to(workspace.found_root).as_posix() if workspace.found_root else "."
+    found, health = list[Found](), Health(workspace)
     for place, candidate in ranked:
         record = candidate.record
         candidate.raise_to("path", float(here != "." and bool(record.paths) and covers(record.paths, here)))
-        candidate.raise_to("strength", vitality.strength(entries[place]) if len(found) < limit * 3 else 0)
+        candidate.raise_to("strength", health.strength(entries[place]) if len(found) < limit * 3 else 0)
         found.append(Found(entries[place], candidate, candidate.score(ranking.weights)))
     # What a hit brought in never goes above the best that the query itself found.
     best = max((one for one in found if not one.candidate.via), key=lambda one: one.score, default=None)
@@ -129,7 +129,7 @@ def find(catalog: Catalog, text: str, wanted: Filter, limit: int, *, literal: bo
     unique: dict[str, Found] = {}
     for one in sorted(found, key=lambda one: -one.score):
         unique.setdefault(_said(one.entry.record), one)
-    return Search(list(islice(unique.values(), limit)), ranking, vitality)
+    return Search(list(islice(unique.values(), limit)), ranking, health)
 
 
 def _constraint(query: Query, keywords: Keywords, wanted: Filter) -> Callable[[Place, Record], bool]:

@@ -62,12 +62,12 @@ class Code:
         if not cited:
             raise BadInput(f"cannot cite {span}: those lines are blank")
         sign = digest(cited[0], 4) + digest("\n".join(cited), 12)
-        twins = len(self._find(span.path, span, sign, len(cited))) - 1
+        copies = len(self._find(span.path, span, sign, len(cited))) - 1
         return {
             "at": str(span),
             "digest": sign,
             "count": len(cited),
-            **({"twins": twins} if twins > 0 else {}),
+            **({"twins": copies} if copies > 0 else {}),
         }
 
     def stale(self, record: Record) -> list[str]:
@@ -85,9 +85,9 @@ class Code:
         # A line or two also stands in other files by chance, so those are followed only if their file is gone.
         others = () if is_there and (count < 3 or not span.first) else self._others(span.path, commit)
         for path in (path for paths in ([span.path], others) for path in paths):
-            # Lines that stood twice from the start have not moved just because their twin is still there.
-            found, twins = self._find(path, span, cite["digest"], count), cite.get("twins")
-            if found and (found[0] == span or type(twins) is not int or len(found) > twins):
+            # Lines that stood twice from the start have not moved just because their duplicate is still there.
+            found, copies = self._find(path, span, cite["digest"], count), cite.get("twins")
+            if found and (found[0] == span or type(copies) is not int or len(found) > copies):
                 return found[0]
         return None
 

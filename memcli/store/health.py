@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from memcli.record.model import Json
 from memcli.record.times import DAY, timestamp
 from memcli.store.decay import WITH_CONFIDENCE, Rates, active_days
-from memcli.store.memory_store import Shelf
-from memcli.store.workspace import Catalog, Entry
+from memcli.store.memory_store import MemoryStore
+from memcli.store.workspace import Entry, Workspace
 
 if TYPE_CHECKING:
     from memcli.store.citations import Code
@@ -15,19 +15,19 @@ if TYPE_CHECKING:
 RECALLS = ("read", "search", "use", "repeat")
 
 
-class Vitality:
-    """For one operation: the caller has refreshed the catalog."""
+class Health:
+    """For one operation: the caller has refreshed the workspace."""
 
-    def __init__(self, catalog: Catalog, now: float | None = None) -> None:
-        self._catalog = catalog
-        self._now = catalog.now if now is None else now
-        self.rates = Rates.of(catalog.shelves[0].config)
+    def __init__(self, workspace: Workspace, now: float | None = None) -> None:
+        self._workspace = workspace
+        self._now = workspace.now if now is None else now
+        self.rates = Rates.of(workspace.stores[0].config)
         self._days = cache(self._active_days)
         self._arrivals = cache(_arrivals)
         self._code: Code | None = None
 
     def strength(self, entry: Entry, days_ahead: int = 0) -> float:
-        record, usage = entry.record, self._catalog.usage(entry.shelf)
+        record, usage = entry.record, self._workspace.usage(entry.store)
         days = self._idle_days(entry, RECALLS) + days_ahead if self.rates.per_day(record.kind) else 0
         return self.rates.strength(record.kind, record.importance, days, usage.count(record.id, *RECALLS))
 
@@ -47,11 +47,11 @@ class Vitality:
         return self.rates.confidence(self._idle_days(entry, ("read", "use", "repeat")))
 
     def stale(self, entry: Entry) -> list[str]:
-        if "mem.cites" not in entry.record.attributes or self._catalog.found_root is None:
+        if "mem.cites" not in entry.record.attributes or self._workspace.found_root is None:
             return []
         from memcli.store.citations import Code
 
-        self._code = self._code or Code(self._catalog.root)
+        self._code = self._code or Code(self._workspace.root)
         return self._code.stale(entry.record)
 
     def described(self, entry: Entry) -> Json:
@@ -61,7 +61,7 @@ class Vitality:
             "record": entry.record.to_json(),
             "version": entry.record.version or 1,
             "state": entry.state,
-            "store": entry.shelf.name,
+            "store": entry.store.name,
             "strength": round(self.strength(entry), 4),
             **({} if confidence is None else {"confidence": round(confidence, 4)}),
             "stale": bool(self.stale(entry)),
@@ -69,24 +69,27 @@ class Vitality:
 
     def _idle_days(self, entry: Entry, actions: tuple[str, ...]) -> int:
         # An imported record has no date of its own, so the log says when it came.
-        written = entry.record.written or self._arrivals(entry.shelf).get(entry.record.id, self._now)
-        last = max(written, self._catalog.usage(entry.shelf).last(entry.record.id, *actions))
+        written = entry.record.written or self._arrivals(entry.store).get(entry.record.id, self._now)
+        last = max(written, self._workspace.usage(entry.store).last(entry.record.id, *actions))
         if last // DAY >= self._now // DAY:
             return 0
-        return active_days(self._days(entry.shelf, entry.record.address.level == "global"), last, self._now)
+        return active_days(self._days(entry.store, entry.record.address.level == "global"), last, self._now)
 
-    def _active_days(self, shelf: Shelf, is_global: bool) -> list[int]:
+    def _active_days(self, store: MemoryStore, is_global: bool) -> list[int]:
         from memcli.disk.commit_days import commit_days
 
-        catalog = self._catalog
-        days = set(catalog.usage(shelf).days)
-        if catalog.found_root and not is_global:
-            days |= {*catalog.usage(catalog.repo).days, *commit_days(catalog.root, catalog.repo.folder)}
+        workspace = self._workspace
+        days = set(workspace.usage(store).days)
+        if workspace.found_root and not is_global:
+            days |= {
+                *workspace.usage(workspace.repo).days,
+                *commit_days(workspace.root, workspace.repo.folder),
+            }
         return sorted(days)
 
 
-def _arrivals(shelf: Shelf) -> dict[str, float]:
-    events = shelf.log.read()[0].values()
+def _arrivals(store: MemoryStore) -> dict[str, float]:
+    events = store.log.read()[0].values()
     return {
         t.id: timestamp(event.time)
         for event in events

@@ -9,53 +9,53 @@ from memcli.record.kinds import appends
 from memcli.record.names import slug
 from memcli.report import excerpt
 from memcli.store import agent_permissions
-from memcli.store.workspace import Catalog, Entry
+from memcli.store.workspace import Entry, Workspace
 
 _SHORTEST_ID_PREFIX = 6
 
 
-def candidates(catalog: Catalog, reference: str) -> list[Entry]:
+def candidates(workspace: Workspace, reference: str) -> list[Entry]:
     """The records, in any state but erased, with that id, key, start of an id, or title."""
     reference = reference.encode(errors="replace").decode()
-    found = catalog.having("id", [reference]) or catalog.having("key", [reference])
+    found = workspace.having("id", [reference]) or workspace.having("key", [reference])
     if not found and len(reference) >= _SHORTEST_ID_PREFIX:
-        found = catalog.entries("id > ? AND id < ?", [reference, reference + "\U0010ffff"])
+        found = workspace.entries("id > ? AND id < ?", [reference, reference + "\U0010ffff"])
         if len({entry.record.id for entry in found}) > 1:
             raise ambiguous(reference, found)
     if not found and slug(reference):
-        endings = catalog.entries("key LIKE ?", [f"%/{slug(reference)}"])
+        endings = workspace.entries("key LIKE ?", [f"%/{slug(reference)}"])
         found = [entry for entry in endings if entry.record.title.casefold() == reference.casefold()]
         if len({entry.record.key for entry in found}) > 1:
             raise ambiguous(reference, found)
     found = [entry for entry in found if entry.state != "erased"]
     if not found:
-        raise _unknown(catalog, reference)
+        raise _unknown(workspace, reference)
     return sorted(found, key=lambda entry: entry.precedence, reverse=True)
 
 
-def winner(catalog: Catalog, reference: str, *, any_state: bool = False) -> Entry:
+def winner(workspace: Workspace, reference: str, *, any_state: bool = False) -> Entry:
     """The record that a read gives."""
-    found = candidates(catalog, reference)
+    found = candidates(workspace, reference)
     live = [entry for entry in found if entry.state == "live"]
     if not live and not any_state:
-        raise _not_live(catalog, reference, found)
+        raise _not_live(workspace, reference, found)
     return (live or found)[0]
 
 
-def only(catalog: Catalog, reference: str, states: Collection[str] = ("live",)) -> Entry:
+def only(workspace: Workspace, reference: str, states: Collection[str] = ("live",)) -> Entry:
     """The one record that a change is meant for."""
-    found = all_of(catalog, reference, states)
+    found = all_of(workspace, reference, states)
     if len(found) > 1:
         raise ambiguous(reference, found)
     return found[0]
 
 
-def all_of(catalog: Catalog, reference: str, states: Collection[str]) -> list[Entry]:
+def all_of(workspace: Workspace, reference: str, states: Collection[str]) -> list[Entry]:
     """Those in the first of these states that has any, at the narrowest level."""
-    found = candidates(catalog, reference)
+    found = candidates(workspace, reference)
     fitting = next(filter(None, ([entry for entry in found if entry.state == state] for state in states)), [])
     if not fitting:
-        raise _not_live(catalog, reference, found)
+        raise _not_live(workspace, reference, found)
     return [entry for entry in fitting if entry.precedence[0] == fitting[0].precedence[0]]
 
 
@@ -64,10 +64,10 @@ def ambiguous(reference: str, entries: list[Entry]) -> BadInput:
     return BadInput(f"{reference!r} fits {len(entries)} memories. Name one by its id:{lines}")
 
 
-def _not_live(catalog: Catalog, reference: str, found: list[Entry]) -> NotFound:
+def _not_live(workspace: Workspace, reference: str, found: list[Entry]) -> NotFound:
     entry = next((entry for entry in found if entry.state != "superseded"), found[0])
     if entry.state == "superseded":
-        [(successor,), *_] = entry.shelf.index.query(
+        [(successor,), *_] = entry.store.index.query(
             "SELECT new FROM retirements WHERE old = ?", [entry.record.id]
         )
         return NotFound(f"{reference!r} was superseded by {successor}", "`mem read --all` shows its text.")
@@ -79,15 +79,15 @@ def _not_live(catalog: Catalog, reference: str, found: list[Entry]) -> NotFound:
     return NotFound(f"{reference!r} {state}", hint)
 
 
-def _unknown(catalog: Catalog, reference: str) -> NotFound:
+def _unknown(workspace: Workspace, reference: str) -> NotFound:
     from difflib import get_close_matches
 
-    if any(shelf.retirement(reference) == "erased" for shelf in catalog.shelves):
+    if any(store.retirement(reference) == "erased" for store in workspace.stores):
         return NotFound(f"{reference!r} was erased")
-    keys = {key for shelf in catalog.shelves for (key,) in shelf.index.query("SELECT key FROM records")}
+    keys = {key for store in workspace.stores for (key,) in store.index.query("SELECT key FROM records")}
     close = sorted(key for key in keys if reference and key.endswith(f"/{reference}"))
     close = close[:10] or get_close_matches(reference[:200], keys, n=10, cutoff=0.7)
-    live = {entry.record.key for entry in catalog.having("key", close) if entry.state == "live"}
+    live = {entry.record.key for entry in workspace.having("key", close) if entry.state == "live"}
     names = " or ".join([repr(key) for key in close if key in live][:3])
     hint = f"Did you mean {names}?" if names else "`mem search` finds a memory by its words."
     return NotFound(f"no memory has the key or id {reference!r}", hint)
@@ -102,21 +102,21 @@ def contested_keys(entries: list[Entry]) -> list[list[Entry]]:
             # Two agents' private memories never meet.
             owner = (
                 record.written_by.name
-                if entry.shelf.is_private and agent_permissions.is_hidden_from("", record)
+                if entry.store.is_private and agent_permissions.is_hidden_from("", record)
                 else ""
             )
-            groups[entry.shelf.name, owner, record.address.level, record.key].append(entry)
+            groups[entry.store.name, owner, record.address.level, record.key].append(entry)
     contested = (group for _, group in sorted(groups.items()) if len(group) > 1)
     return [sorted(group, key=lambda entry: entry.precedence, reverse=True) for group in contested]
 
 
-def followed(catalog: Catalog, entries: list[Entry]) -> list[Entry]:
+def followed(workspace: Workspace, entries: list[Entry]) -> list[Entry]:
     """The decisions among these that a later one under their key follows. They are live, but history."""
     decisions = [entry for entry in entries if entry.record.kind == "decision"]
-    rivals = catalog.having("key", {entry.record.key for entry in decisions}) if decisions else []
+    rivals = workspace.having("key", {entry.record.key for entry in decisions}) if decisions else []
     live = sorted((entry for entry in rivals if entry.state == "live"), key=lambda entry: entry.precedence)
-    latest = {(entry.shelf, entry.record.key): entry.record.id for entry in live}
-    return [e for e in decisions if latest.get((e.shelf, e.record.key), e.record.id) != e.record.id]
+    latest = {(entry.store, entry.record.key): entry.record.id for entry in live}
+    return [e for e in decisions if latest.get((e.store, e.record.key), e.record.id) != e.record.id]
 
 
 def numbered(key: str) -> Iterator[str]:

@@ -40,7 +40,7 @@ class Change:
         return bool(self.records or self.archive or self.restore or self.erase or self.files)
 
 
-class Shelf:
+class MemoryStore:
     def __init__(self, name: str, folder: Folder, reporter: Reporter) -> None:
         self.name = name
         self.folder = folder

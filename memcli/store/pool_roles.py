@@ -15,7 +15,7 @@ from memcli.disk.files import read_bytes
 from memcli.disk.store_folder import Folder
 from memcli.errors import BadInput, Declined
 from memcli.record import limits
-from memcli.store.memory_store import Change, Shelf
+from memcli.store.memory_store import Change, MemoryStore
 
 ROLES = ("none", "reader", "contributor", "admin")
 
@@ -61,9 +61,9 @@ def allows(role: str, needed: str) -> bool:
     return ROLES.index(role) >= ROLES.index(needed)
 
 
-def require(shelf: Shelf, needed: str) -> None:
-    email = identity(shelf.folder.path.parent)
-    role = members(grants(shelf.folder)).get(email, "reader")
+def require(store: MemoryStore, needed: str) -> None:
+    email = identity(store.folder.path.parent)
+    role = members(grants(store.folder)).get(email, "reader")
     if not allows(role, needed):
         raise Declined(
             f"this takes the role {needed} in the pool, and {email or 'a user with no git email'} has {role}",
@@ -71,7 +71,7 @@ def require(shelf: Shelf, needed: str) -> None:
         )
 
 
-def check(shelf: Shelf, change: Change) -> None:
+def check(store: MemoryStore, change: Change) -> None:
     """A plain clone of a pool obeys its roles too."""
-    if change and (shelf.is_pool or shelf.folder.names("members")):
-        require(shelf, "admin" if change.erase or change.files else "contributor")
+    if change and (store.is_pool or store.folder.names("members")):
+        require(store, "admin" if change.erase or change.files else "contributor")

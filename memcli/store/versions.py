@@ -12,7 +12,7 @@ from memcli.record.names import id_as_name
 from memcli.record.validate import from_json, load_json
 from memcli.store import lookup
 from memcli.store.audit.event import Event, record_digest
-from memcli.store.workspace import Catalog, Entry
+from memcli.store.workspace import Entry, Workspace
 
 
 @dataclass(frozen=True)
@@ -35,34 +35,36 @@ class Step:
         }
 
 
-def lineage(catalog: Catalog, entries: list[Entry], *, later: bool = True) -> list[Entry]:
+def lineage(workspace: Workspace, entries: list[Entry], *, later: bool = True) -> list[Entry]:
     """These records, all that they supersede and, with `later`, all that supersede them."""
-    found = {(entry.shelf.name, entry.record.id): entry for entry in entries}
+    found = {(entry.store.name, entry.record.id): entry for entry in entries}
     waiting = list(entries)
     while waiting:
         entry = waiting.pop()
-        related = catalog.having("id", entry.record.retires, entry.shelf)
+        related = workspace.having("id", entry.record.retires, entry.store)
         if later:
-            related += catalog.entries(
-                "id IN (SELECT new FROM retirements WHERE old = ?)", [entry.record.id], [entry.shelf]
+            related += workspace.entries(
+                "id IN (SELECT new FROM retirements WHERE old = ?)", [entry.record.id], [entry.store]
             )
         for other in related:
-            if found.setdefault((other.shelf.name, other.record.id), other) is other:
+            if found.setdefault((other.store.name, other.record.id), other) is other:
                 waiting.append(other)
     return list(found.values())
 
 
-def steps(catalog: Catalog, reference: str) -> list[Step]:
+def steps(workspace: Workspace, reference: str) -> list[Step]:
     """Oldest first."""
-    catalog.refresh()
+    workspace.refresh()
     entries = [
-        entry for entry in lineage(catalog, lookup.candidates(catalog, reference)) if entry.state != "erased"
+        entry
+        for entry in lineage(workspace, lookup.candidates(workspace, reference))
+        if entry.state != "erased"
     ]
-    events = {shelf: shelf.log.read()[0] for shelf in {entry.shelf for entry in entries}}
+    events = {store: store.log.read()[0] for store in {entry.store for entry in entries}}
     found: list[Step] = []
     for entry in sorted(entries, key=lambda entry: (entry.record.created, entry.record.id)):
         texts, record_id, own = versions_of(entry), entry.record.id, list[Step]()
-        for event in events[entry.shelf].values():
+        for event in events[entry.store].values():
             for touch in (touch for touch in event.records if touch.id == record_id and touch.after):
                 happened = []
                 if touch.before != touch.after or (event.operation == "prune" and not own):
@@ -78,7 +80,7 @@ def steps(catalog: Catalog, reference: str) -> list[Step]:
 
 def versions_of(entry: Entry) -> dict[str, Record]:
     """By digest: the record as it is, as commits have it, and as this checkout saw it."""
-    records, folder = [entry.record], entry.shelf.folder
+    records, folder = [entry.record], entry.store.folder
     with suppress(BadInput):
         for name in folder.names("local/versions"):
             if name.startswith(f"{id_as_name(entry.record.id)}."):
@@ -87,7 +89,7 @@ def versions_of(entry: Entry) -> dict[str, Record]:
                         load_json(read_bytes(folder.local(f"versions/{name}")).decode(errors="replace"))
                     )
                 )
-    top = None if entry.shelf.is_private else git.work_tree(folder.path)
+    top = None if entry.store.is_private else git.work_tree(folder.path)
     if top and git_history.commit_named(top, "HEAD"):
         path = (folder.path / "records" / entry.file).relative_to(top).as_posix()
         blobs = [change.after for change in git_history.file_events(top, ["HEAD"], [path]) if change.after]

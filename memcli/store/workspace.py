@@ -21,7 +21,7 @@ from memcli.store.audit import reads
 from memcli.store.audit.event import Event
 from memcli.store.audit.usage import Usage
 from memcli.store.index.database import IN_LIST
-from memcli.store.memory_store import Change, Shelf
+from memcli.store.memory_store import Change, MemoryStore
 
 State = Literal["live", "expired", "elsewhere", "superseded", "archived", "erased"]
 NO_STORE = BadInput("there is no memory store here", "Run `mem init` in the repo first.")
@@ -32,23 +32,23 @@ class Entry:
     """A record where it stands. `elsewhere` is the state of one that is meant for another branch."""
 
     record: Record
-    shelf: Shelf
+    store: MemoryStore
     row: int
     file: str
     state: State
 
     @property
     def path(self) -> str:
-        return self.shelf.shown_path(self.file)
+        return self.store.shown_path(self.file)
 
     @property
     def precedence(self) -> tuple[int, float, str]:
         """Of a key's records, the one with the highest precedence is read."""
-        rank = len(LEVELS) * self.shelf.is_pool + LEVELS.index(self.record.address.level)
+        rank = len(LEVELS) * self.store.is_pool + LEVELS.index(self.record.address.level)
         return -rank, self.record.created, self.record.id
 
 
-class Catalog:
+class Workspace:
     def __init__(
         self, start: Path, reporter: Reporter, writer: Writer | None = None, source: str = "cli"
     ) -> None:
@@ -59,21 +59,21 @@ class Catalog:
         self.start = start.resolve() if start.is_dir() else start.resolve().parent
         self.reporter = reporter
         self.found_root = find_root(self.start)
-        self.user = Shelf("private", Folder(user_home()), reporter)
+        self.user = MemoryStore("private", Folder(user_home()), reporter)
         self._repo = (
-            Shelf("repo", Folder(self.found_root / STORE_NAME), reporter) if self.found_root else None
+            MemoryStore("repo", Folder(self.found_root / STORE_NAME), reporter) if self.found_root else None
         )
         self.sees_pools = True
-        self._pools: dict[str, Shelf] = {}
+        self._pools: dict[str, MemoryStore] = {}
         self._writer = writer
         self._warned: set[Problem] = set()
         self._usage: dict[str, Usage] = {}
-        self.shelves: list[Shelf] = []
+        self.stores: list[MemoryStore] = []
         self.now = time.time()
-        self.lens: Callable[[Entry], Entry | None] | None = None  # shows entries as they once were
+        self.as_of: Callable[[Entry], Entry | None] | None = None  # shows entries as they once were
 
     @property
-    def repo(self) -> Shelf:
+    def repo(self) -> MemoryStore:
         if self._repo is None:
             raise NO_STORE
         return self._repo
@@ -115,11 +115,11 @@ class Catalog:
         self.now = time.time()
         self.__dict__.pop("branch", None)
         self._usage.clear()
-        self.shelves = [shelf for shelf in (self._repo, self.user) if shelf and shelf.folder.exists()]
-        if not self.shelves:
+        self.stores = [store for store in (self._repo, self.user) if store and store.folder.exists()]
+        if not self.stores:
             raise NO_STORE
-        for shelf in self.shelves:
-            shelf.refresh()
+        for store in self.stores:
+            store.refresh()
         if self.sees_pools:
             self._refresh_pools()
         for problem in self.problems() if warn else []:
@@ -129,17 +129,19 @@ class Catalog:
         for name in pool_names():
             try:
                 if name not in self._pools:
-                    self._pools[name] = Shelf(name, Folder(pools_home() / name / STORE_NAME), self.reporter)
+                    self._pools[name] = MemoryStore(
+                        name, Folder(pools_home() / name / STORE_NAME), self.reporter
+                    )
                 self._pools[name].refresh()
-                self.shelves.append(self._pools[name])
+                self.stores.append(self._pools[name])
             except BadInput as error:  # what someone pushed must not stop work in every repo
                 self.warn_once(Problem("", f"the pool {name} is left out: {error}", notice=True))
 
-    def pool(self, name: str) -> Shelf:
+    def pool(self, name: str) -> MemoryStore:
         if name not in pool_names():
             raise no_such_pool(name)
         self.refresh()
-        if self._pools.get(name) not in self.shelves:
+        if self._pools.get(name) not in self.stores:
             raise Declined(f"the pool {name} cannot be read", "`mem pool sync` fetches any repair.")
         return self._pools[name]
 
@@ -149,32 +151,32 @@ class Catalog:
             self.reporter.warn(problem)
 
     def problems(self) -> list[Problem]:
-        return [problem for shelf in self.shelves for problem in shelf.problems()]
+        return [problem for store in self.stores for problem in store.problems()]
 
     @contextmanager
-    def changing(self, *shelves: Shelf, warn: bool = True) -> Iterator[None]:
+    def changing(self, *stores: MemoryStore, warn: bool = True) -> Iterator[None]:
         """Lock these stores, always in the same order, and look again now that nobody else can write."""
         with ExitStack() as locks:
-            for shelf in sorted(set(shelves), key=lambda shelf: shelf.name):
-                shelf.ensure_exists()
-                locks.enter_context(shelf.folder.locked())
+            for store in sorted(set(stores), key=lambda store: store.name):
+                store.ensure_exists()
+                locks.enter_context(store.folder.locked())
             self.refresh(warn=warn)
-            for shelf in shelves:
-                recording.recover(shelf, self.reporter)
+            for store in stores:
+                recording.recover(store, self.reporter)
             yield
 
-    def commit(self, shelf: Shelf, change: Change) -> None:
-        pool_roles.check(shelf, change)
+    def commit(self, store: MemoryStore, change: Change) -> None:
+        pool_roles.check(store, change)
         if self.is_limited:
-            self._check_permitted(shelf, change)
+            self._check_permitted(store, change)
         if change:
-            recording.commit(shelf, change, self.event(change.operation), self.reporter)
+            recording.commit(store, change, self.event(change.operation), self.reporter)
 
-    def _check_permitted(self, shelf: Shelf, change: Change) -> None:
+    def _check_permitted(self, store: MemoryStore, change: Change) -> None:
         if change.erase:
             raise Declined("only a person can erase")
         for verb, ids in (("edit", change.records), ("archive", change.archive), ("restore", change.restore)):
-            for entry in self.having("id", ids, shelf):
+            for entry in self.having("id", ids, store):
                 agent_permissions.check_change(self.writer, entry.record, verb)
         for new in change.records.values():
             # Under one key the newest is read, so only a decision or an event may join another's.
@@ -183,10 +185,10 @@ class Catalog:
                 for e in self.having("key", [new.key])
                 if not (appends(new.kind) and e.record.kind == new.kind)
             ]
-            for entry in [*self.having("id", new.retires, shelf), *rivals]:
+            for entry in [*self.having("id", new.retires, store), *rivals]:
                 if entry.state == "live" and entry.record.id != new.id:
                     agent_permissions.check_replacement(self.writer, entry.record)
-                    if shelf.is_private and entry.record.id in new.retires:
+                    if store.is_private and entry.record.id in new.retires:
                         agent_permissions.check_stays_visible(entry.record, new)
 
     def event(self, operation: str) -> Event:
@@ -200,45 +202,45 @@ class Catalog:
 
     def note(self, operation: str, entries: list[Entry]) -> None:
         """Log a read, a use or a search's hits. Each store's log gets only its own ids."""
-        if self.lens:  # looking at the past recalls nothing
+        if self.as_of:  # looking at the past recalls nothing
             entries = []
         self._usage.clear()
-        for shelf in {entry.shelf for entry in entries} or self.shelves[:1]:
-            ids = [entry.record.id for entry in entries if entry.shelf is shelf]
+        for store in {entry.store for entry in entries} or self.stores[:1]:
+            ids = [entry.record.id for entry in entries if entry.store is store]
             entry = {"operation": operation, "ids": ids, "time": int(self.now), "source": self.source}
-            reads.append(shelf.folder, entry | ({"agent": self.agent} if self.agent else {}))
+            reads.append(store.folder, entry | ({"agent": self.agent} if self.agent else {}))
 
-    def usage(self, shelf: Shelf) -> Usage:
-        if shelf.name not in self._usage:
-            self._usage[shelf.name] = shelf.log.usage()
-        return self._usage[shelf.name]
+    def usage(self, store: MemoryStore) -> Usage:
+        if store.name not in self._usage:
+            self._usage[store.name] = store.log.usage()
+        return self._usage[store.name]
 
     def close(self) -> None:
-        for shelf in self.shelves:
-            shelf.index.close()
+        for store in self.stores:
+            store.index.close()
 
     def entries(
         self,
         where: str = "1",
         parameters: Sequence[Any] = (),
-        shelves: Iterable[Shelf] | None = None,
+        stores: Iterable[MemoryStore] | None = None,
         *,
         every_repo: bool = False,
     ) -> list[Entry]:
         """The records in any state, leaving out the user's private ones for other repos."""
         found = [
-            Entry(record, shelf, row, file, self._state(shelf, record, superseded))
-            for shelf in (self.shelves if shelves is None else shelves)
-            if shelf in self.shelves
-            for row, file, record, superseded in shelf.index.records(where, parameters)
-            if every_repo or not shelf.is_private or self._is_for_me(record)
+            Entry(record, store, row, file, self._state(store, record, superseded))
+            for store in (self.stores if stores is None else stores)
+            if store in self.stores
+            for row, file, record, superseded in store.index.records(where, parameters)
+            if every_repo or not store.is_private or self._is_for_me(record)
         ]
-        return list(filter(None, map(self.lens, found))) if self.lens else found
+        return list(filter(None, map(self.as_of, found))) if self.as_of else found
 
-    def having(self, column: str, values: Iterable[Any], shelf: Shelf | None = None) -> list[Entry]:
+    def having(self, column: str, values: Iterable[Any], store: MemoryStore | None = None) -> list[Entry]:
         """The entries whose id, key or row is one of `values`."""
         where = f"{column} {IN_LIST}"
-        return self.entries(where, [json.dumps(list(values))], [shelf] if shelf else None)
+        return self.entries(where, [json.dumps(list(values))], [store] if store else None)
 
     def in_force(self, entries: list[Entry], *, complete: bool = False) -> list[Entry]:
         """The live entries that no narrower record under the same key overrides."""
@@ -256,26 +258,26 @@ class Catalog:
             or entry.precedence[0] >= narrowest.get(entry.record.key, entry.precedence[0])
         ]
 
-    def expiry(self, shelf: Shelf, record: Record) -> float | None:
+    def expiry(self, store: MemoryStore, record: Record) -> float | None:
         """The later of `expires_at` and the last extending action plus `mem.ttl`."""
         lifecycle, ttl = record.lifecycle, record.attributes.get("mem.ttl")
         ends = [timestamp(lifecycle.expires_at)] if lifecycle.expires_at else []
         if ttl is not None:
             last = record.written if lifecycle.extended_by == "write" else 0.0
             if lifecycle.extended_by in ("read", "use"):
-                last = self.usage(shelf).last(record.id, lifecycle.extended_by)
+                last = self.usage(store).last(record.id, lifecycle.extended_by)
             if start := last or (0.0 if ends else record.created):
                 ends.append(start + seconds(ttl))
         return max(ends, default=None)
 
-    def _state(self, shelf: Shelf, record: Record, superseded: bool) -> State:
-        if retirement := shelf.retirement(record.id, superseded):
+    def _state(self, store: MemoryStore, record: Record, superseded: bool) -> State:
+        if retirement := store.retirement(record.id, superseded):
             return retirement
         if record.address.level == "branch":
             value = record.address.value or ""
             if self.branch is None or not (value == self.branch or value.endswith(f"#{self.branch}")):
                 return "elsewhere"
-        expiry = self.expiry(shelf, record)
+        expiry = self.expiry(store, record)
         return "expired" if expiry is not None and expiry <= self.now else "live"
 
     def _is_for_me(self, record: Record) -> bool:

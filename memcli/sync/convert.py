@@ -19,10 +19,10 @@ from memcli.report import Reporter
 from memcli.sync import destination
 from memcli.sync.convert_into import merged_into
 from memcli.sync.export import record_files
-from memcli.sync.imported_secrets import Screen
-from memcli.sync.input import Gathered
+from memcli.sync.imported_secrets import ImportedSecrets
+from memcli.sync.input import Input
 from memcli.sync.lossless_input import unseal
-from memcli.sync.reader import Gatherer
+from memcli.sync.reader import Reader
 from memcli.sync.sources import as_documents
 
 
@@ -48,15 +48,15 @@ def plan(
     require_known(to)
     folder = path.resolve() if path.is_dir() else path.absolute().parent.resolve()
     address = Address("repo", git.repo_address(git.work_tree(folder) or folder) if folder.exists() else "")
-    screen = Screen()
+    secrets = ImportedSecrets()
     # Within a repo that has a store, sync brings each file its block; a copy would outlive the memory.
     is_synced = out is not None and Folder(out / STORE_NAME).exists() and folder.is_relative_to(out.resolve())
-    gatherer = Gatherer(address, None, reporter, label="source", skip_blocks=is_synced, screen=screen)
-    area = gatherer.add(path, source_format and require_known(source_format))
-    found = gatherer.found
+    reader = Reader(address, None, reporter, label="source", skip_blocks=is_synced, secrets=secrets)
+    area = reader.add(path, source_format and require_known(source_format))
+    found = reader.found
     unseal(found, area, address, but=to)
-    screen.finish(found)
-    found.problems += screen.notices
+    secrets.finish(found)
+    found.problems += secrets.notices
     if not found.documents and not found.records:
         if found.problems:
             return Conversion(Output(), [], found.problems)
@@ -103,10 +103,10 @@ def _refuse(path: str, data: bytes) -> Problem:
     return Problem(path, "another file of this name is there; --force replaces it")
 
 
-def _as_bundle(found: Gathered, to: str, out: Path | None) -> Conversion:
+def _as_bundle(found: Input, to: str, out: Path | None) -> Conversion:
     from memcli.sync import export_bundle
 
-    records = [*_records_of_documents(found), *(loose.record for loose in found.records)]
+    records = [*_records_of_documents(found), *(incoming.record for incoming in found.records)]
     output = export_bundle.as_bundle(
         to, (one for one in records if not one.is_private), set(found.tombstones)
     )
@@ -117,7 +117,7 @@ def _as_bundle(found: Gathered, to: str, out: Path | None) -> Conversion:
     return Conversion(output, withheld + output.losses, found.problems, refusals)
 
 
-def _records_of_documents(found: Gathered) -> list[Record]:
+def _records_of_documents(found: Input) -> list[Record]:
     flags = {private: {"mem.outside": None, "mem.private": private or None} for private in (True, False)}
     return [
         record.with_attributes(flags[doc.private])
@@ -126,10 +126,13 @@ def _records_of_documents(found: Gathered) -> list[Record]:
     ]
 
 
-def _as_records(found: Gathered, to: str) -> Output:
+def _as_records(found: Input, to: str) -> Output:
     records = _records_of_documents(found)
-    spellings: list[bytes | None] = [*(None for _ in records), *(loose.spelling for loose in found.records)]
-    records += [loose.record for loose in found.records]
+    spellings: list[bytes | None] = [
+        *(None for _ in records),
+        *(incoming.spelling for incoming in found.records),
+    ]
+    records += [incoming.record for incoming in found.records]
     return Output(
         {record_formats.JSON_FILE_NAME: record_formats.write_json(records)}
         if to == "json"
@@ -138,7 +141,7 @@ def _as_records(found: Gathered, to: str) -> Output:
 
 
 def _shareable(
-    found: Gathered, to: str, *, is_named: bool
+    found: Input, to: str, *, is_named: bool
 ) -> tuple[list[Document], list[Record], list[Problem]]:
     """What may go into agent files, and a loss for all that may not."""
     documents, withheld = [], []
@@ -149,10 +152,10 @@ def _shareable(
             )
         else:
             documents.append(document)
-    retired = {old for loose in found.records for old in loose.record.retires}
+    retired = {old for incoming in found.records for old in incoming.record.retires}
     records = []
-    for loose in found.records:
-        record = loose.record
+    for incoming in found.records:
+        record = incoming.record
         if (
             record.id in retired
             or record.attributes.get("mem.archived")

@@ -19,7 +19,7 @@ from memcli.record.model import Address, Record
 from memcli.report import Reporter
 from memcli.sync.detect import Area
 from memcli.sync.matching import likeness, text_below_heading
-from memcli.sync.reader import Gatherer
+from memcli.sync.reader import Reader
 
 _HERE = Address("repo", "destination")
 _LIKENESS_OF_AN_EARLIER_COPY = 0.5
@@ -84,7 +84,7 @@ def _not_in(records: list[Record], others: list[Record]) -> list[Record]:
 
 
 def _own_documents(out: Path, target: Format, converted: Output, reporter: Reporter) -> dict[str, Document]:
-    gatherer = Gatherer(_HERE, None, reporter)
+    reader = Reader(_HERE, None, reporter)
     present = list_files(out)
     wanted = [path for path in converted.files if (out / path).exists() and path not in converted.companions]
     formats = dict.fromkeys(
@@ -92,8 +92,8 @@ def _own_documents(out: Path, target: Format, converted: Output, reporter: Repor
     )
     stubs = _stubs(out, present, converted) if target.name == "claude-md" else []
     formats |= {join(dirname(path), "AGENTS.md"): "agents-md" for path in stubs}
-    gatherer.add_files(Area(out.resolve()), formats, honour_ignores=False)
-    documents = [document for document in gatherer.found.documents.values() if not document.private]
+    reader.add_files(Area(out.resolve()), formats, honour_ignores=False)
+    documents = [document for document in reader.found.documents.values() if not document.private]
     documents += [read_document(Source(target.name, path), b"@AGENTS.md\n", _HERE)[0] for path in stubs]
     return {document.source.path: document for document in documents}
 

@@ -7,14 +7,14 @@ from memcli.errors import Declined
 from memcli.formats import line_endings
 from memcli.formats.documents import IMPORTER
 from memcli.formats.registry import shape_of
-from memcli.store.workspace import Catalog
+from memcli.store.workspace import Workspace
 from memcli.sync.managed_block import block
 from memcli.sync.matching import print_of
 from memcli.sync.settings import Settings
 from memcli.sync.sync import write_changes
 from memcli.sync.sync_plan import FileChange
 from memcli.sync.target_files import read_files
-from memcli.sync.transaction import Ledger
+from memcli.sync.transaction import Transaction
 
 
 @dataclass
@@ -24,11 +24,11 @@ class Ejected:
     in_no_file: int  # the live ones among them that no agent file holds
 
 
-def eject(catalog: Catalog, *, dry_run: bool) -> Ejected:
-    shelf = catalog.repo
-    with catalog.changing(*([] if dry_run else [shelf])):
-        ledger = Ledger(catalog, shelf, "eject")
-        files = read_files(catalog, ledger, Settings.of(shelf.config))
+def eject(workspace: Workspace, *, dry_run: bool) -> Ejected:
+    store = workspace.repo
+    with workspace.changing(*([] if dry_run else [store])):
+        transaction = Transaction(workspace, store, "eject")
+        files = read_files(workspace, transaction, Settings.of(store.config))
         if files.problems:
             raise Declined(str(files.problems[0]).rstrip("."), "Nothing was changed.")
         changes = []
@@ -43,20 +43,24 @@ def eject(catalog: Catalog, *, dry_run: bool) -> Ejected:
             ):
                 changes.append(FileChange(path, owned.data, after))
         in_files = {print_of(record) for owned in files.owned.values() for record in owned.document.records}
-        is_only_a_copy = not shelf.problems() and all(
+        is_only_a_copy = not store.problems() and all(
             record.written_by == IMPORTER and not record.version and print_of(record) in in_files
-            for record in ledger.records.values()
+            for record in transaction.records.values()
         )
         in_blocks = {item.tag for owned in files.owned.values() for item in owned.cut.items}
         in_no_file = sum(
-            not (ledger.retirement(id_) or print_of(record) in in_files or block.tag_of(id_) in in_blocks)
-            for id_, record in ledger.records.items()
+            not (
+                transaction.retirement(id_) or print_of(record) in in_files or block.tag_of(id_) in in_blocks
+            )
+            for id_, record in transaction.records.items()
         )
         if not dry_run:
-            ledger.change.files |= {f"synced/{mark}": None for mark in ledger.marks if mark.endswith(".in")}
-            catalog.commit(shelf, ledger.change)
-            write_changes(catalog, changes)
+            transaction.change.files |= {
+                f"synced/{mark}": None for mark in transaction.marks if mark.endswith(".in")
+            }
+            workspace.commit(store, transaction.change)
+            write_changes(workspace, changes)
     if not dry_run:
-        catalog.close()
-        shutil.rmtree(shelf.folder.path if is_only_a_copy else shelf.folder.part("local"))
-    return Ejected(changes, 0 if is_only_a_copy else max(len(ledger.records), 1), in_no_file)
+        workspace.close()
+        shutil.rmtree(store.folder.path if is_only_a_copy else store.folder.part("local"))
+    return Ejected(changes, 0 if is_only_a_copy else max(len(transaction.records), 1), in_no_file)

@@ -16,7 +16,7 @@ from memcli.record.file import dump
 from memcli.record.model import Record
 from memcli.store.filters import Filter
 from memcli.store.memory_store import Change
-from memcli.store.workspace import Catalog, Entry
+from memcli.store.workspace import Entry, Workspace
 from memcli.sync import destination
 from memcli.sync.destination import existing
 from memcli.sync.managed_block import block
@@ -45,7 +45,7 @@ class Export:
 
 
 def plan(
-    catalog: Catalog,
+    workspace: Workspace,
     format_name: str,
     selection: Selection,
     out: Path | None = None,
@@ -54,17 +54,17 @@ def plan(
 ) -> Export:
     require_known(format_name)
     origin = selection.origin and require_known(selection.origin)
-    catalog.refresh(warn=False)
-    shelves = [catalog.repo, catalog.user] if selection.private else [catalog.repo]
+    workspace.refresh(warn=False)
+    stores = [workspace.repo, workspace.user] if selection.private else [workspace.repo]
     entries, left_out = [], Counter[str]()
-    for entry in catalog.entries(shelves=[catalog.repo, catalog.user]):
+    for entry in workspace.entries(stores=[workspace.repo, workspace.user]):
         if entry.state == "erased" or not selection.wanted.matches(entry.record):
             continue
-        if entry.shelf in shelves and (entry.state == "live" or selection.any_state):
+        if entry.store in stores and (entry.state == "live" or selection.any_state):
             entries.append(entry)
         elif origin in (None, entry.record.text("mem.origin")):
-            left_out[entry.state if entry.shelf in shelves else "private"] += 1
-    problems = [problem for shelf in catalog.shelves if shelf in shelves for problem in shelf.problems()]
+            left_out[entry.state if entry.store in stores else "private"] += 1
+    problems = [problem for store in workspace.stores if store in stores for problem in store.problems()]
     if format_name not in FORMATS:
         wanted_origin = origin if origin in FORMATS else ""
         entries = [
@@ -73,18 +73,18 @@ def plan(
         if format_name in BUNDLE_FORMATS:
             from memcli.sync.export_bundle import as_bundle
 
-            erased = {name for shelf in shelves for name in shelf.erased}
+            erased = {name for store in stores for name in store.erased}
             output = as_bundle(format_name, map(_travelling, entries), erased)
             return Export(format_name, output, entries, left_out, problems)
         return Export(format_name, _as_records(format_name, entries), entries, left_out, problems)
     sources: dict[Identity, Source] = {}
-    for shelf in shelves:
-        known = Sources(catalog, shelf)
+    for store in stores:
+        known = Sources(workspace, store)
         sources, problems = known.known | sources, problems + known.problems
     # What an earlier export copied into the repo's files is written afresh from its original.
     records = [entry.record for entry in entries if origin or not is_copy(entry.record)]
     documents, written = as_documents(records, sources)
-    blocks = _blocks(catalog, sources, format_name) if out and out.resolve() == catalog.root else {}
+    blocks = _blocks(workspace, sources, format_name) if out and out.resolve() == workspace.root else {}
     in_blocks = {item.tag for owned in blocks.values() for item in owned.cut.items}
     written = [record for record in written if block.tag_of(record.id) not in in_blocks]
     if not selection.wanted:
@@ -107,14 +107,14 @@ def plan(
     return Export(format_name, output, entries, left_out, problems)
 
 
-def _blocks(catalog: Catalog, sources: dict[Identity, Source], format_name: str) -> dict[str, Owned]:
+def _blocks(workspace: Workspace, sources: dict[Identity, Source], format_name: str) -> dict[str, Owned]:
     """The repo's files that have a managed block, which an export leaves as it is."""
     found = {}
     for (outside, path), source in sources.items():
         is_read = source.format == format_name or FORMATS[format_name].follows_imports
-        data = existing(catalog.root, path) if is_read and not outside and not source.link else None
+        data = existing(workspace.root, path) if is_read and not outside and not source.link else None
         with suppress(BadInput):
-            if data and (owned := read_owned(source, data, catalog.address())).cut.items:
+            if data and (owned := read_owned(source, data, workspace.address())).cut.items:
                 found[path] = owned
     return found
 
@@ -124,7 +124,7 @@ def _as_records(format_name: str, entries: list[Entry]) -> Output:
     records = [_travelling(entry) for entry in entries]
     if format_name == "json":
         return Output({record_formats.JSON_FILE_NAME: record_formats.write_json(records)})
-    return Output(record_files(records, [entry.shelf.record_bytes(entry.file) for entry in entries]))
+    return Output(record_files(records, [entry.store.record_bytes(entry.file) for entry in entries]))
 
 
 def record_files(records: list[Record], spellings: list[bytes | None] | list[bytes]) -> dict[str, bytes]:
@@ -137,12 +137,12 @@ def record_files(records: list[Record], spellings: list[bytes | None] | list[byt
 
 def _travelling(entry: Entry) -> Record:
     """Outside a store, the state that its markers and its place held is in attributes."""
-    flags = {"mem.archived": entry.state == "archived", "mem.private": entry.shelf.is_private}
+    flags = {"mem.archived": entry.state == "archived", "mem.private": entry.store.is_private}
     return entry.record.with_attributes({name: True for name, is_set in flags.items() if is_set})
 
 
 def write(
-    catalog: Catalog, export: Export, out: Path, *, force: bool = False
+    workspace: Workspace, export: Export, out: Path, *, force: bool = False
 ) -> tuple[list[str], list[Problem]]:
     """The paths that were written; or nothing is written, and the reasons."""
     if export.format_name in BUNDLE_FORMATS:
@@ -150,31 +150,33 @@ def write(
 
         refusals = objections(out, export.format_name, export.output)
         return [] if refusals else destination.write(out, export.output), refusals
-    earlier = Exported(catalog.repo.folder)
-    guard = OverwriteGuard(catalog, export.format_name, export.output, out.resolve(), earlier)
+    earlier = Exported(workspace.repo.folder)
+    guard = OverwriteGuard(workspace, export.format_name, export.output, out.resolve(), earlier)
     if refusals := destination.objections(out, export.output, None if force else guard):
         return [], refusals
     changed = destination.write(out, export.output)
-    if out.resolve() == catalog.root and export.format_name in FORMATS:
-        _note_agreement(catalog, export)
+    if out.resolve() == workspace.root and export.format_name in FORMATS:
+        _note_agreement(workspace, export)
         earlier.copies |= {
-            path: _copies(catalog, export.output, path) for path in changed if path in export.output.documents
+            path: _copies(workspace, export.output, path)
+            for path in changed
+            if path in export.output.documents
         }
     earlier.save(out.resolve(), export.output.files)
     return changed, []
 
 
-def _copies(catalog: Catalog, output: Output, path: str) -> set[str]:
+def _copies(workspace: Workspace, output: Output, path: str) -> set[str]:
     """The fingerprints of the parts of a written file that came from elsewhere."""
     document = output.documents[path]
     own = [record for record in document.records if home_of(record) == ("", path)]
     if len(own) == len(document.records):
         return set()
-    found = read_owned(document.source, output.files[path], catalog.address()).document.records
+    found = read_owned(document.source, output.files[path], workspace.address()).document.records
     return set(map(print_of, found[len(own) :])) - set(map(print_of, own))
 
 
-def _note_agreement(catalog: Catalog, export: Export) -> None:
+def _note_agreement(workspace: Workspace, export: Export) -> None:
     """The repo's own files now say what their records say, which is the base for the next import or sync."""
     homes = {("", path) for path in export.output.files}
     behind = [
@@ -182,9 +184,9 @@ def _note_agreement(catalog: Catalog, export: Export) -> None:
         for entry in export.entries
         if home_of(entry.record) in homes and entry.record.text(BASE) not in ("", print_of(entry.record))
     ]
-    for shelf in {entry.shelf for entry in behind}:
-        with catalog.changing(shelf):
+    for store in {entry.store for entry in behind}:
+        with workspace.changing(store):
             change, exported = Change("export"), {entry.record.id: entry.record for entry in behind}
-            for entry in catalog.having("id", exported, shelf):
+            for entry in workspace.having("id", exported, store):
                 change.put(entry.record.with_attributes({BASE: print_of(exported[entry.record.id])}))
-            catalog.commit(shelf, change)
+            workspace.commit(store, change)

@@ -9,7 +9,7 @@ from memcli.record.model import Record
 from memcli.sync.synced_file import Owned
 
 
-class Loose(NamedTuple):
+class IncomingRecord(NamedTuple):
     """A record that came as a record, and the file that it was spelled in."""
 
     record: Record
@@ -19,9 +19,9 @@ class Loose(NamedTuple):
 
 
 @dataclass
-class Gathered:
+class Input:
     documents: dict[tuple[str, str], Document] = field(default_factory=dict)
     owned: dict[str, Owned] = field(default_factory=dict)  # the repo's own files, by path
-    records: list[Loose] = field(default_factory=list)
+    records: list[IncomingRecord] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     tombstones: dict[str, tuple[str, str]] = field(default_factory=dict)  # by id: a bundle, its format

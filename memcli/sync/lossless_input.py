@@ -11,10 +11,10 @@ from memcli.formats.registry import FORMATS
 from memcli.record.model import Address
 from memcli.sync.destination import existing
 from memcli.sync.detect import Area
-from memcli.sync.input import Gathered, Loose
+from memcli.sync.input import IncomingRecord, Input
 
 
-def unseal(found: Gathered, area: Area, address: Address, *, but: str | None = None) -> None:
+def unseal(found: Input, area: Area, address: Address, *, but: str | None = None) -> None:
     """Replace the documents that an envelope in the area covers. The format `but` is left as it is."""
     if not area.outside or not area.folder.as_posix().endswith(area.prefix):
         return  # the repo's own files are sources themselves
@@ -38,7 +38,7 @@ def unseal(found: Gathered, area: Area, address: Address, *, but: str | None = N
 
 
 def _replace(
-    found: Gathered,
+    found: Input,
     ours: dict[str, Document],
     restored: lossless_envelope.Restored,
     outside: str,
@@ -64,4 +64,6 @@ def _replace(
         found.documents[label, document.source.path] = Document(
             replace(document.source, outside=label), records
         )
-    found.records += [Loose(record, lossless_envelope.file_name(name)) for record in restored.written]
+    found.records += [
+        IncomingRecord(record, lossless_envelope.file_name(name)) for record in restored.written
+    ]

@@ -12,7 +12,7 @@ from memcli.formats.model import Source, home_of
 from memcli.formats.passages import heading_of
 from memcli.record.file import dump, parse
 from memcli.record.model import Record
-from memcli.store.workspace import Catalog, Entry
+from memcli.store.workspace import Entry, Workspace
 from memcli.sync.matching import BASE, is_copy, print_of, text_below_heading
 from memcli.sync.past_exports import Exported
 from memcli.sync.synced_file import read_owned
@@ -23,9 +23,9 @@ _LACKS = "not overwritten: it holds text that the store lacks ({}). Import it fi
 
 class OverwriteGuard:
     def __init__(
-        self, catalog: Catalog, format_name: str, output: Output, out: Path, earlier: Exported
+        self, workspace: Workspace, format_name: str, output: Output, out: Path, earlier: Exported
     ) -> None:
-        self._catalog, self._format_name, self._output = catalog, format_name, output
+        self._workspace, self._format_name, self._output = workspace, format_name, output
         self._out, self._earlier = out, earlier
 
     def __call__(self, path: str, data: bytes) -> Problem | None:
@@ -44,11 +44,11 @@ class OverwriteGuard:
     @cached_property
     def _entries(self) -> list[Entry]:
         exported = {placement.record.id for placement in self._output.placements}
-        return [e for e in self._catalog.entries() if e.shelf.name == "repo" or e.record.id in exported]
+        return [e for e in self._workspace.entries() if e.store.name == "repo" or e.record.id in exported]
 
     @cached_property
     def _by_id(self) -> dict[str, Record]:
-        return {entry.record.id: entry.record for entry in self._catalog.entries()}
+        return {entry.record.id: entry.record for entry in self._workspace.entries()}
 
     @cached_property
     def _known(self) -> set[object]:
@@ -80,7 +80,7 @@ class OverwriteGuard:
         return None
 
     def _agent_file(self, path: str, data: bytes) -> str | None:
-        in_place = self._out == self._catalog.root
+        in_place = self._out == self._workspace.root
         own = (
             [e.record for e in self._entries if e.state == "live" and home_of(e.record) == ("", path)]
             if in_place
@@ -97,7 +97,7 @@ class OverwriteGuard:
             return _LACKS.format("an earlier side file")
         source = Source(known.source.format, path)
         old, new = (
-            read_owned(source, text, self._catalog.address())
+            read_owned(source, text, self._workspace.address())
             for text in (data, self._output.files.get(path, b""))
         )
         coming = {(print_of(record), _spelling(record)) for record in new.document.records}
@@ -114,7 +114,7 @@ class OverwriteGuard:
         if set(old.cut.items) - set(new.cut.items):
             return "not overwritten: it has a managed block. Use `mem sync` there, or --force"
         standing = {print_of(record) for record in old.document.records}
-        marks = self._catalog.repo.folder.names("synced")
+        marks = self._workspace.repo.folder.names("synced")
         for record in own:
             if (
                 standing.isdisjoint([record.text(BASE), print_of(record)])

@@ -22,8 +22,8 @@ from memcli.record.model import Address
 from memcli.record.names import id_as_name
 from memcli.report import Reporter
 from memcli.sync.detect import Area, detect
-from memcli.sync.imported_secrets import Screen
-from memcli.sync.input import Gathered, Loose
+from memcli.sync.imported_secrets import ImportedSecrets
+from memcli.sync.input import IncomingRecord, Input
 from memcli.sync.synced_file import read_owned
 
 _PROSE_SUFFIXES = ("", ".md", ".mdc", ".mdx", ".markdown", ".txt", ".rst")
@@ -38,7 +38,7 @@ class _Job(NamedTuple):
     scope: tuple[str, ...] = ()
 
 
-class Gatherer:
+class Reader:
     def __init__(
         self,
         address: Address,
@@ -47,12 +47,12 @@ class Gatherer:
         label: str = "",
         *,
         skip_blocks: bool = False,
-        screen: Screen | None = None,
+        secrets: ImportedSecrets | None = None,
     ) -> None:
         """`label` names every outside folder, where their places must leave no trace in the result."""
         self._label, self._skip_blocks = label, skip_blocks
-        self._screen = screen
-        self.found = Gathered()
+        self._secrets = secrets
+        self.found = Input()
         self._address = address
         self._repo = repo
         self._reporter = reporter
@@ -78,7 +78,7 @@ class Gatherer:
             name, contents = registry.read(registry.files_at(given), format_name, self._address)
         except BadInput as error:
             raise BadInput(f"the bundle {given} was refused: {error}", "Nothing was changed.") from None
-        self.found.records += [Loose(record, str(given), format=name) for record in contents.records]
+        self.found.records += [IncomingRecord(record, str(given), format=name) for record in contents.records]
         self.found.tombstones |= dict.fromkeys(contents.tombstones, (str(given), name))
         self.found.problems += [found._replace(path=f"{given}/{found.path}") for found in contents.problems]
         return True
@@ -120,7 +120,7 @@ class Gatherer:
         data, shown = read_bytes(area.file(job.path)), area.shown(job.path)
         if job.format == "json":
             records, problems = record_formats.read_json(line_endings.to_text(data)[0], shown)
-            self.found.records += [Loose(record, shown) for record in records]
+            self.found.records += [IncomingRecord(record, shown) for record in records]
             self.found.problems += problems
             return
         record = parse(data)
@@ -129,15 +129,15 @@ class Gatherer:
             and (area.folder.parent / "archived" / id_as_name(record.id)).is_file()
         ):
             record = record.with_attributes({"mem.archived": True})
-        self.found.records.append(Loose(record, shown, data))
+        self.found.records.append(IncomingRecord(record, shown, data))
 
     def _read_agent_file(self, area: Area, job: _Job, source: Source) -> list[_Job]:
         file = area.file(job.path)
         if file.is_symlink():
             return self._read_symlink(area, job, source)
         data = read_bytes(file)
-        if self._screen:
-            data = self._screen.agent_file(source, data, area.shown(job.path), private=job.private)
+        if self._secrets:
+            data = self._secrets.agent_file(source, data, area.shown(job.path), private=job.private)
         if self._skip_blocks or (self._repo and not source.outside):
             owned = read_owned(source, data, self._address)
             document, problems = owned.document, owned.problems

@@ -14,9 +14,9 @@ from memcli.record.file import parse
 from memcli.record.model import Record
 from memcli.report import excerpt
 from memcli.store.lookup import contested_keys
-from memcli.store.memory_store import Change, Shelf
+from memcli.store.memory_store import Change, MemoryStore
 from memcli.store.merge_conflicts import late_edits
-from memcli.store.workspace import Catalog
+from memcli.store.workspace import Workspace
 from memcli.sync import sync
 from memcli.sync.destination import existing
 from memcli.sync.detect import detect
@@ -39,23 +39,23 @@ class Resolved:
     plans: list[Plan] = field(default_factory=list)
 
 
-def resolve(catalog: Catalog, keep: list[str]) -> Resolved:
+def resolve(workspace: Workspace, keep: list[str]) -> Resolved:
     """`keep` holds words of CHOICES, and the ids of records that are to win their key."""
     result = Resolved()
-    for shelf in sync.shelves_to_sync(catalog):
-        with catalog.changing(shelf, warn=False):
-            ids = [entry.record.id for entry in catalog.entries()]
+    for store in sync.stores_to_sync(workspace):
+        with workspace.changing(store, warn=False):
+            ids = [entry.record.id for entry in workspace.entries()]
             if unknown := [
                 word for word in keep if word not in CHOICES and not any(id_.startswith(word) for id_ in ids)
             ]:
                 raise BadInput(f"--keep takes {', '.join(CHOICES)} or a memory's id, not {unknown[0]!r}")
             for step in (_merged_records, _contested_keys, _merged_blocks, _both_changed):
-                catalog.commit(shelf, step(catalog, shelf, keep, result))
-                catalog.refresh(warn=False)
-            result.plans.append(plan(catalog, shelf, _side(keep)))
-            sync.apply(catalog, result.plans[-1])
-            catalog.refresh(warn=False)
-            catalog.commit(shelf, _late_edits(catalog, shelf, result))
+                workspace.commit(store, step(workspace, store, keep, result))
+                workspace.refresh(warn=False)
+            result.plans.append(plan(workspace, store, _side(keep)))
+            sync.apply(workspace, result.plans[-1])
+            workspace.refresh(warn=False)
+            workspace.commit(store, _late_edits(workspace, store, result))
     return result
 
 
@@ -69,14 +69,14 @@ def _set_aside(loser: Record, change: Change) -> str:
     return f"the other text is archived as {copy.id[:8]}: {excerpt(copy.body)}"
 
 
-def _merged_records(catalog: Catalog, shelf: Shelf, keep: list[str], result: Resolved) -> Change:
+def _merged_records(workspace: Workspace, store: MemoryStore, keep: list[str], result: Resolved) -> Change:
     change = Change("resolve")
     in_body = {
-        entry.file for entry in catalog.entries(shelves=[shelf]) if has_conflict_markers(entry.record.body)
+        entry.file for entry in workspace.entries(stores=[store]) if has_conflict_markers(entry.record.body)
     }
-    for name in sorted({problem.path for problem in shelf.index.problems()} | in_body):
+    for name in sorted({problem.path for problem in store.index.problems()} | in_body):
         try:
-            text = decode(shelf.record_bytes(name))[0]
+            text = decode(store.record_bytes(name))[0]
             if not CONFLICT_MARKER.search(text):
                 continue
             spellings = [side.encode() for side in sides(text)]
@@ -91,19 +91,19 @@ def _merged_records(catalog: Catalog, shelf: Shelf, keep: list[str], result: Res
         change.spelled_like[winner.id], change.file_names[winner.id] = spellings[takes_theirs], name
         aside = f"; {_set_aside(loser, change)}" if loser.body != winner.body else ""
         home = home_of(winner)
-        if aside and home and b"\n=======" in (existing(catalog.root, home[1]) or b""):
+        if aside and home and b"\n=======" in (existing(workspace.root, home[1]) or b""):
             _set_aside(winner, change)  # its file is still to be settled by hand, perhaps the other way
         result.settled.append((winner.key, f"kept {'theirs' if takes_theirs else 'ours'}{aside}"))
-    for name in shelf.folder.names("sources"):
-        data = existing(shelf.folder.part("sources"), name) or b""
+    for name in store.folder.names("sources"):
+        data = existing(store.folder.part("sources"), name) or b""
         if b"\n=======" in data:
             change.files[f"sources/{name}"] = sides(decode(data)[0])[0].encode()
     return change
 
 
-def _contested_keys(catalog: Catalog, shelf: Shelf, keep: list[str], result: Resolved) -> Change:
+def _contested_keys(workspace: Workspace, store: MemoryStore, keep: list[str], result: Resolved) -> Change:
     change, chosen = Change("resolve"), tuple(word for word in keep if word not in CHOICES)
-    for rivals in contested_keys(catalog.entries(shelves=[shelf])):
+    for rivals in contested_keys(workspace.entries(stores=[store])):
         winner = next((entry for entry in rivals if entry.record.id.startswith(chosen)), rivals[0])
         losers = [entry.record.id for entry in rivals if entry is not winner]
         change.archive.update(losers)
@@ -112,9 +112,9 @@ def _contested_keys(catalog: Catalog, shelf: Shelf, keep: list[str], result: Res
     return change
 
 
-def _late_edits(catalog: Catalog, shelf: Shelf, result: Resolved) -> Change:
+def _late_edits(workspace: Workspace, store: MemoryStore, result: Resolved) -> Change:
     """Archiving them again puts on the record that someone has seen the edit."""
-    late = [entry.record for entry in late_edits(shelf, catalog.entries(shelves=[shelf]))]
+    late = [entry.record for entry in late_edits(store, workspace.entries(stores=[store]))]
     for record in late:
         told = (
             f"an edit came after it was retired, and is archived as {record.id[:8]}: {excerpt(record.body)}"
@@ -123,28 +123,30 @@ def _late_edits(catalog: Catalog, shelf: Shelf, result: Resolved) -> Change:
     return Change("resolve", archive={record.id for record in late})
 
 
-def _merged_blocks(catalog: Catalog, shelf: Shelf, keep: list[str], result: Resolved) -> Change:
-    formats = {} if shelf.is_private else detect(catalog.root, None, catalog.root)[1]
+def _merged_blocks(workspace: Workspace, store: MemoryStore, keep: list[str], result: Resolved) -> Change:
+    formats = {} if store.is_private else detect(workspace.root, None, workspace.root)[1]
     formats |= {
         path: source.format
-        for (outside, path), source in Sources(catalog, shelf).known.items()
+        for (outside, path), source in Sources(workspace, store).known.items()
         if not outside
     }
     for path, name in formats.items():
-        data = None if (catalog.root / path).is_symlink() else existing(catalog.root, path)
+        data = None if (workspace.root / path).is_symlink() else existing(workspace.root, path)
         try:
             text, spelling = line_endings.to_text(data or b"")
             if has_conflict_markers(text):
                 joined, losers = _joined(text, Source(name, path), takes_theirs="theirs" in keep)
                 change, by_tag = (
                     Change("resolve"),
-                    {block.tag_of(e.record.id): e.record for e in catalog.entries()},
+                    {block.tag_of(e.record.id): e.record for e in workspace.entries()},
                 )
                 for item in (item for item in losers if item.tag in by_tag):
                     aside = _set_aside(replace(by_tag[item.tag], body=title_and_body(item.text)[1]), change)
                     result.settled.append((by_tag[item.tag].key, f"both sides edited it; {aside}"))
-                catalog.commit(shelf, change)
-                sync.write_changes(catalog, [FileChange(path, data, line_endings.to_bytes(joined, spelling))])
+                workspace.commit(store, change)
+                sync.write_changes(
+                    workspace, [FileChange(path, data, line_endings.to_bytes(joined, spelling))]
+                )
                 result.settled.append((path, "rebuilt its block from both sides"))
         except BadInput as error:
             result.problems.append(error.at(path))
@@ -182,9 +184,9 @@ def _joined(text: str, source: Source, *, takes_theirs: bool) -> tuple[str, list
     return block.paste(longer.own, items, shape, longer.followed_by), losers
 
 
-def _both_changed(catalog: Catalog, shelf: Shelf, keep: list[str], result: Resolved) -> Change:
+def _both_changed(workspace: Workspace, store: MemoryStore, keep: list[str], result: Resolved) -> Change:
     change, side = Change("resolve"), _side(keep)
-    for conflict in plan(catalog, shelf).conflicts:
+    for conflict in plan(workspace, store).conflicts:
         loser, winner = (
             (conflict.stored, conflict.in_file) if side == "file" else (conflict.in_file, conflict.stored)
         )

@@ -12,8 +12,8 @@ from memcli.record.encoding import decode
 from memcli.record.model import Record
 from memcli.record.names import digest, file_stem
 from memcli.record.validate import load_json
-from memcli.store.memory_store import Change, Shelf
-from memcli.store.workspace import Catalog
+from memcli.store.memory_store import Change, MemoryStore
+from memcli.store.workspace import Workspace
 
 Identity = tuple[str, str]
 
@@ -21,18 +21,18 @@ Identity = tuple[str, str]
 class Sources:
     """The sources of one repo in one store. The user's store holds those of many repos."""
 
-    def __init__(self, catalog: Catalog, shelf: Shelf) -> None:
+    def __init__(self, workspace: Workspace, store: MemoryStore) -> None:
         self.known: dict[Identity, Source] = {}
         self.problems: list[Problem] = []
-        self._repo = catalog.address().value if shelf.is_private else None
-        for name in sorted(shelf.folder.names("sources")):
+        self._repo = workspace.address().value if store.is_private else None
+        for name in sorted(store.folder.names("sources")):
             try:
-                data = load_json(decode(read_bytes(shelf.folder.part(f"sources/{name}")))[0])
+                data = load_json(decode(read_bytes(store.folder.part(f"sources/{name}")))[0])
                 source = source_from_json(data)
                 if data.get("repo") == self._repo:
                     self.known[source.identity] = source
             except BadInput as error:
-                self.problems.append(error.at(shelf.shown_path(name, "sources")))
+                self.problems.append(error.at(store.shown_path(name, "sources")))
 
     def save(self, source: Source, change: Change) -> None:
         if self.known.get(source.identity) != source:

@@ -9,7 +9,7 @@ from memcli.formats.compose import references
 from memcli.formats.contained_text import Texts, content_lines
 from memcli.formats.model import Document, Source
 from memcli.formats.registry import shape_of
-from memcli.store.workspace import Catalog
+from memcli.store.workspace import Workspace
 from memcli.sync.destination import existing
 from memcli.sync.managed_block import block
 from memcli.sync.sync_plan import FileChange
@@ -32,20 +32,20 @@ def near_copies(documents: dict[str, Document]) -> Iterator[tuple[Document, Docu
                 yield agents, claude
 
 
-def as_stub(catalog: Catalog, path: str) -> FileChange:
+def as_stub(workspace: Workspace, path: str) -> FileChange:
     """The file as `@AGENTS.md` and the sections that AGENTS.md does not have word for word."""
-    agents = existing(catalog.root, join(dirname(path), "AGENTS.md"))
-    data = None if (catalog.root / path).is_symlink() else existing(catalog.root, path)
+    agents = existing(workspace.root, join(dirname(path), "AGENTS.md"))
+    data = None if (workspace.root / path).is_symlink() else existing(workspace.root, path)
     if (
         basename(path) != "CLAUDE.md"
         or agents is None
         or data is None
-        or (catalog.root / dirname(path) / "AGENTS.md").is_symlink()
+        or (workspace.root / dirname(path) / "AGENTS.md").is_symlink()
     ):
         raise BadInput(f"{path} is not a CLAUDE.md with an AGENTS.md beside it")
     source = Source("claude-md", path)
     owned, said = (
-        read_owned(source, data, catalog.address()),
+        read_owned(source, data, workspace.address()),
         Texts([line_endings.to_text(agents)[0], "@AGENTS.md"]),
     )
     text = "\n".join(

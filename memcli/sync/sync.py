@@ -5,44 +5,44 @@ import os
 from memcli.disk.files import inside, write_files
 from memcli.errors import Declined
 from memcli.store.hand_edits import log_hand_edits
-from memcli.store.memory_store import Shelf
-from memcli.store.workspace import Catalog
+from memcli.store.memory_store import MemoryStore
+from memcli.store.workspace import Workspace
 from memcli.sync.destination import existing
 from memcli.sync.sources import Sources
 from memcli.sync.sync_plan import FileChange, Plan, plan
 from memcli.sync.three_way_merge import Side
 
 
-def shelves_to_sync(catalog: Catalog) -> list[Shelf]:
+def stores_to_sync(workspace: Workspace) -> list[MemoryStore]:
     """The repo's store, and the user's if it has files of this repo, such as CLAUDE.local.md."""
-    has_files = catalog.user.folder.exists() and any(
-        not outside for outside, _ in Sources(catalog, catalog.user).known
+    has_files = workspace.user.folder.exists() and any(
+        not outside for outside, _ in Sources(workspace, workspace.user).known
     )
-    return [catalog.repo, catalog.user] if has_files else [catalog.repo]
+    return [workspace.repo, workspace.user] if has_files else [workspace.repo]
 
 
-def sync(catalog: Catalog, *, dry_run: bool = False, prefer: Side | None = None) -> list[Plan]:
+def sync(workspace: Workspace, *, dry_run: bool = False, prefer: Side | None = None) -> list[Plan]:
     plans = []
-    for shelf in shelves_to_sync(catalog):
-        with catalog.changing(*([] if dry_run else [shelf]), warn=False):
+    for store in stores_to_sync(workspace):
+        with workspace.changing(*([] if dry_run else [store]), warn=False):
             if not dry_run:
-                log_hand_edits(catalog, shelf)
-            plans.append(plan(catalog, shelf, prefer))
+                log_hand_edits(workspace, store)
+            plans.append(plan(workspace, store, prefer))
             if not dry_run:
-                apply(catalog, plans[-1])
+                apply(workspace, plans[-1])
     return plans
 
 
-def apply(catalog: Catalog, planned: Plan) -> None:
+def apply(workspace: Workspace, planned: Plan) -> None:
     """The caller has held the lock since before the plan was made."""
-    catalog.commit(planned.shelf, planned.pulled)
-    write_changes(catalog, planned.files)
-    catalog.refresh(warn=False)
-    catalog.commit(planned.shelf, planned.settled)
+    workspace.commit(planned.store, planned.pulled)
+    write_changes(workspace, planned.files)
+    workspace.refresh(warn=False)
+    workspace.commit(planned.store, planned.settled)
 
 
-def write_changes(catalog: Catalog, changes: list[FileChange]) -> None:
-    root = catalog.root
+def write_changes(workspace: Workspace, changes: list[FileChange]) -> None:
+    root = workspace.root
     for change in changes:
         if existing(root, change.path) != change.before:
             raise Declined(f"{change.path} changed while mem was working on it", "Run the command again.")

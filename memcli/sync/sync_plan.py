@@ -11,8 +11,8 @@ from memcli.formats.registry import shape_of
 from memcli.formats.shapes.note import Note
 from memcli.record.kinds import appends
 from memcli.record.model import Record
-from memcli.store.memory_store import Change, Shelf
-from memcli.store.workspace import Catalog
+from memcli.store.memory_store import Change, MemoryStore
+from memcli.store.workspace import Workspace
 from memcli.sync.managed_block import block, contents
 from memcli.sync.managed_block.entries import base_of
 from memcli.sync.managed_block.hand_edits import Blocks
@@ -21,7 +21,7 @@ from memcli.sync.matching import BASE, print_of
 from memcli.sync.settings import Settings
 from memcli.sync.target_files import Files, read_files
 from memcli.sync.three_way_merge import Conflict, Side, reconcile
-from memcli.sync.transaction import OUT, Ledger
+from memcli.sync.transaction import OUT, Transaction
 
 
 @dataclass
@@ -35,7 +35,7 @@ class FileChange:
 class Plan:
     """Three steps, in an order in which a crash after any of them loses nothing."""
 
-    shelf: Shelf
+    store: MemoryStore
     pulled: Change
     files: list[FileChange]
     settled: Change
@@ -51,10 +51,10 @@ def is_unmerged(problem: Problem) -> bool:
     return "holds merge conflict markers" in problem.message
 
 
-def drift(catalog: Catalog) -> list[Problem]:
+def drift(workspace: Workspace) -> list[Problem]:
     """A notice for each agent file that is out of step with the store, and an error for one left unmerged."""
-    catalog.refresh(warn=False)
-    found = plan(catalog, catalog.repo)
+    workspace.refresh(warn=False)
+    found = plan(workspace, workspace.repo)
     conflicted = {conflict.path for conflict in found.conflicts}
     return [
         *(problem._replace(notice=not is_unmerged(problem)) for problem in found.problems),
@@ -70,44 +70,46 @@ def drift(catalog: Catalog) -> list[Problem]:
 
 
 def plan(
-    catalog: Catalog, shelf: Shelf, prefer: Side | None = None, settings: Settings | None = None
+    workspace: Workspace, store: MemoryStore, prefer: Side | None = None, settings: Settings | None = None
 ) -> Plan:
-    settings = settings or (Settings() if shelf.is_private else Settings.of(shelf.config))
-    return _Planner(catalog, shelf, settings, prefer).plan()
+    settings = settings or (Settings() if store.is_private else Settings.of(store.config))
+    return _Planner(workspace, store, settings, prefer).plan()
 
 
 class _Planner:
-    def __init__(self, catalog: Catalog, shelf: Shelf, settings: Settings, prefer: Side | None) -> None:
-        self._root, self._address = catalog.root, catalog.address()
-        self._shelf, self._settings, self._prefer = shelf, settings, prefer
-        self._ledger = Ledger(catalog, shelf, "sync")
-        self._files: Files = read_files(catalog, self._ledger, settings)
-        self._blocks = Blocks(self._ledger, self._address, prefer)
+    def __init__(
+        self, workspace: Workspace, store: MemoryStore, settings: Settings, prefer: Side | None
+    ) -> None:
+        self._root, self._address = workspace.root, workspace.address()
+        self._store, self._settings, self._prefer = store, settings, prefer
+        self._transaction = Transaction(workspace, store, "sync")
+        self._files: Files = read_files(workspace, self._transaction, settings)
+        self._blocks = Blocks(self._transaction, self._address, prefer)
         self._held = set(self._files.unreadable)  # files that are not written this time
-        self._problems = [*shelf.problems(), *self._ledger.sources.problems, *self._files.problems]
+        self._problems = [*store.problems(), *self._transaction.sources.problems, *self._files.problems]
         self._advice = list(self._files.advice)
 
     def plan(self) -> Plan:
-        ledger = self._ledger
+        transaction = self._transaction
         conflicts = self._pull()
-        taken = _taken(ledger)
-        drifted = self._files.edited_paths(ledger, [record for _, record in taken])
+        taken = _taken(transaction)
+        drifted = self._files.edited_paths(transaction, [record for _, record in taken])
         self._held |= {conflict.path for conflict in conflicts}
         own = self._own_texts()
-        fillings = {} if self._shelf.is_private else self._fill(own)
+        blocks = {} if self._store.is_private else self._fill(own)
         paths = sorted(
-            {*own, *self._files.owned, *fillings, *(doc.source.path for doc in self._files.deleted)}
+            {*own, *self._files.owned, *blocks, *(doc.source.path for doc in self._files.deleted)}
             - self._held
         )
         bases = {
-            path: {r.id: item.base for r, item in fillings[path].entries} if path in fillings else {}
+            path: {r.id: item.base for r, item in blocks[path].entries} if path in blocks else {}
             for path in paths
         }
         for path in paths:
             self._blocks.set_placed(path, bases[path], only_remove=True)
-        pulled = ledger.checkpoint()
+        pulled = transaction.checkpoint()
         changes = [
-            change for path in paths if (change := self._file_change(path, own.get(path), fillings.get(path)))
+            change for path in paths if (change := self._file_change(path, own.get(path), blocks.get(path)))
         ]
         for path in paths:
             self._blocks.set_placed(path, bases[path])
@@ -115,10 +117,10 @@ class _Planner:
         drifted |= {change.path for change in changes}
         documents = self._files.documents
         return Plan(
-            self._shelf,
+            self._store,
             pulled,
             changes,
-            ledger.checkpoint(),
+            transaction.checkpoint(),
             taken,
             conflicts,
             self._problems,
@@ -128,9 +130,9 @@ class _Planner:
         )
 
     def _pull(self) -> list[Conflict]:
-        ledger, files, blocks = self._ledger, self._files, self._blocks
+        transaction, files, blocks = self._transaction, self._files, self._blocks
         for path, owned in files.owned.items():
-            if owned.cut.has_block and not self._shelf.is_private:
+            if owned.cut.has_block and not self._store.is_private:
                 blocks.take_edits(path, files.context(path), owned.cut.items)
             elif blocks.had_block(path) and path not in self._settings.removed:
                 self._advice.append(
@@ -150,13 +152,13 @@ class _Planner:
             and block.tag_of(r.id) not in in_blocks
         ]
         result = reconcile(
-            ledger, [*files.documents.values(), *files.deleted], self._prefer, movable, written=written
+            transaction, [*files.documents.values(), *files.deleted], self._prefer, movable, written=written
         )
-        moved = {record.id for record in movable if home_of(ledger.records[record.id])}
-        deleted = [ledger.records[record_id] for record_id in sorted(ledger.change.archive)]
+        moved = {record.id for record in movable if home_of(transaction.records[record.id])}
+        deleted = [transaction.records[record_id] for record_id in sorted(transaction.change.archive)]
         for record_id in blocks.take_additions(deleted):
-            ledger.set_archived(record_id, False)
-            ledger.set_mark(record_id, OUT, False)
+            transaction.set_archived(record_id, False)
+            transaction.set_mark(record_id, OUT, False)
         blocks.take_deletions(moved)
         for record in result.erased:
             path = record.text("mem.thread")
@@ -168,12 +170,12 @@ class _Planner:
             self._save(document.source)
         for document in files.deleted:
             if document.source.link or "empty" in document.source.spelling:
-                ledger.sources.forget(document.source, ledger.change)
+                transaction.sources.forget(document.source, transaction.change)
         return result.conflicts + blocks.conflicts
 
     def _save(self, source: Source) -> None:
         """Line ends differ between checkouts of one file, so only an import records a change in them."""
-        known = self._ledger.sources.known.get(source.identity)
+        known = self._transaction.sources.known.get(source.identity)
         if known:
             names = ("line_end", "other_line_ends")
             spelling = {name: value for name, value in source.spelling.items() if name not in names}
@@ -181,12 +183,16 @@ class _Planner:
                 source,
                 spelling=spelling | {name: known.spelling[name] for name in names if name in known.spelling},
             )
-        self._ledger.sources.save(source, self._ledger.change)
+        self._transaction.sources.save(source, self._transaction.change)
 
     def _live(self) -> list[Record]:
-        ledger = self._ledger
-        replaced = {old for record in ledger.records.values() for old in record.retires}
-        return [r for r in ledger.records.values() if not ledger.retirement(r.id) and r.id not in replaced]
+        transaction = self._transaction
+        replaced = {old for record in transaction.records.values() for old in record.retires}
+        return [
+            r
+            for r in transaction.records.values()
+            if not transaction.retirement(r.id) and r.id not in replaced
+        ]
 
     def _own_texts(self) -> dict[str, str]:
         """The owner's text of each file as the store has it. A file that is not to exist has none."""
@@ -208,12 +214,12 @@ class _Planner:
                 texts[source.path] = shape.render(records, source.spelling, source.path)
         return texts
 
-    def _fill(self, own: dict[str, str]) -> dict[str, contents.Filling]:
+    def _fill(self, own: dict[str, str]) -> dict[str, contents.BlockContents]:
         targets = {path: doc for path, doc in self._files.documents.items() if path in own or doc.source.link}
         targets |= {doc.source.path: doc for doc in self._files.deleted if doc.source.path in own}
         targets |= {path: doc for path, doc in self._files.bare.items() if path not in targets}
         # An unreadable file is still where its agent looks, so nothing is routed around it.
-        known = self._ledger.sources.known
+        known = self._transaction.sources.known
         targets |= {
             path: Document(known["", path])
             for path in self._files.unreadable - targets.keys()
@@ -223,12 +229,12 @@ class _Planner:
             targets, any(os.path.lexists(self._root / name) for name in ("CLAUDE.md", ".claude/CLAUDE.md"))
         )
         live = self._live()
-        fillings = contents.fill(
+        blocks = contents.fill(
             live, router, self._settings, dict.fromkeys(self._files.bare, "") | own, self._blocks.is_declined
         )
-        for path, found in list(fillings.items()):
+        for path, found in list(blocks.items()):
             if path in self._settings.removed or not self._files.may_write(path):
-                del fillings[path]
+                del blocks[path]
             elif found.left_out:
                 keys = ", ".join(record.key for record in found.left_out[:5]) + ", …" * (
                     len(found.left_out) > 5
@@ -236,27 +242,29 @@ class _Planner:
                 self._advice.append(
                     notice(path, f"left out {len(found.left_out):,} to keep within {found.limit}: {keys}")
                 )
-        if not fillings and not self._held and any(map(contents.is_for_blocks, live)):
+        if not blocks and not self._held and any(map(contents.is_for_blocks, live)):
             self._advice.append(
                 notice("", "no agent file takes your memories yet; try `mem target add AGENTS.md`")
             )
-        return fillings
+        return blocks
 
-    def _file_change(self, path: str, own: str | None, filled: contents.Filling | None) -> FileChange | None:
+    def _file_change(
+        self, path: str, own: str | None, filled: contents.BlockContents | None
+    ) -> FileChange | None:
         owned = self._files.owned.get(path)
         items = [item for _, item in filled.entries] if filled else []
         if path in self._settings.removed and owned and not owned.is_only_a_block:
             own = owned.cut.own
         elif own is None and filled and items:
-            own = owned.cut.own if owned and owned.is_only_a_block else filled.outlet.empty_text()
+            own = owned.cut.own if owned and owned.is_only_a_block else filled.file.empty_text()
         if own is None:
             keep = owned is None or (path not in self._files.documents and not owned.is_only_a_block)
             return None if keep or owned is None else FileChange(path, owned.data, None)
         if owned and owned.cut.own == own and _same_entries(owned.cut.items, items):
             return None
-        known = self._ledger.sources.known.get(("", path))
+        known = self._transaction.sources.known.get(("", path))
         source = (
-            owned.document.source if owned else known or Source(filled.outlet.format if filled else "", path)
+            owned.document.source if owned else known or Source(filled.file.format if filled else "", path)
         )
         text = block.paste(own, items, shape_of(source), owned.cut.followed_by if owned else "")
         after = line_endings.to_bytes(text, owned.spelling if owned else source.spelling)
@@ -266,22 +274,24 @@ class _Planner:
 
     def _settle(self, own: dict[str, str]) -> None:
         """Record what the files now say. Reading them back is what makes a second sync change nothing."""
-        ledger, files = self._ledger, self._files
+        transaction, files = self._transaction, self._files
         sources = {doc.source.path: doc.source for doc in [*files.documents.values(), *files.deleted]}
         live = {record.id for record in self._live()}
-        replaced = {old for record in ledger.records.values() if home_of(record) for old in record.retires}
-        for record in list(ledger.records.values()):
+        replaced = {
+            old for record in transaction.records.values() if home_of(record) for old in record.retires
+        }
+        for record in list(transaction.records.values()):
             home = home_of(record)
             if home and not home[0] and home[1] in sources.keys() - self._held and BASE in record.attributes:
                 if record.id not in replaced:
-                    ledger.set_mark(record.id, OUT, record.id not in live)
+                    transaction.set_mark(record.id, OUT, record.id not in live)
                 if record.id in live:
-                    ledger.put(record.with_attributes({BASE: print_of(record)}))
+                    transaction.put(record.with_attributes({BASE: print_of(record)}))
         changed = [
             path for path, text in own.items() if path not in files.owned or files.owned[path].cut.own != text
         ]
         documents = [read_text(sources[path], own[path], {}, self._address)[0] for path in changed]
-        reconcile(ledger, documents, "file")
+        reconcile(transaction, documents, "file")
         for document in documents:
             encoding = sources[document.source.path].spelling.get("encoding")
             self._save(
@@ -298,12 +308,12 @@ def _same_entries(present: list[block.Item], wanted: list[block.Item]) -> bool:
     )
 
 
-def _taken(ledger: Ledger) -> list[tuple[str, Record]]:
-    change = ledger.change
-    taken = [("archived", ledger.records[record_id]) for record_id in sorted(change.archive)]
-    taken += [("restored", ledger.records[record_id]) for record_id in sorted(change.restore)]
+def _taken(transaction: Transaction) -> list[tuple[str, Record]]:
+    change = transaction.change
+    taken = [("archived", transaction.records[record_id]) for record_id in sorted(change.archive)]
+    taken += [("restored", transaction.records[record_id]) for record_id in sorted(change.restore)]
     for record in change.records.values():
-        old = ledger.stored.get(record.id)
+        old = transaction.stored.get(record.id)
         if record.id not in change.restore:
             taken.append(
                 ("added" if old is None else "edited" if old.version != record.version else "moved", record)

@@ -14,17 +14,17 @@ from memcli.formats.registry import FORMATS, claimant, shape_of
 from memcli.formats.shapes.note import Note
 from memcli.record.globs import whole_folder
 from memcli.record.model import Record
-from memcli.store.workspace import Catalog
+from memcli.store.workspace import Workspace
 from memcli.sync.destination import existing
 from memcli.sync.detect import Area, detect
-from memcli.sync.imported_secrets import Screen
+from memcli.sync.imported_secrets import ImportedSecrets
 from memcli.sync.managed_block.block import tag_of
 from memcli.sync.managed_block.entries import Context
 from memcli.sync.managed_block.routes import could_be_ours
-from memcli.sync.reader import Gatherer
+from memcli.sync.reader import Reader
 from memcli.sync.settings import Settings
 from memcli.sync.synced_file import Owned
-from memcli.sync.transaction import HAS_BROKEN_RECORD, Ledger
+from memcli.sync.transaction import HAS_BROKEN_RECORD, Transaction
 
 
 @dataclass
@@ -53,17 +53,17 @@ class Files:
             return False
         return path in self.owned or not (os.path.lexists(file) or git.ignored(self.root, [path]))
 
-    def edited_paths(self, ledger: Ledger, taken: list[Record]) -> set[str]:
-        homes = [home_of(record) for new in taken for record in (new, ledger.stored.get(new.id, new))]
+    def edited_paths(self, transaction: Transaction, taken: list[Record]) -> set[str]:
+        homes = [home_of(record) for new in taken for record in (new, transaction.stored.get(new.id, new))]
         return {home[1] for home in homes if home and not home[0]}
 
 
-def read_files(catalog: Catalog, ledger: Ledger, settings: Settings) -> Files:
-    root, files = catalog.root, Files(catalog.root)
-    sources = {path: source for (outside, path), source in ledger.sources.known.items() if not outside}
+def read_files(workspace: Workspace, transaction: Transaction, settings: Settings) -> Files:
+    root, files = workspace.root, Files(workspace.root)
+    sources = {path: source for (outside, path), source in transaction.sources.known.items() if not outside}
     sources = {path: source for path, source in sources.items() if path not in settings.removed}
     formats = {path: source.format for path, source in sources.items() if os.path.lexists(root / path)}
-    if ledger.shelf.is_private:
+    if transaction.store.is_private:
         # The user's store serves every checkout of the repo, and private text must not reach a tracked file.
         tracked = git.ask(root, "--literal-pathspecs", "ls-files", "-z", "--", *formats) if formats else ""
         formats = {path: name for path, name in formats.items() if path not in (tracked or "").split("\0")}
@@ -74,33 +74,35 @@ def read_files(catalog: Catalog, ledger: Ledger, settings: Settings) -> Files:
             Document(sources[path]) for path in sorted(absent - sparse) if _is_safe(root, path, files)
         ]
         files.unreadable |= sparse & absent
-        formats |= _newcomers(catalog, ledger, sources, settings, files)
-    screen = Screen(catalog, private=ledger.shelf.is_private)
-    gatherer = Gatherer(catalog.address(), root, catalog.reporter, screen=screen)
-    gatherer.add_files(Area(root), formats, honour_ignores=False, follow=not ledger.shelf.is_private)
-    found = gatherer.found
-    screen.finish(found)
-    files.advice += screen.notices
-    files.unreadable |= {path for _, path in screen.masked}  # their edits flow in, and nothing flows back
+        formats |= _newcomers(workspace, transaction, sources, settings, files)
+    secrets = ImportedSecrets(workspace, private=transaction.store.is_private)
+    reader = Reader(workspace.address(), root, workspace.reporter, secrets=secrets)
+    reader.add_files(Area(root), formats, honour_ignores=False, follow=not transaction.store.is_private)
+    found = reader.found
+    secrets.finish(found)
+    files.advice += secrets.notices
+    files.unreadable |= {path for _, path in secrets.masked}  # their edits flow in, and nothing flows back
     files.owned = found.owned
     files.problems += [problem for problem in found.problems if not problem.notice]
     files.unreadable |= {problem.path for problem in files.problems}
     for (_, path), document in found.documents.items():
         if path not in settings.removed and (
-            ledger.shelf.is_private or not document.private or path in sources
+            transaction.store.is_private or not document.private or path in sources
         ):
             files.documents[path] = document
     for path in found.owned.keys() & sources.keys():
         files.documents[path] = found.owned[path].document
-    if ledger.broken:
-        _hold_back_for_broken_records(files, ledger)
+    if transaction.broken:
+        _hold_back_for_broken_records(files, transaction)
     return files
 
 
-def _hold_back_for_broken_records(files: Files, ledger: Ledger) -> None:
-    tags = {"", *map(tag_of, ledger.records)}
+def _hold_back_for_broken_records(files: Files, transaction: Transaction) -> None:
+    tags = {"", *map(tag_of, transaction.records)}
     for path, owned in list(files.owned.items()):
-        if ledger.has_broken_record(owned.document) or any(item.tag not in tags for item in owned.cut.items):
+        if transaction.has_broken_record(owned.document) or any(
+            item.tag not in tags for item in owned.cut.items
+        ):
             files.problems.append(Problem(path, HAS_BROKEN_RECORD))
             files.unreadable.add(path)
             files.documents.pop(path, None)
@@ -121,10 +123,14 @@ def _outside_sparse_checkout(root: Path) -> set[str]:
 
 
 def _newcomers(
-    catalog: Catalog, ledger: Ledger, sources: dict[str, Source], settings: Settings, files: Files
+    workspace: Workspace,
+    transaction: Transaction,
+    sources: dict[str, Source],
+    settings: Settings,
+    files: Files,
 ) -> dict[str, str]:
     """Files that join without an import: added targets, our own, a new rule beside others, a moved file."""
-    root, joining = catalog.root, {}
+    root, joining = workspace.root, {}
     for path in settings.added:
         if (format_ := claimant(path)) is None:
             files.problems.append(Problem(path, "sync.add names this file, but no agent reads one there"))
@@ -140,8 +146,8 @@ def _newcomers(
     lost = {document.source.identity for document in files.deleted}
     lost_lines = {
         line
-        for r in ledger.records.values()
-        if lost and home_of(r) in lost and not ledger.retirement(r.id)
+        for r in transaction.records.values()
+        if lost and home_of(r) in lost and not transaction.retirement(r.id)
         for line in content_lines(r.body)
     }
 

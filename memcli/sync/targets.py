@@ -7,7 +7,7 @@ from typing import NamedTuple
 from memcli.disk.files import inside
 from memcli.errors import Declined, NotFound
 from memcli.formats.registry import claimant
-from memcli.store.workspace import Catalog
+from memcli.store.workspace import Workspace
 from memcli.sync import sync
 from memcli.sync.settings import Settings
 from memcli.sync.sources import Sources
@@ -20,63 +20,63 @@ class Target(NamedTuple):
     include: list[str]
 
 
-def listing(catalog: Catalog) -> list[Target]:
-    settings = Settings.of(catalog.repo.config)
+def listing(workspace: Workspace) -> list[Target]:
+    settings = Settings.of(workspace.repo.config)
     formats = {path: format_.name for path in settings.added if (format_ := claimant(path))} | _imported(
-        catalog
+        workspace
     )
     return [
         Target(path, name, settings.shares.get(path, []))
         for path, name in sorted(formats.items())
-        if path not in settings.removed and (path in settings.added or (catalog.root / path).exists())
+        if path not in settings.removed and (path in settings.added or (workspace.root / path).exists())
     ]
 
 
-def add(catalog: Catalog, path: str, shares: list[str], consent: Callable[[Plan], None]) -> Plan:
-    file = inside(catalog.root, path)
+def add(workspace: Workspace, path: str, shares: list[str], consent: Callable[[Plan], None]) -> Plan:
+    file = inside(workspace.root, path)
     if basename(path) == "CLAUDE.local.md":
         raise Declined(
             "CLAUDE.local.md is private", "`mem import` brings it into your own store, and syncs it there."
         )
-    beside = catalog.root / dirname(path).removesuffix(".claude") / "AGENTS.md"
+    beside = workspace.root / dirname(path).removesuffix(".claude") / "AGENTS.md"
     if (
         basename(path) == "CLAUDE.md"
         and not file.exists()
-        and (beside.exists() or (catalog.root / "AGENTS.md").exists())
+        and (beside.exists() or (workspace.root / "AGENTS.md").exists())
     ):
         raise Declined(
             "Claude Code reads AGENTS.md already, and a new CLAUDE.md would switch that off",
             "If you want one, start it with the line @AGENTS.md.",
         )
-    is_imported = path in _imported(catalog) and file.exists()
-    settings = Settings.of(catalog.repo.config).adding(path, shares, is_imported=is_imported)
+    is_imported = path in _imported(workspace) and file.exists()
+    settings = Settings.of(workspace.repo.config).adding(path, shares, is_imported=is_imported)
     if shares:
-        catalog.refresh(warn=False)
-        consent(plan(catalog, catalog.repo, settings=settings))
-    return _switch_to(catalog, settings)
+        workspace.refresh(warn=False)
+        consent(plan(workspace, workspace.repo, settings=settings))
+    return _switch_to(workspace, settings)
 
 
-def remove(catalog: Catalog, path: str) -> Plan:
+def remove(workspace: Workspace, path: str) -> Plan:
     if (
-        path not in _imported(catalog)
-        and not (catalog.root / path).exists()
-        and path not in Settings.of(catalog.repo.config).added
+        path not in _imported(workspace)
+        and not (workspace.root / path).exists()
+        and path not in Settings.of(workspace.repo.config).added
     ):
         raise NotFound(f"{path} is not a target", "`mem target list` shows them.")
-    return _switch_to(catalog, Settings.of(catalog.repo.config).removing(path))
+    return _switch_to(workspace, Settings.of(workspace.repo.config).removing(path))
 
 
-def _imported(catalog: Catalog) -> dict[str, str]:
+def _imported(workspace: Workspace) -> dict[str, str]:
     return {
         path: source.format
-        for (outside, path), source in Sources(catalog, catalog.repo).known.items()
+        for (outside, path), source in Sources(workspace, workspace.repo).known.items()
         if not outside
     }
 
 
-def _switch_to(catalog: Catalog, settings: Settings) -> Plan:
-    with catalog.changing(catalog.repo, warn=False):
-        planned = plan(catalog, catalog.repo, settings=settings)
-        planned.pulled.files["config.toml"] = catalog.repo.config.edited(settings.as_changes())
-        sync.apply(catalog, planned)
+def _switch_to(workspace: Workspace, settings: Settings) -> Plan:
+    with workspace.changing(workspace.repo, warn=False):
+        planned = plan(workspace, workspace.repo, settings=settings)
+        planned.pulled.files["config.toml"] = workspace.repo.config.edited(settings.as_changes())
+        sync.apply(workspace, planned)
     return planned

@@ -9,7 +9,7 @@ from memcli.formats.line_diff import longest_rising
 from memcli.formats.model import RAW, Document, home_of, in_file_order
 from memcli.record.model import Record, corrected
 from memcli.sync.matching import BASE, COPY, holds_of, is_copy, match, print_of
-from memcli.sync.transaction import OUT, Ledger
+from memcli.sync.transaction import OUT, Transaction
 
 Side = Literal["file", "store"]
 _PLACE = ("mem.origin", "mem.outside", "mem.thread", "mem.position")
@@ -31,7 +31,7 @@ class Reconciled:
 
 
 def reconcile(
-    ledger: Ledger,
+    transaction: Transaction,
     documents: list[Document],
     prefer: Side | None = None,
     movable: Sequence[Record] = (),
@@ -45,23 +45,25 @@ def reconcile(
     not taken as deleted.
     """
     homes = {document.source.identity for document in documents}
-    members = in_file_order([record for record in ledger.records.values() if home_of(record) in homes])
+    members = in_file_order([record for record in transaction.records.values() if home_of(record) in homes])
     replaced = {old for record in members for old in record.retires}
     members = [record for record in members if record.id not in replaced and BASE in record.attributes]
-    members.sort(key=lambda record: ledger.retirement(record.id) is not None)
-    standing = [record for record in members if not ledger.has_mark(record.id, OUT)]
+    members.sort(key=lambda record: transaction.retirement(record.id) is not None)
+    standing = [record for record in members if not transaction.has_mark(record.id, OUT)]
     departed = [
         record
         for record in members
-        if ledger.has_mark(record.id, OUT) and ledger.retirement(record.id) in (None, "archived")
+        if transaction.has_mark(record.id, OUT) and transaction.retirement(record.id) in (None, "archived")
     ]
     pairs = match(
         [record for doc in documents for record in doc.records], [*standing, *movable], departed, written
     )
-    merger = _Merger(ledger, prefer)
+    merger = _Merger(transaction, prefer)
     for document in documents:
         for found, position in zip(document.records, _positions(document, pairs), strict=True):
-            copies = ledger.exported.copies.get(document.source.path) if not document.source.outside else None
+            copies = (
+                transaction.exported.copies.get(document.source.path) if not document.source.outside else None
+            )
             copy = print_of(found) if copies and print_of(found) in copies else None
             found = found.with_attributes({"mem.position": position, COPY: copy})
             if found.id in pairs:
@@ -83,40 +85,42 @@ def unfiled(record: Record) -> Record:
 
 
 class _Merger:
-    def __init__(self, ledger: Ledger, prefer: Side | None) -> None:
+    def __init__(self, transaction: Transaction, prefer: Side | None) -> None:
         self.result = Reconciled()
-        self._ledger = ledger
+        self._transaction = transaction
         self._prefer = prefer
-        self._keys = {record.key for record in ledger.records.values() if not ledger.retirement(record.id)}
+        self._keys = {
+            record.key for record in transaction.records.values() if not transaction.retirement(record.id)
+        }
 
     def create(self, found: Record) -> None:
-        ledger, record_id = self._ledger, found.id
-        if ledger.retirement(record_id) == "erased" and self._prefer != "file":
+        transaction, record_id = self._transaction, found.id
+        if transaction.retirement(record_id) == "erased" and self._prefer != "file":
             self.result.erased.append(found)
             return
-        while record_id in ledger.records or ledger.retirement(record_id):
+        while record_id in transaction.records or transaction.retirement(record_id):
             record_id = derived_id(record_id)
         key = found.key if found.key not in self._keys else f"{found.key}-{record_id[:4]}"
         self._keys.add(key)
-        ledger.put(replace(found, id=record_id, key=key).with_attributes({BASE: print_of(found)}))
+        transaction.put(replace(found, id=record_id, key=key).with_attributes({BASE: print_of(found)}))
 
     def merge(self, stored: Record, found: Record) -> None:
-        ledger, holds = self._ledger, holds_of(stored)
+        transaction, holds = self._transaction, holds_of(stored)
         in_file, in_store = fingerprint(found, holds), fingerprint(stored, holds)
         base = stored.text(BASE) or in_store
-        retired = ledger.retirement(stored.id)
-        if ledger.has_mark(stored.id, OUT):
-            ledger.set_archived(stored.id, False)
-            ledger.set_mark(stored.id, OUT, False)
+        retired = transaction.retirement(stored.id)
+        if transaction.has_mark(stored.id, OUT):
+            transaction.set_archived(stored.id, False)
+            transaction.set_mark(stored.id, OUT, False)
         elif retired and in_file != base:
             if self._prefer is None:
                 self.result.conflicts.append(Conflict(found.text("mem.thread"), stored.key, None, found))
                 return
             if self._prefer == "file" and retired != "archived":
-                ledger.set_mark(stored.id, OUT, True)
+                transaction.set_mark(stored.id, OUT, True)
                 self.create(found)
                 return
-            ledger.set_archived(stored.id, self._prefer == "store" and retired == "archived")
+            transaction.set_archived(stored.id, self._prefer == "store" and retired == "archived")
         elif retired:
             return
         both_changed = len({base, in_file, in_store}) == 3
@@ -124,19 +128,19 @@ class _Merger:
             self.result.conflicts.append(Conflict(found.text("mem.thread"), stored.key, stored, found))
         elif in_store in (base, in_file) or (both_changed and self._prefer == "file"):
             taken = _as_in_file(stored, found)
-            ledger.put(taken if in_file == in_store else corrected(stored, taken))
+            transaction.put(taken if in_file == in_store else corrected(stored, taken))
         else:
             spelled = _respelled(stored, found, _PLACE)
-            ledger.put(spelled.with_attributes({BASE: print_of(found)}))
+            transaction.put(spelled.with_attributes({BASE: print_of(found)}))
 
     def remove(self, stored: Record) -> None:
-        edited = not self._ledger.retirement(stored.id) and print_of(stored) != stored.text(BASE)
+        edited = not self._transaction.retirement(stored.id) and print_of(stored) != stored.text(BASE)
         if edited and self._prefer is None:
             self.result.conflicts.append(Conflict(stored.text("mem.thread"), stored.key, stored, None))
             return
-        self._ledger.set_mark(stored.id, OUT, True)
-        if not self._ledger.retirement(stored.id) and not (edited and self._prefer == "store"):
-            self._ledger.set_archived(stored.id, True)
+        self._transaction.set_mark(stored.id, OUT, True)
+        if not self._transaction.retirement(stored.id) and not (edited and self._prefer == "store"):
+            self._transaction.set_archived(stored.id, True)
 
 
 def _as_in_file(stored: Record, found: Record) -> Record:

@@ -14,8 +14,8 @@ from memcli.formats.model import Document
 from memcli.record.model import Record
 from memcli.record.names import id_as_name
 from memcli.record.yaml_write import flow
-from memcli.store.memory_store import Change, Shelf
-from memcli.store.workspace import Catalog
+from memcli.store.memory_store import Change, MemoryStore
+from memcli.store.workspace import Workspace
 from memcli.sync.destination import existing
 from memcli.sync.past_exports import Exported
 from memcli.sync.sources import Sources
@@ -28,12 +28,12 @@ def mark_name(record_id: str, mark: str) -> str:
     return f"{id_as_name(record_id)}.{mark}"
 
 
-class Ledger:
-    def __init__(self, catalog: Catalog, shelf: Shelf, operation: str) -> None:
-        self.shelf = shelf
+class Transaction:
+    def __init__(self, workspace: Workspace, store: MemoryStore, operation: str) -> None:
+        self.store = store
         self.change = Change(operation)
-        self.sources = Sources(catalog, shelf)
-        entries = catalog.entries(shelves=[shelf])
+        self.sources = Sources(workspace, store)
+        entries = workspace.entries(stores=[store])
         self.stored = {entry.record.id: entry.record for entry in entries}
         self.records = dict(self.stored)
         self._retired: dict[str, str | None] = {
@@ -41,13 +41,13 @@ class Ledger:
             for entry in entries
             if entry.state in ("archived", "superseded", "erased")
         }
-        self._stored_marks = shelf.folder.names("synced")
+        self._stored_marks = store.folder.names("synced")
         self.marks = set(self._stored_marks)
-        self.exported = Exported(catalog.repo.folder)
-        broken = shelf.index.problems() if shelf in catalog.shelves else []
+        self.exported = Exported(workspace.repo.folder)
+        broken = store.index.problems() if store in workspace.stores else []
         # What can be seen of the files that are not valid records: their names and their text.
         self.broken = b"\n".join(
-            os.fsencode(found.path) + b"\n" + (existing(shelf.folder.part("records"), found.path) or b"")
+            os.fsencode(found.path) + b"\n" + (existing(store.folder.part("records"), found.path) or b"")
             for found in broken
         ).decode(errors="replace")
 
@@ -72,7 +72,7 @@ class Ledger:
             return "archived"
         if record_id in self.change.restore:
             return None
-        return self._retired[record_id] if record_id in self._retired else self.shelf.retirement(record_id)
+        return self._retired[record_id] if record_id in self._retired else self.store.retirement(record_id)
 
     def put(self, record: Record) -> None:
         self.records[record.id] = record

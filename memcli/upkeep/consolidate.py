@@ -1,4 +1,4 @@
-"""Replacing a pile of memories by one summary, and taking that back.
+"""Replacing a group of memories by one summary, and taking that back.
 
 A summary links to its sources and does not supersede them: a superseded record could never be live again.
 """
@@ -13,7 +13,7 @@ from memcli.record.times import instant
 from memcli.store import allowed_secrets, lookup
 from memcli.store.lookup import numbered
 from memcli.store.memory_store import Change
-from memcli.store.workspace import Catalog, Entry
+from memcli.store.workspace import Entry, Workspace
 from memcli.upkeep import clusters, llm, llm_prompts, proposals, related_groups, summaries
 
 _SOURCE = "summarises"
@@ -33,24 +33,24 @@ class Plan:
         return [entry.record.id for entry in self.sources]
 
 
-def plans(catalog: Catalog, *, use_llm: bool = True) -> list[Plan]:
-    catalog.refresh()
-    endpoint = llm.configured(catalog) if use_llm else None
-    # A pile that is live though it has a summary was taken apart on purpose.
-    undone = {frozenset(_source_ids(e.record)) for e in catalog.entries("instr(json, ?)", [_SOURCE])}
+def plans(workspace: Workspace, *, use_llm: bool = True) -> list[Plan]:
+    workspace.refresh()
+    endpoint = llm.configured(workspace) if use_llm else None
+    # A group that is live though it has a summary was taken apart on purpose.
+    undone = {frozenset(_source_ids(e.record)) for e in workspace.entries("instr(json, ?)", [_SOURCE])}
     found = []
-    for pile in related_groups.piles(catalog):
-        if {entry.record.id for entry in pile} in undone:
+    for group in related_groups.groups(workspace):
+        if {entry.record.id for entry in group} in undone:
             continue
-        scrubber = allowed_secrets.scrubber_for(pile[0].shelf)
-        texts = [scrubber.text(_text_of(entry.record)) for entry in pile]
-        plan = Plan(pile, clusters.topic(texts), summaries.summary(texts))
+        masker = allowed_secrets.masker_for(group[0].store)
+        texts = [masker.text(_text_of(entry.record)) for entry in group]
+        plan = Plan(group, clusters.topic(texts), summaries.summary(texts))
         found.append(plan)
-        if endpoint and not pile[0].shelf.is_private:
+        if endpoint and not group[0].store.is_private:
             try:
                 _rewrite(plan, texts, endpoint)
             except Declined as error:
-                catalog.reporter.warn(notice(plan.topic, f"{error}; the built-in summary is used"))
+                workspace.reporter.warn(notice(plan.topic, f"{error}; the built-in summary is used"))
                 endpoint = None if isinstance(error, llm.NoAnswer) else endpoint
     return found
 
@@ -65,31 +65,31 @@ def _rewrite(plan: Plan, texts: list[str], endpoint: llm.Endpoint) -> None:
     if sum(map(len, texts)) > llm.LONGEST_INPUT:
         raise Declined("these memories are too long to send to the LLM")
     advice = llm_prompts.advice(endpoint.ask(llm_prompts.CONSOLIDATE, llm_prompts.numbered(texts)), texts)
-    scrubber = allowed_secrets.scrubber_for(plan.sources[0].shelf)
+    masker = allowed_secrets.masker_for(plan.sources[0].store)
     keys = [entry.record.key for entry in plan.sources]
-    plan.summary, plan.by_llm = scrubber.text(advice.summary), True
+    plan.summary, plan.by_llm = masker.text(advice.summary), True
     plan.pairs = [(relation, keys[one], keys[other]) for relation, one, other in advice.pairs]
-    plan.insights = [scrubber.text(insight) for insight in advice.insights]
+    plan.insights = [masker.text(insight) for insight in advice.insights]
 
 
-def apply(catalog: Catalog, chosen: list[Plan]) -> list[Record]:
+def apply(workspace: Workspace, chosen: list[Plan]) -> list[Record]:
     """The summaries, in the order of their plans. Each store takes its own in one change."""
     summaries_of: dict[int, Record] = {}
-    for shelf in dict.fromkeys(plan.sources[0].shelf for plan in chosen):
-        with catalog.changing(shelf):
+    for store in dict.fromkeys(plan.sources[0].store for plan in chosen):
+        with workspace.changing(store):
             change = Change("consolidate")
-            taken = {entry.record.key for entry in catalog.entries("key GLOB 'summary*'")}
+            taken = {entry.record.key for entry in workspace.entries("key GLOB 'summary*'")}
             for at, plan in enumerate(chosen):
-                if plan.sources[0].shelf is shelf:
-                    _require_unchanged(catalog, plan)
+                if plan.sources[0].store is store:
+                    _require_unchanged(workspace, plan)
                     taken.add(
                         key := next(
                             key for key in numbered(slug(f"summary {plan.topic}")) if key not in taken
                         )
                     )
-                    summaries_of[at] = _summary(catalog, plan, key)
+                    summaries_of[at] = _summary(workspace, plan, key)
                     change.put(summaries_of[at]).archive.update(plan.ids)
-            catalog.commit(shelf, change)
+            workspace.commit(store, change)
     records = [summaries_of[at] for at in range(len(chosen))]
     insights = [
         proposals.Proposal(text, "lesson", record.key, [record.id, *plan.ids])
@@ -97,26 +97,26 @@ def apply(catalog: Catalog, chosen: list[Plan]) -> list[Record]:
         for text in plan.insights
     ]
     if insights:
-        proposals.add(catalog, insights)
+        proposals.add(workspace, insights)
     return records
 
 
-def _require_unchanged(catalog: Catalog, plan: Plan) -> None:
-    found = catalog.having("id", plan.ids, plan.sources[0].shelf)
+def _require_unchanged(workspace: Workspace, plan: Plan) -> None:
+    found = workspace.having("id", plan.ids, plan.sources[0].store)
     now = {entry.record.id: entry.record for entry in found if entry.state == "live"}
     if any(now.get(entry.record.id) != entry.record for entry in plan.sources):
         raise Declined(f"the memories about {plan.topic} changed meanwhile", "Run the command again.")
 
 
-def _summary(catalog: Catalog, plan: Plan, key: str) -> Record:
+def _summary(workspace: Workspace, plan: Plan, key: str) -> Record:
     return Record(
         id=str(uuid.uuid4()),
         address=plan.sources[0].record.address,
         key=key,
         kind="summary",
-        written_by=catalog.writer,
+        written_by=workspace.writer,
         lifecycle=Lifecycle(None, "write"),
-        attributes={"mem.created_at": instant(catalog.now), **_attributes(plan)},
+        attributes={"mem.created_at": instant(workspace.now), **_attributes(plan)},
         body=plan.summary,
     )
 
@@ -138,17 +138,17 @@ def _source_ids(record: Record) -> list[str]:
     return [link["to"] for link in record.links if link.get("type") == _SOURCE]
 
 
-def undo(catalog: Catalog, reference: str) -> list[Entry]:
+def undo(workspace: Workspace, reference: str) -> list[Entry]:
     """Archive a summary, and give its sources, which are live again."""
     states = ("live", "expired", "elsewhere", "archived")
-    catalog.refresh()
-    shelf = lookup.only(catalog, reference, states).shelf
-    with catalog.changing(shelf):
-        summary = lookup.only(catalog, reference, states)
+    workspace.refresh()
+    store = lookup.only(workspace, reference, states).store
+    with workspace.changing(store):
+        summary = lookup.only(workspace, reference, states)
         if not (ids := _source_ids(summary.record)):
             raise BadInput(f"{summary.record.key} is not a summary that `mem consolidate` wrote")
-        archived = {e.record.id for e in catalog.having("id", ids, shelf) if e.state == "archived"}
+        archived = {e.record.id for e in workspace.having("id", ids, store) if e.state == "archived"}
         retired = set() if summary.state == "archived" else {summary.record.id}
-        catalog.commit(shelf, Change("restore", archive=retired, restore=archived))
-        catalog.refresh()
-        return [entry for entry in catalog.having("id", ids, shelf) if entry.state == "live"]
+        workspace.commit(store, Change("restore", archive=retired, restore=archived))
+        workspace.refresh()
+        return [entry for entry in workspace.having("id", ids, store) if entry.state == "live"]

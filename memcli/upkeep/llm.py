@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from memcli.errors import BadInput, Declined
 from memcli.record.secrets.scan import masked
-from memcli.store.workspace import Catalog
+from memcli.store.workspace import Workspace
 
 LONGEST_INPUT = 48_000
 _LONGEST_ANSWER = 1 << 20
@@ -86,8 +86,8 @@ class Endpoint:
         return data if len(data) <= _LONGEST_ANSWER else NoAnswer("the LLM's answer is larger than 1 MiB")
 
 
-def configured(catalog: Catalog) -> Endpoint | None:
-    config = catalog.user.config
+def configured(workspace: Workspace) -> Endpoint | None:
+    config = workspace.user.config
 
     def setting(name: str, default: str = "") -> str:
         return os.environ.get(f"MEM_LLM_{name.upper()}") or config.get(f"llm.{name}", default)

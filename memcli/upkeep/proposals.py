@@ -11,7 +11,7 @@ from memcli.record.model import Record
 from memcli.record.names import digest
 from memcli.store import allowed_secrets
 from memcli.store.index import analysis
-from memcli.store.workspace import Catalog
+from memcli.store.workspace import Workspace
 
 _FILE = "proposals.json"
 _MOST_SETTLED = 5000
@@ -34,40 +34,40 @@ def flat(text: str) -> str:
     return f" {' '.join(analysis.words(text))} "
 
 
-def waiting(catalog: Catalog) -> list[Proposal]:
-    return _load(catalog)[0]
+def waiting(workspace: Workspace) -> list[Proposal]:
+    return _load(workspace)[0]
 
 
-def count_waiting(catalog: Catalog) -> int:
-    return len(waiting(catalog)) if catalog.found_root else 0
+def count_waiting(workspace: Workspace) -> int:
+    return len(waiting(workspace)) if workspace.found_root else 0
 
 
-def add(catalog: Catalog, proposals: Sequence[Proposal]) -> int:
+def add(workspace: Workspace, proposals: Sequence[Proposal]) -> int:
     """Queue those that were never queued before, and count them."""
-    scrub = allowed_secrets.scrubber_for(catalog.repo).text
+    mask = allowed_secrets.masker_for(workspace.repo).text
     clean = [
-        replace(one, text=scrub(one.text), origin=scrub(one.origin), writer=catalog.writer.name)
+        replace(one, text=mask(one.text), origin=mask(one.origin), writer=workspace.writer.name)
         for one in proposals
     ]
-    with catalog.repo.folder.locked():
-        queue, settled = _load(catalog)
+    with workspace.repo.folder.locked():
+        queue, settled = _load(workspace)
         known = {*settled, *(one.id for one in queue)}
         new = {one.id: one for one in clean if one.id not in known}
         if new:
-            _save(catalog, [*queue, *new.values()], settled)
+            _save(workspace, [*queue, *new.values()], settled)
     return len(new)
 
 
-def settle(catalog: Catalog, proposal: Proposal) -> None:
+def settle(workspace: Workspace, proposal: Proposal) -> None:
     """Take it out of the queue. Its id stays, so that reading the same transcript does not bring it back."""
-    with catalog.repo.folder.locked():
-        queue, settled = _load(catalog)
-        _save(catalog, [one for one in queue if one.id != proposal.id], [*settled, proposal.id])
+    with workspace.repo.folder.locked():
+        queue, settled = _load(workspace)
+        _save(workspace, [one for one in queue if one.id != proposal.id], [*settled, proposal.id])
 
 
-def purge(catalog: Catalog, erased: Sequence[Record], writer: str | None = None) -> None:
+def purge(workspace: Workspace, erased: Sequence[Record], writer: str | None = None) -> None:
     """Drop all that holds an erased text or a line of it, is part of one, or was drawn from one."""
-    if not catalog.found_root or not catalog.repo.folder.part(f"local/{_FILE}").exists():
+    if not workspace.found_root or not workspace.repo.folder.part(f"local/{_FILE}").exists():
         return
     ids, texts = {record.id for record in erased}, [flat(record.body) for record in erased]
     lines = [flat(line) for record in erased for line in record.body.splitlines() if len(line.split()) >= 3]
@@ -78,33 +78,33 @@ def purge(catalog: Catalog, erased: Sequence[Record], writer: str | None = None)
             text in gone or gone in text for gone in texts + lines
         )
 
-    with catalog.repo.folder.locked():
-        queue, settled = _load(catalog)
+    with workspace.repo.folder.locked():
+        queue, settled = _load(workspace)
         gone = [
             one.id
             for one in queue
             if is_tainted(one) or (writer and one.writer.casefold() == writer.casefold())
         ]
-        _save(catalog, [one for one in queue if one.id not in gone], settled + gone)
+        _save(workspace, [one for one in queue if one.id not in gone], settled + gone)
 
 
-def _checkout(catalog: Catalog) -> int:
-    return catalog.repo.folder.part("local").stat().st_ino
+def _checkout(workspace: Workspace) -> int:
+    return workspace.repo.folder.part("local").stat().st_ino
 
 
-def _load(catalog: Catalog) -> tuple[list[Proposal], list[str]]:
+def _load(workspace: Workspace) -> tuple[list[Proposal], list[str]]:
     """A queue that is damaged, or that came with a clone, counts as empty."""
     with suppress(BadInput, OSError, ValueError, LookupError, TypeError, RecursionError):
-        data = json.loads(read_bytes(catalog.repo.folder.part(f"local/{_FILE}")))
-        if data["checkout"] == _checkout(catalog):
+        data = json.loads(read_bytes(workspace.repo.folder.part(f"local/{_FILE}")))
+        if data["checkout"] == _checkout(workspace):
             return [Proposal(**item) for item in data["waiting"]], list(data["settled"])
     return [], []
 
 
-def _save(catalog: Catalog, queue: list[Proposal], settled: list[str]) -> None:
+def _save(workspace: Workspace, queue: list[Proposal], settled: list[str]) -> None:
     data = {
-        "checkout": _checkout(catalog),
+        "checkout": _checkout(workspace),
         "waiting": list(map(asdict, queue)),
         "settled": settled[-_MOST_SETTLED:],
     }
-    write_file(catalog.repo.folder.local(_FILE), json.dumps(data).encode())
+    write_file(workspace.repo.folder.local(_FILE), json.dumps(data).encode())

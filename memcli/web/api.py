@@ -7,7 +7,7 @@ from memcli.errors import BadInput
 from memcli.formats.names import AGENT_FORMATS
 from memcli.operations import audit, curate, erase, read
 from memcli.operations.connection import Connection
-from memcli.operations.write_request import draft_of
+from memcli.operations.write_request import request_of
 from memcli.pools import manage, sync
 from memcli.record.model import EXTENDERS, LEVELS, Json
 from memcli.record.times import end_of, moment
@@ -32,7 +32,7 @@ def filters_in(given: Json) -> Json:
 
 def write(connection: Connection, given: Json) -> Json:
     """Store a memory. With id, correct that one."""
-    return connection.write(draft_of(**given))
+    return connection.write(request_of(**given))
 
 
 def read_route(connection: Connection, given: Json) -> Json:
@@ -69,26 +69,26 @@ def archive(connection: Connection, given: Json) -> Json:
 
 def restore(connection: Connection, given: Json) -> Json:
     """Bring an archived memory back."""
-    with connection.catalog() as catalog:
-        return read.described(catalog, curate.restore(catalog, reference(given)))
+    with connection.workspace() as workspace:
+        return read.described(workspace, curate.restore(workspace, reference(given)))
 
 
 def pin(connection: Connection, given: Json) -> Json:
     """Pin a memory, or unpin it."""
-    with connection.catalog() as catalog:
-        return read.described(catalog, curate.pin(catalog, reference(given), pinned=not given.get("off")))
+    with connection.workspace() as workspace:
+        return read.described(workspace, curate.pin(workspace, reference(given), pinned=not given.get("off")))
 
 
 def use(connection: Connection, given: Json) -> Json:
     """Say that a memory helped, which strengthens it."""
-    with connection.catalog() as catalog:
-        return read.described(catalog, curate.use(catalog, reference(given)))
+    with connection.workspace() as workspace:
+        return read.described(workspace, curate.use(workspace, reference(given)))
 
 
 def confirm(connection: Connection, given: Json) -> Json:
     """Say that a stale memory still holds for the code as it is now."""
-    with connection.catalog() as catalog:
-        return read.described(catalog, curate.confirm(catalog, reference(given), []))
+    with connection.workspace() as workspace:
+        return read.described(workspace, curate.confirm(workspace, reference(given), []))
 
 
 def brief_route(connection: Connection, given: Json) -> Json:
@@ -98,14 +98,14 @@ def brief_route(connection: Connection, given: Json) -> Json:
 
 def ask_route(connection: Connection, given: Json) -> Json:
     """The stored sentences that answer a question; none if no memory does."""
-    with connection.catalog() as catalog:
-        return {"results": [answer.to_json() for answer in ask.ask(catalog, given["question"], Filter())]}
+    with connection.workspace() as workspace:
+        return {"results": [answer.to_json() for answer in ask.ask(workspace, given["question"], Filter())]}
 
 
 def status(connection: Connection, given: Json) -> Json:
     """Counts, health, drift and the log's state."""
-    with connection.catalog() as catalog:
-        return status_of(catalog)
+    with connection.workspace() as workspace:
+        return status_of(workspace)
 
 
 def audit_route(connection: Connection, given: Json) -> Json:
@@ -118,36 +118,36 @@ def audit_route(connection: Connection, given: Json) -> Json:
         moment(since) if since else None,
         end_of(until) if until else None,
     )
-    with connection.catalog() as catalog:
-        events = audit.log(catalog, catalog.repo, wanted)
+    with connection.workspace() as workspace:
+        events = audit.log(workspace, workspace.repo, wanted)
     return {"results": events[given.get("offset", 0) :][: given.get("limit", 100)], "total": len(events)}
 
 
 def verify(connection: Connection, given: Json) -> Json:
     """Check the log. The verdict is verified, notices or failed."""
-    with connection.catalog() as catalog:
-        return audit.verify(catalog, catalog.repo, given.get("against")).to_json()
+    with connection.workspace() as workspace:
+        return audit.verify(workspace, workspace.repo, given.get("against")).to_json()
 
 
 def pools(connection: Connection, given: Json) -> Json:
     """The pools and their state. Nothing is contacted."""
-    with connection.catalog() as catalog:
-        return {"results": manage.states(catalog)}
+    with connection.workspace() as workspace:
+        return {"results": manage.states(workspace)}
 
 
 def sync_pools(connection: Connection, given: Json) -> Json:
     """Fetch and push every pool."""
-    with connection.catalog() as catalog:
-        return {"results": sync.sync_all(catalog)}
+    with connection.workspace() as workspace:
+        return {"results": sync.sync_all(workspace)}
 
 
 def export_route(connection: Connection, given: Json) -> Response:
     """The memories as one file: by default JSON records, one a line."""
     name = given.get("to", "json")
-    with connection.catalog() as catalog:
-        wanted = read.filter_of(catalog, **filters_in(given))
+    with connection.workspace() as workspace:
+        wanted = read.filter_of(workspace, **filters_in(given))
         selection = export.Selection(wanted, None, given.get("private", False), given.get("all", False))
-        data = destination.single_file(export.plan(catalog, name, selection).output)
+        data = destination.single_file(export.plan(workspace, name, selection).output)
     return Response(
         data, media_type="application/x-ndjson" if name in ("json", "mcp-jsonl") else "text/plain"
     )
@@ -157,9 +157,9 @@ def erase_route(connection: Connection, given: Json) -> Json:
     """Destroy a memory, or all of a writer's, for good."""
     if "writer" in given and given.keys() & REFERENCE.keys():
         raise BadInput("name one memory or a writer, not both")
-    with connection.catalog() as catalog:
+    with connection.workspace() as workspace:
         return erase.erase(
-            catalog, None if "writer" in given else reference(given), given.get("writer")
+            workspace, None if "writer" in given else reference(given), given.get("writer")
         ).to_json()
 
 

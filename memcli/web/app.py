@@ -19,7 +19,7 @@ from memcli.agents import mcp_server as mcp_server
 from memcli.errors import Declined
 from memcli.operations.connection import Connection
 from memcli.record.model import Writer
-from memcli.store.workspace import Catalog
+from memcli.store.workspace import Workspace
 from memcli.web import api, dashboard, tokens
 from memcli.web.endpoints import openapi
 from memcli.web.guard import Guard, refusal
@@ -44,9 +44,9 @@ class Connections:
         )
 
 
-def build(catalog: Catalog, owner: Grant, hosts: list[str]) -> Starlette:
+def build(workspace: Workspace, owner: Grant, hosts: list[str]) -> Starlette:
     """`owner` is the grant of the dashboard's link, which lasts as long as this process."""
-    connections = Connections(catalog.root)
+    connections = Connections(workspace.root)
 
     def connect(context: Context, changes: bool) -> Connection:
         grant: Grant = context.request_context.request.state.grant  # type: ignore[union-attr]
@@ -60,7 +60,7 @@ def build(catalog: Catalog, owner: Grant, hosts: list[str]) -> Starlette:
         stateless_http=True, json_response=True, transport_security=unchecked
     )
 
-    proxy = Proxy(catalog.user.folder, catalog.reporter)
+    proxy = Proxy(workspace.user.folder, workspace.reporter)
 
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
@@ -76,7 +76,7 @@ def build(catalog: Catalog, owner: Grant, hosts: list[str]) -> Starlette:
         *proxy.routes(),
     ]
     # The tokens are read for each request, so that revoking one takes effect at once.
-    guard = Middleware(Guard, hosts, lambda token: tokens.holder(token, [owner, *tokens.listing(catalog)]))
+    guard = Middleware(Guard, hosts, lambda token: tokens.holder(token, [owner, *tokens.listing(workspace)]))
     app = Starlette(
         routes=routes, middleware=[guard], lifespan=lifespan, exception_handlers={HTTPException: _no_route}
     )

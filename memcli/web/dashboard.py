@@ -14,8 +14,8 @@ from memcli.record.model import Json
 from memcli.search import graph, search, snippets
 from memcli.store import lookup, versions
 from memcli.store.filters import Filter
-from memcli.store.health import Vitality
-from memcli.store.workspace import Catalog, Entry
+from memcli.store.health import Health
+from memcli.store.workspace import Entry, Workspace
 from memcli.web import dashboard_cache
 from memcli.web.api import filters_in
 from memcli.web.endpoints import COUNT, TEXT, Endpoint
@@ -30,29 +30,29 @@ _MOST_NAMED = 4  # of the memories that one event touched
 
 def state(connection: Connection, given: Json) -> Json:
     """A revision that changes when the memory does, and what there is to filter by."""
-    with connection.catalog() as catalog:
-        now = dashboard_cache.current(catalog)
+    with connection.workspace() as workspace:
+        now = dashboard_cache.current(workspace)
         return {
             "revision": now.revision,
-            "repo": catalog.found_root and catalog.address().value,
+            "repo": workspace.found_root and workspace.address().value,
             "facets": now.facets,
             "kinds": list(KINDS),
-            "pools": [shelf.name for shelf in catalog.shelves if shelf.is_pool],
+            "pools": [store.name for store in workspace.stores if store.is_pool],
         }
 
 
 def memories(connection: Connection, given: Json) -> Json:
     """A page of cards, newest or best first, and how many that pass the filters are in each band."""
-    with connection.catalog() as catalog:
+    with connection.workspace() as workspace:
         now, wanted, band = (
-            dashboard_cache.current(catalog),
-            filter_of(catalog, **filters_in(given)),
+            dashboard_cache.current(workspace),
+            filter_of(workspace, **filters_in(given)),
             given.get("band"),
         )
         passing = [
             entry
             for entry in now.bands
-            if given.get("store") in (None, entry.shelf.name) and wanted.matches(entry.record)
+            if given.get("store") in (None, entry.store.name) and wanted.matches(entry.record)
         ]
         shown = [e for e in passing if (now.bands[e] == band if band else e.state == "live")]
         terms: set[str] = set()
@@ -60,11 +60,11 @@ def memories(connection: Connection, given: Json) -> Json:
             if band == "archived":  # search leaves these out
                 shown = [entry for entry in shown if _holds_words(entry, query)]
             else:
-                shown, terms = _found(catalog, query, wanted, shown)
-        vitality = Vitality(catalog)
+                shown, terms = _found(workspace, query, wanted, shown)
+        health = Health(workspace)
         page, paging = _paged(shown, given)
         return {
-            "results": [_card(vitality, entry, terms) for entry in page],
+            "results": [_card(health, entry, terms) for entry in page],
             "counts": now.counts(passing),
             **paging,
         }
@@ -72,35 +72,35 @@ def memories(connection: Connection, given: Json) -> Json:
 
 def memory(connection: Connection, given: Json) -> Json:
     """One memory in any state, with its history and its decay curve."""
-    with connection.catalog() as catalog:
-        steps = versions.steps(catalog, given["id"])
-        entry, vitality = lookup.winner(catalog, given["id"], any_state=True), Vitality(catalog)
+    with connection.workspace() as workspace:
+        steps = versions.steps(workspace, given["id"])
+        entry, health = lookup.winner(workspace, given["id"], any_state=True), Health(workspace)
         return {
-            **_card(vitality, entry),
+            **_card(health, entry),
             "record": entry.record.to_json(),
             "tags": entry.record.strings("mem.tags"),
             "paths": entry.record.paths,
             "importance": entry.record.importance,
             "editable": entry.state in ("live", "expired") and not appends(entry.record.kind),
             "history": [step.to_json() for step in reversed(steps)],
-            "decay": _decay(vitality, entry),
+            "decay": _decay(health, entry),
         }
 
 
 def review(connection: Connection, given: Json) -> Json:
     """A page of the memories whose cited code has changed, the conflicts and the duplicates."""
-    with connection.catalog() as catalog:
-        now = dashboard_cache.current(catalog)
-        scopes = now.to_compare(catalog)
-    pairs = now.pairs(scopes)  # without the catalog, so that the other pages need not wait
-    with connection.catalog() as catalog:
-        vitality = Vitality(catalog)
-        items = [("stale", [entry]) for entry in now.live if vitality.stale(entry)]
+    with connection.workspace() as workspace:
+        now = dashboard_cache.current(workspace)
+        scopes = now.to_compare(workspace)
+    pairs = now.pairs(scopes)  # without the workspace, so that the other pages need not wait
+    with connection.workspace() as workspace:
+        health = Health(workspace)
+        items = [("stale", [entry]) for entry in now.live if health.stale(entry)]
         items += [(pair.relation, [pair.older, pair.newer]) for pair in pairs]
         page, paging = _paged(items, given)
         return {
             "results": [
-                {"problem": problem, "memories": [_card(vitality, entry) for entry in entries]}
+                {"problem": problem, "memories": [_card(health, entry) for entry in entries]}
                 for problem, entries in page
             ],
             **paging,
@@ -109,15 +109,17 @@ def review(connection: Connection, given: Json) -> Json:
 
 def graph_page(connection: Connection, given: Json) -> Json:
     """The memories around one; or, with no centre, as many as fit, those with links first."""
-    with connection.catalog() as catalog:
-        live = dashboard_cache.current(catalog).live
+    with connection.workspace() as workspace:
+        live = dashboard_cache.current(workspace).live
         if centre := given.get("centre"):
-            found = graph.grown_from(catalog, [lookup.winner(catalog, centre)], int(given.get("depth", 2)))
+            found = graph.grown_from(
+                workspace, [lookup.winner(workspace, centre)], int(given.get("depth", 2))
+            )
         else:
             # With too many to show, leave room for what the first ones link to.
             room = graph.MOST_NODES if len(live) <= graph.MOST_NODES else graph.MOST_NODES // 2
             starts = sorted(live, key=lambda entry: not entry.record.links)[:room]
-            found = graph.grown_from(catalog, starts, 1)._replace(truncated=len(live) > room)
+            found = graph.grown_from(workspace, starts, 1)._replace(truncated=len(live) > room)
         return {
             "nodes": [_named(node.entry) for node in found.nodes],
             "edges": [edge._asdict() for edge in found.edges],
@@ -127,12 +129,12 @@ def graph_page(connection: Connection, given: Json) -> Json:
 
 def audit_page(connection: Connection, given: Json) -> Json:
     """A page of the repo's events, latest first, with the names of the memories that they touched."""
-    with connection.catalog() as catalog:
-        page, paging = _paged(audit.log(catalog, catalog.repo, audit.LogFilter()), given)
+    with connection.workspace() as workspace:
+        page, paging = _paged(audit.log(workspace, workspace.repo, audit.LogFilter()), given)
         results = []
         for event in page:
             ids = [touch["id"] for touch in event["records"]]
-            entries = catalog.having("id", ids[:_MOST_NAMED], catalog.repo)
+            entries = workspace.having("id", ids[:_MOST_NAMED], workspace.repo)
             results.append(
                 {name: event[name] for name in ("hash", "time", "actor", "source", "operation")}
                 | {"touched": len(ids), "memories": [_named(e) for e in entries if e.state != "erased"]}
@@ -146,12 +148,14 @@ def _paged(items: list[Item], given: Json) -> tuple[list[Item], Json]:
     return items[offset : offset + PAGE_SIZE], {"total": len(items), "offset": offset, "page_size": PAGE_SIZE}
 
 
-def _found(catalog: Catalog, query: str, wanted: Filter, among: list[Entry]) -> tuple[list[Entry], set[str]]:
+def _found(
+    workspace: Workspace, query: str, wanted: Filter, among: list[Entry]
+) -> tuple[list[Entry], set[str]]:
     """The best of these entries for a query, and the terms that matched."""
-    places = {(entry.shelf, entry.row) for entry in among}
+    places = {(entry.store, entry.row) for entry in among}
     wanted = replace(wanted, ids=frozenset(entry.record.id for entry in among))
-    result = search.find(catalog, query, wanted, _MOST_HITS)
-    return [hit.entry for hit in result.found if (hit.entry.shelf, hit.entry.row) in places], result.terms
+    result = search.find(workspace, query, wanted, _MOST_HITS)
+    return [hit.entry for hit in result.found if (hit.entry.store, hit.entry.row) in places], result.terms
 
 
 def _holds_words(entry: Entry, query: str) -> bool:
@@ -164,7 +168,7 @@ def _named(entry: Entry) -> Json:
     return {"id": record.id, "key": record.key, "name": record.title or record.key, "kind": record.kind}
 
 
-def _card(vitality: Vitality, entry: Entry, terms: set[str] | None = None) -> Json:
+def _card(health: Health, entry: Entry, terms: set[str] | None = None) -> Json:
     record, text = entry.record, entry.record.body.strip()
     heading, _, rest = text.partition("\n")
     if heading.startswith("#") and heading.lstrip("# ") == record.title and rest:
@@ -176,23 +180,23 @@ def _card(vitality: Vitality, entry: Entry, terms: set[str] | None = None) -> Js
         "text": text,
         "writer": record.written_by.name,
         "written": record.written or None,
-        "store": entry.shelf.name,
+        "store": entry.store.name,
         "state": entry.state,
         "pinned": record.pinned,
-        "strength": round(vitality.strength(entry), 4),
-        "band": vitality.band(entry) if entry.state == "live" else entry.state,
-        "stale": vitality.stale(entry),
+        "strength": round(health.strength(entry), 4),
+        "band": health.band(entry) if entry.state == "live" else entry.state,
+        "stale": health.stale(entry),
     }
 
 
-def _decay(vitality: Vitality, entry: Entry) -> Json | None:
+def _decay(health: Health, entry: Entry) -> Json | None:
     """Strength by active day from now: back to the last recall, and ahead as if none followed."""
-    if not vitality.rates.per_day(entry.record.kind):
+    if not health.rates.per_day(entry.record.kind):
         return None
-    days = range(-min(vitality.days_since_recall(entry), _DAYS_AHEAD), _DAYS_AHEAD + 1)
+    days = range(-min(health.days_since_recall(entry), _DAYS_AHEAD), _DAYS_AHEAD + 1)
     return {
-        "points": [[day, round(vitality.strength(entry, day), 4)] for day in days],
-        "archive_below": vitality.rates.archive_below,
+        "points": [[day, round(health.strength(entry, day), 4)] for day in days],
+        "archive_below": health.rates.archive_below,
     }
 
 

@@ -9,9 +9,9 @@ from weakref import WeakKeyDictionary
 from memcli.operations import read
 from memcli.record.model import Json
 from memcli.record.times import DAY
-from memcli.store.health import Vitality
+from memcli.store.health import Health
 from memcli.store.lookup import contested_keys
-from memcli.store.workspace import Catalog, Entry
+from memcli.store.workspace import Entry, Workspace
 from memcli.upkeep.dedup import repeat_on_write, whole_store
 from memcli.upkeep.dedup.whole_store import Pair
 
@@ -20,17 +20,17 @@ _MOST_LOOKED_UP = 50
 Claim = tuple[str, ...]
 
 
-class Survey:
-    def __init__(self, catalog: Catalog, stamp: str, previous: "Survey | None") -> None:
+class Snapshot:
+    def __init__(self, workspace: Workspace, stamp: str, previous: "Snapshot | None") -> None:
         self.stamp = stamp
-        entries = sorted(catalog.entries(), key=read.listing_order)
-        self.live = catalog.in_force(entries, complete=True)
+        entries = sorted(workspace.entries(), key=read.listing_order)
+        self.live = workspace.in_force(entries, complete=True)
         self.archived = [entry for entry in entries if entry.state == "archived"]
-        vitality = Vitality(catalog)
-        self.bands = {entry: vitality.band(entry) for entry in self.live}
+        health = Health(workspace)
+        self.bands = {entry: health.band(entry) for entry in self.live}
         self.bands |= dict.fromkeys(self.archived, "archived")
         # An expiry changes what is live without changing a file.
-        expiries = (catalog.expiry(entry.shelf, entry.record) for entry in self.live)
+        expiries = (workspace.expiry(entry.store, entry.record) for entry in self.live)
         self.good_until = min(filter(None, expiries), default=float("inf"))
         self.revision = f"{stamp[:16]}-{len(self.live)}"
         self._pairs: list[Pair] | None = None
@@ -43,27 +43,27 @@ class Survey:
         return {
             "kind": sorted({entry.record.kind for entry in self.bands}),
             "writer": sorted({entry.record.written_by.name for entry in self.bands}),
-            "store": sorted({entry.shelf.name for entry in self.bands}),
+            "store": sorted({entry.store.name for entry in self.bands}),
         }
 
     def counts(self, entries: list[Entry]) -> dict[str, int]:
         counted = Counter(self.bands[entry] for entry in entries)
         return {band: counted[band] for band in BANDS}
 
-    def to_compare(self, catalog: Catalog) -> list[list[Entry]]:
+    def to_compare(self, workspace: Workspace) -> list[list[Entry]]:
         if self._pairs is not None:
             return []
         known, suspects = self._compared or (set(), set())
         new = [entry for entry in self.live if _claim(entry) not in known]
         if self._compared is None or len(new) > _MOST_LOOKED_UP:
-            return whole_store.scopes_of(catalog, self.live)
+            return whole_store.scopes_of(workspace, self.live)
         alike = {
             other.id
             for entry in new
-            for _, other in repeat_on_write.related(catalog, entry.shelf, entry.record)
+            for _, other in repeat_on_write.related(workspace, entry.store, entry.record)
         }
         ids = suspects | alike | {entry.record.id for entry in new}
-        return whole_store.scopes_of(catalog, [entry for entry in self.live if entry.record.id in ids])
+        return whole_store.scopes_of(workspace, [entry for entry in self.live if entry.record.id in ids])
 
     def pairs(self, scopes: list[list[Entry]]) -> list[Pair]:
         """Conflicts, then duplicates. Two memories that claim one key are a conflict, whatever they say."""
@@ -78,33 +78,33 @@ class Survey:
         return self._pairs
 
 
-_latest: WeakKeyDictionary[Catalog, Survey] = WeakKeyDictionary()
+_latest: WeakKeyDictionary[Workspace, Snapshot] = WeakKeyDictionary()
 
 
-def current(catalog: Catalog) -> Survey:
-    """Refreshes the catalog. No record is loaded unless something has changed."""
-    catalog.refresh()
-    stamp, known = _stamp(catalog), _latest.get(catalog)
-    if known is None or known.stamp != stamp or known.good_until <= catalog.now:
-        known = _latest[catalog] = Survey(catalog, stamp, known)
+def current(workspace: Workspace) -> Snapshot:
+    """Refreshes the workspace. No record is loaded unless something has changed."""
+    workspace.refresh()
+    stamp, known = _stamp(workspace), _latest.get(workspace)
+    if known is None or known.stamp != stamp or known.good_until <= workspace.now:
+        known = _latest[workspace] = Snapshot(workspace, stamp, known)
     return known
 
 
 def _claim(entry: Entry) -> Claim:
-    return entry.shelf.name, entry.record.id, entry.record.body, *entry.record.paths
+    return entry.store.name, entry.record.id, entry.record.body, *entry.record.paths
 
 
-def _stamp(catalog: Catalog) -> str:
-    shelves = [
+def _stamp(workspace: Workspace) -> str:
+    stores = [
         [
-            shelf.name,
+            store.name,
             # A changed file gets a new row. The stamps tell a rebuilt index apart.
-            shelf.index.query("SELECT count(*), max(row), total(stamp % 1000003) FROM files"),
-            sorted(shelf.archived),
-            sorted(shelf.erased),
-            catalog.usage(shelf).to_json(),
+            store.index.query("SELECT count(*), max(row), total(stamp % 1000003) FROM files"),
+            sorted(store.archived),
+            sorted(store.erased),
+            workspace.usage(store).to_json(),
         ]
-        for shelf in catalog.shelves
+        for store in workspace.stores
     ]
-    setting = [catalog.found_root and catalog.branch, catalog.now // DAY, repr(Vitality(catalog).rates)]
-    return hashlib.sha256(json.dumps([shelves, setting]).encode()).hexdigest()
+    setting = [workspace.found_root and workspace.branch, workspace.now // DAY, repr(Health(workspace).rates)]
+    return hashlib.sha256(json.dumps([stores, setting]).encode()).hexdigest()

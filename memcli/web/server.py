@@ -10,14 +10,14 @@ import uvicorn
 from memcli.errors import BadInput, MemError, Problem
 from memcli.pools.sync import sync_all
 from memcli.store import environment
-from memcli.store.workspace import Catalog
+from memcli.store.workspace import Workspace
 from memcli.upkeep import maintain
 from memcli.web import tokens
 from memcli.web.app import build
 
 
 def serve(
-    catalog: Catalog,
+    workspace: Workspace,
     host: str,
     port: int,
     other_hosts: list[str],
@@ -27,9 +27,9 @@ def serve(
     announce: Callable[[str, str], None],
 ) -> None:
     """`announce` gets the address and the dashboard's token, once the port is open."""
-    catalog.refresh()
-    token, owner = tokens.new(environment.person(catalog.root), "admin")
-    app = build(catalog, owner, [host, *other_hosts])
+    workspace.refresh()
+    token, owner = tokens.new(environment.person(workspace.root), "admin")
+    app = build(workspace, owner, [host, *other_hosts])
     try:
         listener = socket.create_server(
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
@@ -41,7 +41,7 @@ def serve(
     stopped = threading.Event()
     for seconds, chore in ((maintain_every, maintain.maintain), (pool_sync_every, _sync_pools)):
         if seconds:
-            threading.Thread(target=_repeat, args=(catalog, chore, seconds, stopped), daemon=True).start()
+            threading.Thread(target=_repeat, args=(workspace, chore, seconds, stopped), daemon=True).start()
     name = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
     announce(f"http://{name}:{listener.getsockname()[1]}", token)
     # No access log: a proxy's URL holds a token.
@@ -53,18 +53,18 @@ def serve(
     stopped.set()
 
 
-def _sync_pools(catalog: Catalog) -> None:
-    for outcome in sync_all(catalog):
+def _sync_pools(workspace: Workspace) -> None:
+    for outcome in sync_all(workspace):
         if outcome.get("error"):
-            catalog.reporter.warn(Problem(outcome["name"], outcome["error"]))
+            workspace.reporter.warn(Problem(outcome["name"], outcome["error"]))
 
 
 def _repeat(
-    served: Catalog, chore: Callable[[Catalog], object], seconds: float, stopped: threading.Event
+    served: Workspace, chore: Callable[[Workspace], object], seconds: float, stopped: threading.Event
 ) -> None:
     while not stopped.wait(seconds):
         try:
-            with closing(Catalog(served.root, served.reporter, source="serve")) as catalog:
-                chore(catalog)
+            with closing(Workspace(served.root, served.reporter, source="serve")) as workspace:
+                chore(workspace)
         except (MemError, OSError) as error:  # the next round may fare better
             served.reporter.warn(Problem("", str(error)))

@@ -11,7 +11,7 @@ from memcli.disk.files import write_file
 from memcli.errors import BadInput, NotFound
 from memcli.record.times import instant
 from memcli.store import pool_roles
-from memcli.store.workspace import Catalog
+from memcli.store.workspace import Workspace
 
 ROLES = pool_roles.ROLES[1:]  # those of a pool, but for none
 PREFIX = "mem_"
@@ -37,23 +37,26 @@ def new(name: str, role: str, repo: str = "") -> tuple[str, Grant]:
     return token, Grant(name, role, repo, instant(int(time.time())), _hashed(token))
 
 
-def issue(catalog: Catalog, name: str, role: str) -> str:
+def issue(workspace: Workspace, name: str, role: str) -> str:
     """An agent has one token: a new one replaces the old."""
-    token, grant = new(name, role, str(catalog.root))
-    with catalog.changing(catalog.user):
-        _save(catalog, [*(old for old in _all(catalog) if (old.name, old.repo) != (name, grant.repo)), grant])
+    token, grant = new(name, role, str(workspace.root))
+    with workspace.changing(workspace.user):
+        _save(
+            workspace,
+            [*(old for old in _all(workspace) if (old.name, old.repo) != (name, grant.repo)), grant],
+        )
     return token
 
 
-def revoke(catalog: Catalog, name: str) -> None:
-    with catalog.changing(catalog.user):
-        if not (gone := [grant for grant in listing(catalog) if grant.name == name]):
+def revoke(workspace: Workspace, name: str) -> None:
+    with workspace.changing(workspace.user):
+        if not (gone := [grant for grant in listing(workspace) if grant.name == name]):
             raise NotFound(f"{name!r} has no token for this repo", "`mem token list` shows who has.")
-        _save(catalog, [grant for grant in _all(catalog) if grant not in gone])
+        _save(workspace, [grant for grant in _all(workspace) if grant not in gone])
 
 
-def listing(catalog: Catalog) -> list[Grant]:
-    return [grant for grant in _all(catalog) if grant.repo == str(catalog.root)]
+def listing(workspace: Workspace) -> list[Grant]:
+    return [grant for grant in _all(workspace) if grant.repo == str(workspace.root)]
 
 
 def holder(token: str, grants: list[Grant]) -> Grant | None:
@@ -65,8 +68,8 @@ def _hashed(token: str) -> str:
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()
 
 
-def _all(catalog: Catalog) -> list[Grant]:
-    file = catalog.user.folder.part("tokens.json")
+def _all(workspace: Workspace) -> list[Grant]:
+    file = workspace.user.folder.part("tokens.json")
     try:
         return [
             Grant(**{name: str(value) for name, value in one.items()})
@@ -78,7 +81,7 @@ def _all(catalog: Catalog) -> list[Grant]:
         raise BadInput(f"{file} is damaged", "Delete it, and issue the tokens again.") from None
 
 
-def _save(catalog: Catalog, grants: list[Grant]) -> None:
-    file = catalog.user.folder.part("tokens.json")
+def _save(workspace: Workspace, grants: list[Grant]) -> None:
+    file = workspace.user.folder.part("tokens.json")
     write_file(file, json.dumps([grant._asdict() for grant in grants], indent=1).encode())
     file.chmod(0o600)

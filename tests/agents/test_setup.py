@@ -136,7 +136,7 @@ def test_the_end_hook_queues_lessons(repo):
 def test_hooks_exit_0_whatever_happens(repo, folder, monkeypatch, event):
     assert hook(folder, event, ASKED) == hook(repo, event, {"prompt": 3}, "--nope") == ""
     assert repo.mem("hook", event, stdin=b"{\xff").out == ""
-    monkeypatch.setattr(hooks, "Catalog", None)
+    monkeypatch.setattr(hooks, "Workspace", None)
     assert "TypeError" in repo.mem("hook", event).err
 
 

@@ -9,7 +9,7 @@ from support import Repo, tree
 
 import memcli
 from memcli.report import Reporter
-from memcli.store.workspace import Catalog
+from memcli.store.workspace import Workspace
 from memcli.web import tokens
 
 SAMPLE = Path(__file__).with_name("format-1")
@@ -63,7 +63,7 @@ def test_its_marks_and_settings_still_count(old):
     assert old.json("read", "retries")["stale"]
     old.mem("setup", "--remove", "--shared", "--yes")
     assert not (old / ".cursor/mcp.json").exists()
-    assert tokens.holder("mem_sample", tokens.listing(Catalog(old.path, Reporter()))).name == "review-bot"
+    assert tokens.holder("mem_sample", tokens.listing(Workspace(old.path, Reporter()))).name == "review-bot"
 
 
 def test_it_can_be_changed(old):

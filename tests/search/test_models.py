@@ -11,7 +11,7 @@ import pytest
 from support import MEM, PROJECT
 
 from memcli.errors import Declined
-from memcli.search.meaning import models
+from memcli.search.meaning import models, pull
 from memcli.search.meaning.small_tokenizer import trimmed
 from memcli.search.meaning.static import StaticEncoder
 

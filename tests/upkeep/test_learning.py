@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from memcli.report import Reporter
-from memcli.store.workspace import Catalog
+from memcli.store.workspace import Workspace
 from memcli.upkeep import learn, proposals
 
 PILE = [
@@ -128,8 +128,8 @@ def test_a_transcript_waits_for_review(repo):
     repo.put(
         {"t.jsonl": "\n".join(json.dumps({"type": "user", "message": {"content": one}}) for one in said)}
     )
-    catalog = Catalog(repo.path, Reporter())
-    assert learn.queue_transcript(catalog, repo / "t.jsonl") == proposals.count_waiting(catalog) == 2
+    workspace = Workspace(repo.path, Reporter())
+    assert learn.queue_transcript(workspace, repo / "t.jsonl") == proposals.count_waiting(workspace) == 2
     assert TOKEN not in repo.text(".mem/local/proposals.json") and repo.keys() == []
     assert repo.json("review", repo.json("review")[0]["id"], "--yes")[0]["record"]["body"] == RULE
     repo.mem("review", "--reject")

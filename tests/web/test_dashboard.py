@@ -4,7 +4,7 @@ import pytest
 from support import record_json, tree
 
 from memcli.report import Reporter
-from memcli.store.workspace import Catalog
+from memcli.store.workspace import Workspace
 from memcli.web import dashboard_cache
 
 
@@ -64,14 +64,14 @@ def test_a_memory_that_expires_leaves_the_cards(repo, calendar):
 
     repo.write("The deploy is frozen", "--ttl", "1h")
     settle()
-    catalog = Catalog(repo.path, Reporter())
-    first = dashboard_cache.current(catalog)
-    assert dashboard_cache.current(catalog) is first and len(first.live) == 1
+    workspace = Workspace(repo.path, Reporter())
+    first = dashboard_cache.current(workspace)
+    assert dashboard_cache.current(workspace) is first and len(first.live) == 1
     later = time.time() + 7200
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(time, "time", lambda: later)
-        assert dashboard_cache.current(catalog).live == []
-    catalog.close()
+        assert dashboard_cache.current(workspace).live == []
+    workspace.close()
 
 
 def test_a_memory_has_its_history_and_curve(repo, ask):

@@ -15,7 +15,7 @@ from memcli.errors import BadInput, MemError
 from memcli.operations import init
 from memcli.operations.connection import DEFAULT_BUDGET, Connection
 from memcli.operations.read import FILTER_NAMES
-from memcli.operations.write_request import draft_of
+from memcli.operations.write_request import request_of
 from memcli.record.model import Json, Writer
 
 _PATIENCE_SECONDS = 60
@@ -55,7 +55,7 @@ async def _in_process(cases: list[Json], repo: Path) -> list[Outcome]:
     def perform(operation: str, given: Json) -> Json | str:
         try:
             if operation == "write":
-                return connection.write(draft_of(**given))
+                return connection.write(request_of(**given))
             if operation in ("read", "archive"):
                 reference = given.get("id") or given["key"]
                 return connection.read(reference) if operation == "read" else connection.archive(reference)
@@ -76,8 +76,8 @@ async def _in_process(cases: list[Json], repo: Path) -> list[Outcome]:
     try:
         return await runner.run(cases, lambda operation, given: asyncio.to_thread(perform, operation, given))
     finally:
-        with connection.catalog() as catalog:
-            catalog.close()
+        with connection.workspace() as workspace:
+            workspace.close()
 
 
 async def _over_mcp(cases: list[Json], command: list[str], repo: Path) -> list[Outcome]:

@@ -7,8 +7,8 @@ from memcli.cli.events import actor_name, shown_time
 from memcli.cli.output import counted, finish, say, show_json, show_table
 
 if TYPE_CHECKING:
-    from memcli.store.memory_store import Shelf
-    from memcli.store.workspace import Catalog
+    from memcli.store.memory_store import MemoryStore
+    from memcli.store.workspace import Workspace
 
 app = typer.Typer(help="Read and verify the log of every change.", no_args_is_help=True)
 Private = Annotated[bool, typer.Option("--private", help="The log of your own store instead.")]
@@ -17,9 +17,9 @@ Against = Annotated[
 ]
 
 
-def _opened(private: bool) -> tuple["Catalog", "Shelf"]:
-    catalog = options.open_catalog()
-    return catalog, catalog.user if private else catalog.repo
+def _opened(private: bool) -> tuple["Workspace", "MemoryStore"]:
+    workspace = options.open_workspace()
+    return workspace, workspace.user if private else workspace.repo
 
 
 @app.command()
@@ -47,16 +47,16 @@ def log(
     from memcli.operations import audit
     from memcli.record.times import end_of, moment
 
-    catalog, shelf = _opened(private)
+    workspace, store = _opened(private)
     wanted = audit.LogFilter(
         actor, operation, record, moment(since) if since else None, end_of(until) if until else None, reads
     )
-    events = audit.log(catalog, shelf, wanted)[:limit]
+    events = audit.log(workspace, store, wanted)[:limit]
     if as_json:
         show_json(events)
         return
     ids = {touch["id"] for event in events for touch in event["records"][:3]}
-    keys = {entry.record.id: entry.record.key for entry in catalog.having("id", ids)}
+    keys = {entry.record.id: entry.record.key for entry in workspace.having("id", ids)}
     rows = []
     for event in events:
         names = [keys.get(touch["id"], touch["id"]) for touch in event["records"][:3]]

@@ -23,10 +23,10 @@ def brief_command(
     from memcli.record.times import moment
     from memcli.search import brief
 
-    catalog = options.open_catalog()
+    workspace = options.open_workspace()
     result = brief.brief(
-        catalog,
-        path=path and options.repo_path(catalog, path),
+        workspace,
+        path=path and options.repo_path(workspace, path),
         since=moment(since) if since else None,
         budget=brief.DEFAULT_BUDGET if budget is None else budget,
     )

@@ -20,27 +20,27 @@ def consolidate_command(
     yes: options.Yes = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Replace each pile of related memories by one summary.
+    """Replace each group of related memories by one summary.
 
     Example: `mem consolidate --yes`
     """
     from memcli.upkeep import consolidate
 
-    catalog = options.open_catalog()
+    workspace = options.open_workspace()
     if undo is not None:
-        restored = consolidate.undo(catalog, undo)
+        restored = consolidate.undo(workspace, undo)
         if as_json:
             show_json([{"record": entry.record.to_json()} for entry in restored])
         say(f"Archived the summary, and restored {counted(len(restored), 'memory')}.")
         return
     asks = not yes and not as_json and sys.stdin.isatty()
-    plans, agreed = consolidate.plans(catalog, use_llm=not no_llm), []
+    plans, agreed = consolidate.plans(workspace, use_llm=not no_llm), []
     for plan in plans:
         if not as_json:
             _show(plan)
         if yes or (asks and typer.confirm("Write this summary and archive its sources?", err=True)):
             agreed.append(plan)
-    records = consolidate.apply(catalog, agreed)
+    records = consolidate.apply(workspace, agreed)
     for record in records:
         say(f"Wrote {record.key}. `mem consolidate --undo {record.key}` takes it back.")
     if as_json:  # nobody was asked, so all were written or none
@@ -64,7 +64,7 @@ def _described(plan: "Plan") -> dict[str, Any]:
 
 def _show(plan: "Plan") -> None:
 
-    show(f"{len(plan.sources)} {'private ' * plan.sources[0].shelf.is_private}memories about {plan.topic}:")
+    show(f"{len(plan.sources)} {'private ' * plan.sources[0].store.is_private}memories about {plan.topic}:")
     for entry in plan.sources:
         show(f"  {entry.record.key}: {excerpt(entry.record.body)}")
     show(f"\nSummary{' by the LLM' * plan.by_llm}:\n{plan.summary}")

@@ -3,11 +3,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from memcli.cli import options
-from memcli.cli.options import AsJson, Reference, open_catalog
+from memcli.cli.options import AsJson, Reference, open_workspace
 from memcli.cli.output import say, show_json
 
 if TYPE_CHECKING:
-    from memcli.store.workspace import Catalog, Entry
+    from memcli.store.workspace import Entry, Workspace
 
 
 def archive_command(reference: Reference, as_json: AsJson = False) -> None:
@@ -17,8 +17,8 @@ def archive_command(reference: Reference, as_json: AsJson = False) -> None:
     """
     from memcli.operations import curate
 
-    entry = curate.archive(catalog := open_catalog(), reference)
-    _tell(catalog, entry, f"Archived {entry.record.key}. `mem restore` brings it back.", as_json)
+    entry = curate.archive(workspace := open_workspace(), reference)
+    _tell(workspace, entry, f"Archived {entry.record.key}. `mem restore` brings it back.", as_json)
 
 
 def restore_command(reference: Reference, as_json: AsJson = False) -> None:
@@ -28,9 +28,9 @@ def restore_command(reference: Reference, as_json: AsJson = False) -> None:
     """
     from memcli.operations import curate
 
-    entry = curate.restore(catalog := open_catalog(), reference)
+    entry = curate.restore(workspace := open_workspace(), reference)
     but = "" if entry.state == "live" else f", but it is {entry.state}"
-    _tell(catalog, entry, f"Restored {entry.record.key}{but}.", as_json)
+    _tell(workspace, entry, f"Restored {entry.record.key}{but}.", as_json)
 
 
 def pin_command(
@@ -44,8 +44,8 @@ def pin_command(
     """
     from memcli.operations import curate
 
-    entry = curate.pin(catalog := open_catalog(), reference, pinned=not off)
-    _tell(catalog, entry, f"{'Unpinned' if off else 'Pinned'} {entry.record.key}.", as_json)
+    entry = curate.pin(workspace := open_workspace(), reference, pinned=not off)
+    _tell(workspace, entry, f"{'Unpinned' if off else 'Pinned'} {entry.record.key}.", as_json)
 
 
 def use_command(reference: Reference, as_json: AsJson = False) -> None:
@@ -55,8 +55,8 @@ def use_command(reference: Reference, as_json: AsJson = False) -> None:
     """
     from memcli.operations import curate, read
 
-    catalog = open_catalog()
-    described = read.described(catalog, curate.use(catalog, reference))
+    workspace = open_workspace()
+    described = read.described(workspace, curate.use(workspace, reference))
     show_json(described) if as_json else say(f"Noted. Its strength is {described['strength']:.2f}.")
 
 
@@ -72,18 +72,20 @@ def confirm_command(
     """
     from memcli.operations import curate
 
-    catalog = open_catalog()
+    workspace = open_workspace()
     if allow_secret:
-        entry, kinds = curate.allow_secrets(catalog, reference)
+        entry, kinds = curate.allow_secrets(workspace, reference)
         message = f"Allowed {', '.join(kinds)}." if kinds else "Nothing in it needs to be allowed."
     if cite or not allow_secret:
-        entry = curate.confirm(catalog, reference, [options.cited(catalog, typed) for typed in cite or []])
+        entry = curate.confirm(
+            workspace, reference, [options.cited(workspace, typed) for typed in cite or []]
+        )
         places = ", ".join(one["at"] for one in entry.record.attributes["mem.cites"])
         message = f"Confirmed {entry.record.key} against {places}."
-    _tell(catalog, entry, message, as_json)
+    _tell(workspace, entry, message, as_json)
 
 
-def _tell(catalog: "Catalog", entry: "Entry", message: str, as_json: bool) -> None:
+def _tell(workspace: "Workspace", entry: "Entry", message: str, as_json: bool) -> None:
     from memcli.operations import read
 
-    show_json(read.described(catalog, entry)) if as_json else say(message)
+    show_json(read.described(workspace, entry)) if as_json else say(message)

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from memcli.cli.options import AsJson, open_catalog
+from memcli.cli.options import AsJson, open_workspace
 from memcli.cli.output import counted, say, show_json, show_table
 
 
@@ -17,9 +17,9 @@ def dedup_command(
     """
     from memcli.upkeep.dedup import whole_store
 
-    catalog = open_catalog()
-    catalog.refresh()
-    pairs = whole_store.find(catalog)
+    workspace = open_workspace()
+    workspace.refresh()
+    pairs = whole_store.find(workspace)
     copies = sum(pair.copy is not None for pair in pairs)
     if not as_json:
         rows = [
@@ -30,7 +30,7 @@ def dedup_command(
         show_table(("key", "id", "relation", "text"), rows)
         if copies and not yes and sys.stdin and sys.stdin.isatty():
             yes = typer.confirm(f"Archive {counted(copies, 'copy')}?", err=True)
-    archived = whole_store.archive_copies(catalog, pairs) if yes else []
+    archived = whole_store.archive_copies(workspace, pairs) if yes else []
     if as_json:
         show_json({"pairs": [pair.to_json() for pair in pairs], "archived": archived})
         return

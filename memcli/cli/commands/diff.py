@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from memcli.cli.options import AsJson, open_catalog
+from memcli.cli.options import AsJson, open_workspace
 from memcli.cli.output import show, show_json
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ def diff_command(
     from memcli.operations.diff import differences
     from memcli.operations.diff_summary import summary
 
-    found = differences(open_catalog(), reference)
+    found = differences(open_workspace(), reference)
     if as_json:
         show_json([_as_json(difference) for difference in found])
     else:

@@ -1,7 +1,7 @@
 import os
 from pathlib import Path
 
-from memcli.cli.options import AllowSecret, AsJson, Reference, open_catalog
+from memcli.cli.options import AllowSecret, AsJson, Reference, open_workspace
 from memcli.cli.output import say, show_json
 from memcli.errors import BadInput, Declined, MemError
 
@@ -17,30 +17,30 @@ def edit_command(reference: Reference, allow_secret: AllowSecret = False, as_jso
     from memcli.operations import curate, read
     from memcli.store import allowed_secrets
 
-    catalog = open_catalog()
+    workspace = open_workspace()
     if allow_secret:
-        allowed_secrets.require_person(catalog)  # before the work of editing
-    entry, before = curate.begin_edit(catalog, reference)
-    descriptor, name = tempfile.mkstemp(".md", "edit-", entry.shelf.folder.local("lock").parent)
+        allowed_secrets.require_person(workspace)  # before the work of editing
+    entry, before = curate.begin_edit(workspace, reference)
+    descriptor, name = tempfile.mkstemp(".md", "edit-", entry.store.folder.local("lock").parent)
     with os.fdopen(descriptor, "wb") as file:
         file.write(before)
     draft, record = Path(name), entry.record
     try:
         _run_editor(draft)
         if (after := read_bytes(draft)) != before:
-            record = curate.finish_edit(catalog, entry, before, after, allow_secrets=allow_secret)
+            record = curate.finish_edit(workspace, entry, before, after, allow_secrets=allow_secret)
     except MemError as error:
         if draft.read_bytes() == before:
             draft.unlink()
             raise
-        draft.write_bytes(allowed_secrets.masked_bytes(entry.shelf, draft.read_bytes()))
+        draft.write_bytes(allowed_secrets.masked_bytes(entry.store, draft.read_bytes()))
         error.message = str(error.at(draft)).rstrip(".")
         error.hint = "The memory is unchanged; your edit is in that file."
         raise
     draft.unlink()
     if as_json:
-        catalog.refresh(warn=False)
-        show_json(read.described(catalog, catalog.having("id", [record.id], entry.shelf)[0]))
+        workspace.refresh(warn=False)
+        show_json(read.described(workspace, workspace.having("id", [record.id], entry.store)[0]))
     else:
         say(f"Saved {record.key} as version {record.version}." if record != entry.record else "No change.")
 

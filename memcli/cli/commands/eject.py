@@ -11,10 +11,10 @@ def eject_command(dry_run: options.DryRun = False, as_json: options.AsJson = Fal
     from memcli.checks import git_hook
     from memcli.sync import eject
 
-    catalog = options.open_catalog()
-    result = eject.eject(catalog, dry_run=dry_run)
-    unhooked = git_hook.is_installed(catalog.root) if dry_run else git_hook.uninstall(catalog.root)
-    configs = undo(catalog.root, dry_run=dry_run)
+    workspace = options.open_workspace()
+    result = eject.eject(workspace, dry_run=dry_run)
+    unhooked = git_hook.is_installed(workspace.root) if dry_run else git_hook.uninstall(workspace.root)
+    configs = undo(workspace.root, dry_run=dry_run)
     note = (
         f"it is the only copy of {counted(result.in_no_file, 'memory')}, which `mem export` writes in any format"
         if result.in_no_file
@@ -24,8 +24,8 @@ def eject_command(dry_run: options.DryRun = False, as_json: options.AsJson = Fal
         result.records_left
     )
     left += [str(problem) for problem in configs.problems if not problem.notice]
-    if catalog.user.folder.exists():
-        left.append(f"{catalog.user.folder.path}: your private and global memories")
+    if workspace.user.folder.exists():
+        left.append(f"{workspace.user.folder.path}: your private and global memories")
     if as_json:
         show_json(
             {

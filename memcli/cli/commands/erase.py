@@ -27,13 +27,13 @@ def erase_command(
 
     if (reference is None) == (writer is None):
         raise BadInput("name one memory, or give --writer")
-    catalog = options.open_catalog()
+    workspace = options.open_workspace()
     if not yes:
-        chosen = erase.choose(catalog, reference, writer)
+        chosen = erase.choose(workspace, reference, writer)
         for entry in chosen[:_MOST_NAMED]:
             say(f"{entry.record.id[:8]}  {entry.record.key} ({entry.state})")
         confirm(f"Erase {counted(len(chosen), 'record')}? This cannot be undone.", yes=False)
-    result = erase.erase(catalog, reference, writer)
+    result = erase.erase(workspace, reference, writer)
     files = [change.path for change in result.files]
     if as_json:
         show_json(result.to_json())
@@ -41,7 +41,7 @@ def erase_command(
         f"Erased {counted(len(result.entries), 'record')}"
         + (f", and took the text out of {', '.join(files)}." if files else ".")
     )
-    keys = sorted({entry.record.key for entry in result.entries if not entry.shelf.is_private})
+    keys = sorted({entry.record.key for entry in result.entries if not entry.store.is_private})
     if len(keys) > 1:
         say(f"Their keys: {', '.join(keys[:_MOST_NAMED])}{', …' * (len(keys) > _MOST_NAMED)}")
     if result.commits:

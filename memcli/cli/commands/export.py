@@ -42,17 +42,17 @@ def export_command(
         raise BadInput(
             "--json reports on the files written, so it needs --out", "For JSON records, use --to json."
         )
-    catalog = options.open_catalog()
-    wanted = options.filter_of(catalog, kind, tag, path, writer, since, until)
+    workspace = options.open_workspace()
+    wanted = options.filter_of(workspace, kind, tag, path, writer, since, until)
     planned = export.plan(
-        catalog, to, export.Selection(wanted, origin, private, any_state), out, lossless=lossless
+        workspace, to, export.Selection(wanted, origin, private, any_state), out, lossless=lossless
     )
     output, problems = planned.output, planned.problems
     changed: list[str] = []
     if out is None:
         show_bytes(destination.single_file(output))
     else:
-        changed, refusals = export.write(catalog, planned, out, force=force)
+        changed, refusals = export.write(workspace, planned, out, force=force)
         problems = problems + refusals
         if not as_json:
             show_table(("written",), ([path] for path in changed))

@@ -21,7 +21,7 @@ def graph_command(
     from memcli.cli import graph_output
     from memcli.search import graph
 
-    found = graph.around(options.open_catalog(), reference, depth)
+    found = graph.around(options.open_workspace(), reference, depth)
     if as_json:
         show_json(found.to_json())
         return

@@ -11,7 +11,7 @@ def history_command(reference: options.Reference, as_json: options.AsJson = Fals
     """
     from memcli.store import versions
 
-    steps = versions.steps(options.open_catalog(), reference)
+    steps = versions.steps(options.open_workspace(), reference)
     if as_json:
         show_json([step.to_json() for step in steps])
         return

@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from memcli.cli.options import AsJson, open_catalog
+from memcli.cli.options import AsJson, open_workspace
 from memcli.cli.output import say, show_json
 
 app = typer.Typer(
@@ -22,7 +22,7 @@ def install(
     """
     from memcli.checks import git_hook
 
-    path, changed = git_hook.install(open_catalog().root, strict=strict)
+    path, changed = git_hook.install(open_workspace().root, strict=strict)
     if as_json:
         show_json({"path": str(path), "changed": changed})
     else:

@@ -35,7 +35,7 @@ def import_command(
     from memcli.sync.import_ import import_paths
 
     result = import_paths(
-        options.open_catalog(),
+        options.open_workspace(),
         paths or [],
         from_,
         private=private,

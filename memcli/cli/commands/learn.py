@@ -9,7 +9,7 @@ from memcli.cli.output import counted, say, show, show_json, show_table
 from memcli.errors import BadInput, NotFound
 
 if TYPE_CHECKING:
-    from memcli.store.workspace import Catalog
+    from memcli.store.workspace import Workspace
     from memcli.upkeep.proposals import Proposal
 
 
@@ -38,21 +38,21 @@ def learn_command(
         raise BadInput("give one thing to learn from: a text, - for standard input, --file or --commits")
     if text and len(text.split()) == 1 and text != "-":
         file = Path(text)  # one word is no statement
-    catalog = options.open_catalog()
+    workspace = options.open_workspace()
     if commits is not None:
-        found = learn.from_commits(catalog, commits)
+        found = learn.from_commits(workspace, commits)
     else:
         if text == "-":
             text = learn.text_of(sys.stdin.buffer.read())
         content = learn.read(file) if file else (text or "").encode(errors="replace").decode()
         found = learn.from_text(
-            catalog, content, file.name if file else "text", is_log=log, use_llm=not no_llm
+            workspace, content, file.name if file else "text", is_log=log, use_llm=not no_llm
         )
     if not yes:
-        proposals.add(catalog, found)
-        waiting = {one.id for one in proposals.waiting(catalog)}
+        proposals.add(workspace, found)
+        waiting = {one.id for one in proposals.waiting(workspace)}
         found = [one for one in found if one.id in waiting]
-    _decide(catalog, found, "accept" if yes else None, as_json)
+    _decide(workspace, found, "accept" if yes else None, as_json)
     if not found:
         say("Found nothing new that is worth keeping.")
 
@@ -71,17 +71,17 @@ def review_command(
 
     if yes and reject:
         raise BadInput("give --yes or --reject, not both")
-    catalog = options.open_catalog()
-    waiting = {one.id: one for one in proposals.waiting(catalog)}
+    workspace = options.open_workspace()
+    waiting = {one.id: one for one in proposals.waiting(workspace)}
     if unknown := [id_ for id_ in ids or [] if id_ not in waiting]:
         raise NotFound(f"no proposal has the id {unknown[0]!r}", "`mem review` lists them.")
     chosen = [one for one in waiting.values() if not ids or one.id in ids]
-    _decide(catalog, chosen, "accept" if yes else "reject" if reject else None, as_json)
+    _decide(workspace, chosen, "accept" if yes else "reject" if reject else None, as_json)
     if not chosen:
         say("No proposal is waiting.")
 
 
-def _decide(catalog: "Catalog", found: list["Proposal"], verdict: str | None, as_json: bool) -> None:
+def _decide(workspace: "Workspace", found: list["Proposal"], verdict: str | None, as_json: bool) -> None:
     from memcli.operations.write import accept_proposal
     from memcli.upkeep import proposals
 
@@ -97,9 +97,9 @@ def _decide(catalog: "Catalog", found: list["Proposal"], verdict: str | None, as
         }
         choice = _ask(one) if asks else verdict
         if choice == "accept":
-            result |= accept_proposal(catalog, one).to_json()
+            result |= accept_proposal(workspace, one).to_json()
         elif choice == "reject":
-            proposals.settle(catalog, one)
+            proposals.settle(workspace, one)
             result["outcome"] = "rejected"
         results.append(result)
     if as_json:

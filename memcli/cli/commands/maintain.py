@@ -19,7 +19,7 @@ def maintain_command(
     from memcli.upkeep import maintain
 
     findings = maintain.maintain(
-        options.open_catalog(), as_of=moment(as_of) if as_of else None, dry_run=dry_run
+        options.open_workspace(), as_of=moment(as_of) if as_of else None, dry_run=dry_run
     )
     archived, review = ([one for one in findings if one.action == action] for action in ("archive", "review"))
     if as_json:

@@ -3,12 +3,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from memcli.cli.options import AsJson, open_catalog
+from memcli.cli.options import AsJson, open_workspace
 from memcli.cli.output import finish, say, show, show_json, show_table
 from memcli.errors import BadInput, Problem
 
 if TYPE_CHECKING:
-    from memcli.store.workspace import Catalog
+    from memcli.store.workspace import Workspace
 
 app = typer.Typer(help="Share memory across repos and machines, through git.", no_args_is_help=True)
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The pool's name on this machine.")]
@@ -17,15 +17,15 @@ Shared = Annotated[bool, typer.Option("--shared", help="Name it in the repo's co
 
 
 def _join(
-    how: Callable[["Catalog", str, str], None], name: str, url: str, shared: bool, as_json: bool
+    how: Callable[["Workspace", str, str], None], name: str, url: str, shared: bool, as_json: bool
 ) -> None:
     from memcli.pools import manage
 
-    catalog = open_catalog()
-    how(catalog, name, url)
+    workspace = open_workspace()
+    how(workspace, name, url)
     if shared:
-        manage.name_in_repo(catalog, name)
-    state = manage.state(catalog, name)
+        manage.name_in_repo(workspace, name)
+    state = manage.state(workspace, name)
     if as_json:
         show_json(state)
     say(f"The pool {name} is ready. Your role is {state['role']}.")
@@ -61,7 +61,7 @@ def list_(as_json: AsJson = False) -> None:
     """
     from memcli.pools import manage
 
-    states = manage.states(open_catalog())
+    states = manage.states(open_workspace())
     if as_json:
         show_json(states)
     elif states:
@@ -99,7 +99,7 @@ def sync_pools(
     """
     from memcli.pools import sync
 
-    outcomes = sync.sync_all(open_catalog(), names)
+    outcomes = sync.sync_all(open_workspace(), names)
     if as_json:
         show_json(outcomes)
     elif not outcomes:
@@ -130,7 +130,7 @@ def member(
     if email is not None:
         if role is None:
             raise BadInput("give a role too: reader, contributor, admin or none")
-        manage.set_role(open_catalog(), name, email, role)
+        manage.set_role(open_workspace(), name, email, role)
         say("`mem pool sync` publishes the change.")
     members = manage.members(name)
     if as_json:
@@ -151,7 +151,7 @@ def share_command(
     """
     from memcli.pools import share
 
-    written = share.share(open_catalog(), reference, pool, private=private)
+    written = share.share(open_workspace(), reference, pool, private=private)
     if as_json:
         show_json(written.to_json())
         return

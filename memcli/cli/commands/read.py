@@ -28,7 +28,7 @@ def read_command(
     """
     from memcli.operations import read
 
-    entry, described = read.read(options.open_catalog(as_of, valid_at), reference, any_state=any_state)
+    entry, described = read.read(options.open_workspace(as_of, valid_at), reference, any_state=any_state)
     record = entry.record
     if as_json:
         show_json(described)
@@ -72,18 +72,18 @@ def list_command(
     Example: `mem list --kind decision --since 30d`
     """
     from memcli.operations import read
-    from memcli.store.health import Vitality
+    from memcli.store.health import Health
 
-    catalog = options.open_catalog(as_of, valid_at)
-    wanted = options.filter_of(catalog, kind, tag, path, writer, since, until)
-    entries = read.listing(catalog, wanted, archived=archived, any_state=any_state, limit=limit)
-    vitality = Vitality(catalog)
+    workspace = options.open_workspace(as_of, valid_at)
+    wanted = options.filter_of(workspace, kind, tag, path, writer, since, until)
+    entries = read.listing(workspace, wanted, archived=archived, any_state=any_state, limit=limit)
+    health = Health(workspace)
     if as_json:
-        show_json([vitality.described(entry) for entry in entries])
+        show_json([health.described(entry) for entry in entries])
     elif not entries:
         say(
             "No memories match."
-            if wanted or archived or catalog.lens or limit == 0
+            if wanted or archived or workspace.as_of or limit == 0
             else "No memories yet. `mem import` or `mem write` adds some."
         )
     else:
@@ -91,7 +91,7 @@ def list_command(
             (
                 e.record.key,
                 _kind(e),
-                _health(vitality.described(e)),
+                _health(health.described(e)),
                 _origin(e),
                 excerpt(e.record.body, 160),
             )
@@ -103,8 +103,8 @@ def list_command(
 def _kind(entry: "Entry") -> str:
     level = entry.record.address.level
     marks = [
-        entry.shelf.name if entry.shelf.is_pool else level if level != "repo" else "",
-        "private" if entry.shelf.is_private and level != "global" else "",
+        entry.store.name if entry.store.is_pool else level if level != "repo" else "",
+        "private" if entry.store.is_private and level != "global" else "",
         entry.state if entry.state != "live" else "",
     ]
     return ", ".join(filter(None, [entry.record.kind, *marks]))

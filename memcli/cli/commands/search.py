@@ -39,9 +39,9 @@ def search_command(
     """
     from memcli.search import search
 
-    catalog = options.open_catalog(as_of, valid_at)
-    wanted = options.filter_of(catalog, kind, tag, path, writer, since, until)
-    result = search.search(catalog, " ".join(query), wanted, limit)
+    workspace = options.open_workspace(as_of, valid_at)
+    wanted = options.filter_of(workspace, kind, tag, path, writer, since, until)
+    result = search.search(workspace, " ".join(query), wanted, limit)
     if as_json:
         from memcli.search.budget import page_within
 
@@ -77,8 +77,8 @@ def search_command(
 
 
 def _marks(hit: "Hit") -> list[str]:
-    store = "" if hit.store == "repo" else hit.store
-    return [mark for mark in (store, "stale" * hit.stale, hit.via and f"via {hit.via}") if mark]
+    elsewhere = "" if hit.store == "repo" else hit.store
+    return [mark for mark in (elsewhere, "stale" * hit.stale, hit.via and f"via {hit.via}") if mark]
 
 
 def _why(hit: "Hit") -> str:
@@ -97,7 +97,7 @@ def ask_command(
     from memcli.search import ask
     from memcli.store.filters import Filter
 
-    answers = ask.ask(options.open_catalog(), " ".join(question), Filter())
+    answers = ask.ask(options.open_workspace(), " ".join(question), Filter())
     if as_json:
         show_json([answer.to_json() for answer in answers])
     for answer in [] if as_json else answers:

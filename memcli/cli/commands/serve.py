@@ -39,7 +39,7 @@ def serve_command(
         )
 
     server.serve(
-        options.open_catalog(),
+        options.open_workspace(),
         host,
         port,
         allow_host or [],

@@ -38,9 +38,13 @@ def setup_command(
 
     if remove and (learn or pool_sync):
         raise BadInput("--remove takes out every hook", "To drop one, run `mem setup` without its option.")
-    catalog = options.open_catalog()
+    workspace = options.open_workspace()
     # Entries can outlive the store.
-    root = (catalog.found_root or git.work_tree(catalog.start) or catalog.start) if remove else catalog.root
+    root = (
+        (workspace.found_root or git.work_tree(workspace.start) or workspace.start)
+        if remove
+        else workspace.root
+    )
     clients = known_clients.named(names or []) or [
         one for one in known_clients.clients() if remove or one.is_installed()
     ]

@@ -15,7 +15,7 @@ def status_command(as_json: options.AsJson = False) -> None:
     """
     from memcli.checks.status import status
 
-    found = status(options.open_catalog())
+    found = status(options.open_workspace())
     if as_json:
         show_json(found)
         return

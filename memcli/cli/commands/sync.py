@@ -26,7 +26,7 @@ def sync_command(
     """
     from memcli.sync import sync
 
-    plans = sync.sync(options.open_catalog(), dry_run=check or dry_run)
+    plans = sync.sync(options.open_workspace(), dry_run=check or dry_run)
     shared = plans[0]
     problems = report(plans, as_json=as_json, done=not (check or dry_run), with_diff=dry_run)
     if not as_json and not check:
@@ -74,7 +74,7 @@ def resolve_command(
     """
     from memcli.sync import resolve
 
-    result = resolve.resolve(options.open_catalog(), keep or [])
+    result = resolve.resolve(options.open_workspace(), keep or [])
     for what, how in [] if as_json else result.settled:
         say(f"{what}: {how}")
     settled = [{"what": what, "how": how} for what, how in result.settled]

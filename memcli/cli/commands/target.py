@@ -9,15 +9,15 @@ from memcli.cli.output import finish, say, show_json, show_table
 from memcli.cli.sync_report import report
 
 if TYPE_CHECKING:
-    from memcli.store.workspace import Catalog
+    from memcli.store.workspace import Workspace
     from memcli.sync.sync_plan import Plan
 
 app = typer.Typer(help="Choose the files that `mem sync` keeps in step.", no_args_is_help=True)
 File = Annotated[Path, typer.Argument(metavar="FILE", help="An agent file of this repo.")]
 
 
-def _in_repo(catalog: "Catalog", file: Path) -> str:
-    return Path(os.path.relpath(file.absolute().parent.resolve() / file.name, catalog.root)).as_posix()
+def _in_repo(workspace: "Workspace", file: Path) -> str:
+    return Path(os.path.relpath(file.absolute().parent.resolve() / file.name, workspace.root)).as_posix()
 
 
 @app.command("list")
@@ -28,7 +28,7 @@ def list_(as_json: options.AsJson = False) -> None:
     """
     from memcli.sync import targets
 
-    listed = targets.listing(options.open_catalog())
+    listed = targets.listing(options.open_workspace())
     if as_json:
         show_json([target._asdict() for target in listed])
     elif listed:
@@ -60,8 +60,8 @@ def add(
             show_difference(file_difference(change.path, change.before, change.after), as_message=as_json)
         confirm("Include these rules?", yes=yes)
 
-    catalog = options.open_catalog()
-    plan = targets.add(catalog, _in_repo(catalog, file), include or [], consent)
+    workspace = options.open_workspace()
+    plan = targets.add(workspace, _in_repo(workspace, file), include or [], consent)
     finish(report([plan], as_json=as_json, done=True))
 
 
@@ -73,8 +73,8 @@ def remove(file: File, as_json: options.AsJson = False) -> None:
     """
     from memcli.sync import targets
 
-    catalog = options.open_catalog()
-    finish(report([targets.remove(catalog, _in_repo(catalog, file))], as_json=as_json, done=True))
+    workspace = options.open_workspace()
+    finish(report([targets.remove(workspace, _in_repo(workspace, file))], as_json=as_json, done=True))
 
 
 @app.command()
@@ -86,9 +86,9 @@ def stub(file: File, yes: options.Yes = False, as_json: options.AsJson = False) 
     from memcli.cli.diffs import confirm, file_difference, show_difference
     from memcli.sync import stubs, sync
 
-    catalog = options.open_catalog()
-    change = stubs.as_stub(catalog, _in_repo(catalog, file))
+    workspace = options.open_workspace()
+    change = stubs.as_stub(workspace, _in_repo(workspace, file))
     show_difference(file_difference(change.path, change.before, change.after), as_message=as_json)
     confirm("Replace it?", yes=yes)
-    sync.write_changes(catalog, [change])
-    finish(report(sync.sync(catalog), as_json=as_json, done=True))
+    sync.write_changes(workspace, [change])
+    finish(report(sync.sync(workspace), as_json=as_json, done=True))

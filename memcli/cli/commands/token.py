@@ -23,7 +23,7 @@ def issue(
     """
     from memcli.web import tokens
 
-    token = tokens.issue(options.open_catalog(), name, role)
+    token = tokens.issue(options.open_workspace(), name, role)
     show_json({"name": name, "role": role, "token": token}) if as_json else show(token)
     say("Only its hash is kept, so it cannot be shown again.")
 
@@ -38,7 +38,7 @@ def list_(as_json: options.AsJson = False) -> None:
 
     rows = [
         {"name": grant.name, "role": grant.role, "created": grant.created}
-        for grant in tokens.listing(options.open_catalog())
+        for grant in tokens.listing(options.open_workspace())
     ]
     show_json(rows) if as_json else show_table(
         ("name", "role", "created"), (list(row.values()) for row in rows)
@@ -53,5 +53,5 @@ def revoke(name: Name, as_json: options.AsJson = False) -> None:
     """
     from memcli.web import tokens
 
-    tokens.revoke(options.open_catalog(), name)
+    tokens.revoke(options.open_workspace(), name)
     show_json({"revoked": name}) if as_json else say(f"Revoked the token of {name}.")

@@ -4,14 +4,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from memcli.cli.options import AllowSecret, AsJson, Cite, cited, complete_kind, open_catalog, repo_path
+from memcli.cli.options import AllowSecret, AsJson, Cite, cited, complete_kind, open_workspace, repo_path
 from memcli.cli.output import counted, say, show, show_json
 from memcli.errors import BadInput
 
 if TYPE_CHECKING:
     from memcli.record.model import Record
     from memcli.store.results import Written
-    from memcli.store.workspace import Catalog
+    from memcli.store.workspace import Workspace
 
 _MORE = "Details"
 
@@ -79,19 +79,19 @@ def write_command(
     Example: `mem write "Start Postgres before the integration tests" --key tests-need-postgres`
     """
     from memcli.operations import write
-    from memcli.operations.write_request import Draft
+    from memcli.operations.write_request import WriteRequest
     from memcli.upkeep import related_groups
 
-    catalog = open_catalog()
+    workspace = open_workspace()
     chosen: dict[str, Any] = {
         "mem.title": title,
         "mem.importance": importance,
         "mem.ttl": ttl,
-        "mem.cites": [cited(catalog, typed) for typed in cite or []] or None,
+        "mem.cites": [cited(workspace, typed) for typed in cite or []] or None,
         "mem.valid_from": valid_from,
         "mem.valid_until": valid_until,
     }
-    draft = Draft(
+    request = WriteRequest(
         body=_text(text, file),
         key=key,
         kind=kind,
@@ -99,7 +99,7 @@ def write_command(
         private=private,
         pool=pool,
         tag=tag,
-        path=path and [repo_path(catalog, typed) for typed in path],
+        path=path and [repo_path(workspace, typed) for typed in path],
         attributes={name: value for name, value in chosen.items() if value is not None}
         | _attributes(attr or []),
         content_type=content_type,
@@ -111,11 +111,11 @@ def write_command(
         expected_version=expected_version,
         force=force,
     )
-    written = write.write(catalog, draft)
+    written = write.write(workspace, request)
     if (
         written.outcome == "created"
         and not pool
-        and (size := related_groups.piled_up(catalog, written.record, private=private))
+        and (size := related_groups.group_size(workspace, written.record, private=private))
     ):
         say(f"{size} related memories have piled up; `mem consolidate` offers a summary.")
     if as_json:
@@ -129,11 +129,11 @@ def write_command(
     }
     show(written.record.key)
     say(what[written.outcome])
-    _say_related(catalog, written, draft.body)
-    _say_doubts(catalog, written.record, kind, path)
+    _say_related(workspace, written, request.body)
+    _say_doubts(workspace, written.record, kind, path)
 
 
-def _say_doubts(catalog: "Catalog", record: "Record", kind: str | None, paths: list[str] | None) -> None:
+def _say_doubts(workspace: "Workspace", record: "Record", kind: str | None, paths: list[str] | None) -> None:
     from memcli.record.kinds import KINDS
     from memcli.upkeep.maintain import is_about_nothing
 
@@ -142,11 +142,11 @@ def _say_doubts(catalog: "Catalog", record: "Record", kind: str | None, paths: l
 
         for meant in get_close_matches(kind.lower(), KINDS, n=1, cutoff=0.8):
             say(f"notice: the kind {record.kind!r} acts like a lesson. Did you mean {meant}?")
-    if paths and is_about_nothing(catalog, record):
+    if paths and is_about_nothing(workspace, record):
         say(f"notice: nothing is at {', '.join(record.paths)}")
     if record.kind == "decision":
         earlier = [
-            e for e in catalog.having("key", [record.key]) if e.state == "live" and e.record.id != record.id
+            e for e in workspace.having("key", [record.key]) if e.state == "live" and e.record.id != record.id
         ]
         if earlier:
             say(
@@ -154,7 +154,7 @@ def _say_doubts(catalog: "Catalog", record: "Record", kind: str | None, paths: l
             )
 
 
-def _say_related(catalog: "Catalog", written: "Written", text: str) -> None:
+def _say_related(workspace: "Workspace", written: "Written", text: str) -> None:
     from shlex import join
 
     record = written.record
@@ -162,15 +162,15 @@ def _say_related(catalog: "Catalog", written: "Written", text: str) -> None:
         say(f"It reads: {record.body.strip()}\n--force stores your wording too.")
     if written.corroborated_by:
         say(f"Corroborated by {', '.join(written.corroborated_by)}.")
-    for entry in catalog.having("id", written.conflicts + written.similar):
+    for entry in workspace.having("id", written.conflicts + written.similar):
         old = entry.record
         how = "may contradict" if old.id in written.conflicts else "is similar to"
         say(f"It {how} {old.key}: {' '.join(old.body.split())[:200]}")
         if old.id in written.conflicts:
             is_short = len(record.body) <= 600
             command = ["mem", "write", record.body.strip() if is_short else "-", "--key", record.key]
-            command += ["--supersedes", old.id] + ["--private"] * entry.shelf.is_private
-            command += ["--pool", entry.shelf.name] * entry.shelf.is_pool
+            command += ["--supersedes", old.id] + ["--private"] * entry.store.is_private
+            command += ["--pool", entry.store.name] * entry.store.is_pool
             command += ["--level", record.address.level] * (record.address.level != "repo")
             say(f"  Both are kept. To supersede that one: {join(command)}")
 

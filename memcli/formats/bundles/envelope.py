@@ -8,7 +8,7 @@ from memcli.formats.bundles.model import Contents, compact, load_object
 from memcli.record import limits
 from memcli.record.model import Json, Lifecycle, Record, Writer, corrected
 from memcli.record.names import digest, key_from
-from memcli.record.secrets.masking import Scrubber
+from memcli.record.secrets.masking import Masker
 from memcli.record.times import timestamp
 from memcli.record.validate import from_json
 
@@ -65,7 +65,7 @@ def _foreign(item: Item, contents: Contents) -> Record:
     title = item.title if isinstance(item.title, str) and item.title else None
     tags = [tag for tag in item.tags if isinstance(tag, str)] if isinstance(item.tags, list) else []
     # A secret that became part of a key would no longer be recognised.
-    words = key_from(Scrubber().text(title or item.body))
+    words = key_from(Masker().text(title or item.body))
     record = Record(
         id=item.id,
         address=contents.address,

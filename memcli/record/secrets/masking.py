@@ -42,7 +42,7 @@ def fingerprint(text: str) -> str:
     return digest("".join(text.split()), 32)
 
 
-class Scrubber:
+class Masker:
     """Each method gives its argument with the secrets masked, and adds those to `found`."""
 
     def __init__(self, allowed: Container[str] = ()) -> None:

@@ -3,33 +3,33 @@
 from memcli.record.encoding import decode
 from memcli.record.file import dump, split
 from memcli.record.model import Record
-from memcli.record.secrets.masking import Scrubber, Secret
+from memcli.record.secrets.masking import Masker, Secret
 from memcli.record.secrets.scan import Finding, masked, with_lines
 
 _MOST_SEARCHED_FOR = 100
 
 
-def scrub_file(scrubber: Scrubber, record: Record, data: bytes) -> tuple[Record, bytes]:
+def mask_file(masker: Masker, record: Record, data: bytes) -> tuple[Record, bytes]:
     """The record that `data` spells, and that spelling, both masked."""
-    clean = scrubber.record(record)
+    clean = masker.record(record)
     if clean != record:
         data = dump(clean, data)
     header, body, _ = split(data)
-    if findings := _in_spelling(scrubber, clean, header):
+    if findings := _in_spelling(masker, clean, header):
         data = f"---\n{masked(header, findings)}---\n{body}".encode()
     return clean, data
 
 
-def locate(scrubber: Scrubber, record: Record, data: bytes) -> list[tuple[int, Secret]]:
+def locate(masker: Masker, record: Record, data: bytes) -> list[tuple[int, Secret]]:
     """Each secret in the file, with its line."""
-    scrubber.record(record)
-    _in_spelling(scrubber, record, split(data)[0])
-    secrets = dict.fromkeys(scrubber.take())
+    masker.record(record)
+    _in_spelling(masker, record, split(data)[0])
+    secrets = dict.fromkeys(masker.take())
     if not secrets:
         return []
     text = decode(data)[0].replace("\r\n", "\n")
     lines: dict[str, list[int]] = {}
-    for line, (start, end, _) in with_lines(text, scrubber.findings(text)):
+    for line, (start, end, _) in with_lines(text, masker.findings(text)):
         lines.setdefault(text[start:end], []).append(line)
     located = []
     for number, secret in enumerate(secrets):
@@ -40,12 +40,12 @@ def locate(scrubber: Scrubber, record: Record, data: bytes) -> list[tuple[int, S
     return sorted(located)
 
 
-def _in_spelling(scrubber: Scrubber, record: Record, header: str) -> list[Finding]:
-    findings = scrubber.findings(header) if any(mark in header for mark in "#&!") else []
+def _in_spelling(masker: Masker, record: Record, header: str) -> list[Finding]:
+    findings = masker.findings(header) if any(mark in header for mark in "#&!") else []
     if findings:
         # Values are judged as values, and not again as YAML happens to spell them.
         plain = split(dump(record))[0]
-        in_values = {plain[start:end] for start, end, _ in scrubber.findings(plain)}
+        in_values = {plain[start:end] for start, end, _ in masker.findings(plain)}
         findings = [one for one in findings if header[one.start : one.end] not in in_values]
-    scrubber.found += [Secret(kind, header[start:end]) for start, end, kind in findings]
+    masker.found += [Secret(kind, header[start:end]) for start, end, kind in findings]
     return findings

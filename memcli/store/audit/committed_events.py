@@ -1,4 +1,4 @@
-"""Git history as a witness of the log: a cherry-pick can leave the very files that a deletion leaves."""
+"""The events that git history knows: a cherry-pick can leave the very files that a deletion leaves."""
 
 from collections import defaultdict
 from functools import cached_property
@@ -16,7 +16,7 @@ WORKING_TREE = ""
 State = tuple[str | None, bool]  # a record's digest, and whether it is archived
 
 
-class Witness:
+class CommittedEvents:
     def __init__(self, folder: Folder, against: str | None) -> None:
         self._folder = folder
         self.top = git.work_tree(folder.path)

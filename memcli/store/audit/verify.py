@@ -6,7 +6,7 @@ from memcli.errors import Problem, notice
 from memcli.record.model import Json
 from memcli.record.names import id_as_name
 from memcli.store.audit import reads
-from memcli.store.audit.committed_events import State, Witness
+from memcli.store.audit.committed_events import CommittedEvents, State
 from memcli.store.audit.event import SHORT, Event
 from memcli.store.audit.hash_chain import Log, path_of
 
@@ -36,7 +36,7 @@ class Verdict:
 def verify(log: Log, records: dict[str, State], shown: str, against: str | None = None) -> Verdict:
     """`records` is the state of each record file, by id, and `shown` the store's path in messages."""
     events, broken = log.read()
-    witness = Witness(log.folder, against)
+    committed = CommittedEvents(log.folder, against)
     verdict = Verdict(len(events))
     excused = {short: event.operation for event in events.values() for short in event.excuses}
     pruned = set()
@@ -57,14 +57,14 @@ def verify(log: Log, records: dict[str, State], shown: str, against: str | None 
         if any(parent in events and events[parent].n >= event.n for parent in event.parents):
             report(name, "this event is out of order: its n is not above its parent's")
     present = events.keys() | broken.keys()
-    missing = (witness.in_head.keys() | witness.in_other.keys()) - present
+    missing = (committed.in_head.keys() | committed.in_other.keys()) - present
     unexplained = {name for name in missing if name[:SHORT] not in excused}
     touches = {touch for event in events.values() for touch in event.records} if unexplained else set()
-    reverted = witness.reverted(unexplained, records, touches) if unexplained else set()
+    reverted = committed.reverted(unexplained, records, touches) if unexplained else set()
     for name in sorted(missing):
         if name in reverted:
             report(name, "this event was removed together with its change, as by a revert", fails=False)
-        elif witness.is_committed(name):
+        elif committed.is_committed(name):
             report(name, "this event is in git history, and was removed")
         else:
             report(
@@ -75,7 +75,7 @@ def verify(log: Log, records: dict[str, State], shown: str, against: str | None 
     }
     for parent, child in sorted(orphans.items()):
         if parent not in missing:
-            is_explained = witness.is_committed(child) or parent in witness.in_any_ref
+            is_explained = committed.is_committed(child) or parent in committed.in_any_ref
             cause = ", as after a cherry-pick or in a shallow clone" * is_explained
             report(
                 parent,

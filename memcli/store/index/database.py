@@ -256,7 +256,7 @@ def _mark_copies(db: sqlite3.Connection, ids: Iterable[str]) -> None:
     db.execute(
         """UPDATE records SET is_copy = NOT is_copy
            WHERE id IN (SELECT value FROM json_each(?)) AND is_copy = (row = (
-               SELECT row FROM records AS twin JOIN files USING (row) WHERE twin.id = records.id
+               SELECT row FROM records AS duplicate JOIN files USING (row) WHERE duplicate.id = records.id
                ORDER BY version DESC, length(name), name LIMIT 1))""",
         [json.dumps(list(ids))],
     )

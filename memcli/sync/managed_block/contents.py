@@ -16,21 +16,21 @@ from memcli.record.model import Record
 from memcli.sync.managed_block import block
 from memcli.sync.managed_block.block import Item
 from memcli.sync.managed_block.entries import Context, is_pointer, is_written, item_for
-from memcli.sync.managed_block.routes import Outlet, Router, folder_of
+from memcli.sync.managed_block.routes import BlockFile, Router, folder_of
 from memcli.sync.matching import is_copy
 from memcli.sync.settings import Settings
 
 
 @dataclass
-class Filling:
-    outlet: Outlet
+class BlockContents:
+    file: BlockFile
     entries: list[tuple[Record, Item]] = field(default_factory=list)
     left_out: list[Record] = field(default_factory=list)
     limit: str = ""  # what kept them out
 
 
-def context_of(outlet: Outlet) -> Context:
-    return Context(outlet.folder, in_graph=outlet.format == "mcp-jsonl")
+def context_of(file: BlockFile) -> Context:
+    return Context(file.folder, in_graph=file.format == "mcp-jsonl")
 
 
 def fill(
@@ -39,51 +39,51 @@ def fill(
     settings: Settings,
     own: dict[str, str],
     is_declined: Callable[[Record, str], bool],
-) -> dict[str, Filling]:
+) -> dict[str, BlockContents]:
     """The blocks, by path. `own` is the owner's text of each file."""
-    wanted: dict[str, tuple[Outlet, list[Record]]] = {}
-    outlets = cache(router.outlets)
+    wanted: dict[str, tuple[BlockFile, list[Record]]] = {}
+    files = cache(router.files)
     for record in sorted(_current(list(filter(is_for_blocks, live))), key=_priority):
-        for outlet in outlets(folder_of(record)):
-            wanted.setdefault(outlet.path, (outlet, []))[1].append(record)
+        for file in files(folder_of(record)):
+            wanted.setdefault(file.path, (file, []))[1].append(record)
     for target, formats in settings.shares.items():
         if target in router.targets and (path := router.behind(target)) in router.targets:
-            outlet = wanted[path][0] if path in wanted else outlet_at(path, router)
+            file = wanted[path][0] if path in wanted else file_at(path, router)
             others = (other for other in settings.shares if other != target and other in router.targets)
             imported = [
                 other
                 for other in others
-                if router.behind(other) != path and router.reads(outlet, outlet_at(other, router))
+                if router.behind(other) != path and router.reads(file, file_at(other, router))
             ]
             formats = [
                 name for name in formats if all(name not in settings.shares[other] for other in imported)
             ]
-            records = wanted.setdefault(path, (outlet, []))[1]
+            records = wanted.setdefault(path, (file, []))[1]
             there = {record.id for record in records}
             records += [
-                r for r in _shared(live, formats, outlet) if not is_declined(r, path) and r.id not in there
+                r for r in _shared(live, formats, file) if not is_declined(r, path) and r.id not in there
             ]
-    fillings = {}
+    blocks = {}
     sizes = {path: _size(text) for path, text in own.items() if basename(path) in agents_md.NAMES}
     below = _by_folder_above(sizes)
     for path in sorted(wanted, key=lambda path: (path.count("/"), path)):
-        outlet, records = wanted[path]
-        fillings[path] = _filled(
-            outlet,
+        file, records = wanted[path]
+        blocks[path] = _filled(
+            file,
             records,
             own.get(path, ""),
-            _room(outlet, own.get(path, ""), sizes, below),
+            _room(file, own.get(path, ""), sizes, below),
             settings.budget,
         )
-        if path in sizes and fillings[path].entries:
-            sizes[path] += _FRAME + sum(_cost(item) for _, item in fillings[path].entries)
-    return fillings
+        if path in sizes and blocks[path].entries:
+            sizes[path] += _FRAME + sum(_cost(item) for _, item in blocks[path].entries)
+    return blocks
 
 
-def outlet_at(path: str, router: Router) -> Outlet:
+def file_at(path: str, router: Router) -> BlockFile:
     document = router.targets[path]
     folder = whole_folder(document.records[0].paths) if document.records else dirname(path)
-    return Outlet(document.source.format, path, folder or "")
+    return BlockFile(document.source.format, path, folder or "")
 
 
 def is_for_blocks(record: Record) -> bool:
@@ -110,7 +110,7 @@ def _priority(record: Record) -> tuple[bool, float, float, str]:
     return not record.pinned, -record.importance, -(record.created or math.inf), record.id
 
 
-def _shared(live: list[Record], formats: list[str], outlet: Outlet) -> list[Record]:
+def _shared(live: list[Record], formats: list[str], file: BlockFile) -> list[Record]:
     shared, pointed_to = [], set[object]()
     originals = (record for record in live if not is_copy(record))
     for record in sorted(
@@ -120,11 +120,11 @@ def _shared(live: list[Record], formats: list[str], outlet: Outlet) -> list[Reco
         if (
             is_written(record)
             or record.text("mem.origin") not in formats
-            or home == ("", outlet.path)
+            or home == ("", file.path)
             or home in pointed_to
         ):
             continue
-        if is_pointer(record, context_of(outlet)):
+        if is_pointer(record, context_of(file)):
             if record.text("mem.outside"):
                 continue
             pointed_to.add(home)
@@ -156,23 +156,23 @@ def _by_folder_above(paths: Iterable[str]) -> dict[str, list[str]]:
 
 
 def _room(
-    outlet: Outlet, own: str, sizes: dict[str, int], below: dict[str, list[str]]
+    file: BlockFile, own: str, sizes: dict[str, int], below: dict[str, list[str]]
 ) -> tuple[float, float, str]:
     """The bytes and lines that the agent would still load, and what sets that limit."""
-    if outlet.path in sizes:
-        chains = [agents_md.chain_size(path, sizes) for path in below[dirname(outlet.path)]]
+    if file.path in sizes:
+        chains = [agents_md.chain_size(path, sizes) for path in below[dirname(file.path)]]
         fitting = (size for size in chains if size <= agents_md.CODEX_BYTES)
-        used = max([agents_md.chain_size(outlet.path, sizes), *fitting])
+        used = max([agents_md.chain_size(file.path, sizes), *fitting])
         return agents_md.CODEX_BYTES - used - 2, math.inf, "the 32 KiB that Codex loads"
-    if basename(outlet.path) == memories.INDEX_NAME:
+    if basename(file.path) == memories.INDEX_NAME:
         return (
             memories.INDEX_BYTES - _size(own),
             memories.INDEX_LINES - own.count("\n"),
             "what Claude Code loads of an index",
         )
-    if outlet.format == "windsurf":
+    if file.format == "windsurf":
         return (
-            windsurf.FILE_CHARACTERS - _size(own or outlet.empty_text()),
+            windsurf.FILE_CHARACTERS - _size(own or file.empty_text()),
             math.inf,
             "what Windsurf loads of a file",
         )
@@ -180,28 +180,28 @@ def _room(
 
 
 def _filled(
-    outlet: Outlet, records: list[Record], own: str, room: tuple[float, float, str], budget: int
-) -> Filling:
-    filling, said = Filling(outlet), Texts([own])
+    file: BlockFile, records: list[Record], own: str, room: tuple[float, float, str], budget: int
+) -> BlockContents:
+    block_contents, said = BlockContents(file), Texts([own])
     bytes_left, lines_left, spare = room[0] - _FRAME, room[1] - _FRAME_LINES, budget
     for record in records:
-        if home_of(record) == ("", outlet.path) or (len(record.body.split()) > 2 and record.body in said):
+        if home_of(record) == ("", file.path) or (len(record.body.split()) > 2 and record.body in said):
             continue
         # Sharing a tool's rules was asked for by name, so the budget does not apply to them.
         allowed = min(bytes_left, spare) if is_written(record) else bytes_left
         item = (
-            item_for(record, context_of(outlet))
+            item_for(record, context_of(file))
             if len(record.body.strip()) < allowed or not is_written(record)
             else None
         )
         if item is None or _cost(item) > allowed or item.text.count("\n") + 3 > lines_left:
-            filling.left_out.append(record)
+            block_contents.left_out.append(record)
             by_budget = is_written(record) and spare <= bytes_left and (item is None or _cost(item) > spare)
-            filling.limit = f"sync.budget, {budget:,} bytes" if by_budget else room[2]
+            block_contents.limit = f"sync.budget, {budget:,} bytes" if by_budget else room[2]
             continue
-        filling.entries.append((record, item))
+        block_contents.entries.append((record, item))
         bytes_left, spare = bytes_left - _cost(item), spare - _cost(item)
         lines_left -= item.text.count("\n") + 3
     # By id, so that two branches' additions scatter; another tool's rules follow in their own order.
-    filling.entries.sort(key=lambda entry: (0, entry[0].id) if is_written(entry[0]) else (1, ""))
-    return filling
+    block_contents.entries.sort(key=lambda entry: (0, entry[0].id) if is_written(entry[0]) else (1, ""))
+    return block_contents

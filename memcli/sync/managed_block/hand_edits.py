@@ -14,18 +14,18 @@ from memcli.sync.managed_block.block import Item, tag_of
 from memcli.sync.managed_block.entries import Context
 from memcli.sync.matching import text_below_heading
 from memcli.sync.three_way_merge import Conflict, Side, unfiled
-from memcli.sync.transaction import Ledger
+from memcli.sync.transaction import Transaction
 
 
 class Blocks:
-    def __init__(self, ledger: Ledger, address: Address, prefer: Side | None) -> None:
+    def __init__(self, transaction: Transaction, address: Address, prefer: Side | None) -> None:
         self.conflicts: list[Conflict] = []
-        self._ledger, self._address, self._prefer = ledger, address, prefer
-        self._by_tag = {tag_of(record_id): record_id for record_id in ledger.records}
-        by_name = {id_as_name(record_id): record_id for record_id in ledger.records}
+        self._transaction, self._address, self._prefer = transaction, address, prefer
+        self._by_tag = {tag_of(record_id): record_id for record_id in transaction.records}
+        by_name = {id_as_name(record_id): record_id for record_id in transaction.records}
         # By a digest of the file's path: the ids that stood in its block, each with its bases.
         self._placed: dict[str, dict[str, list[str]]] = {}
-        for name, *rest in (mark.split(".") for mark in ledger.marks if mark.endswith(".in")):
+        for name, *rest in (mark.split(".") for mark in transaction.marks if mark.endswith(".in")):
             if len(rest) == 3 and name in by_name:
                 self._placed.setdefault(rest[0], {}).setdefault(by_name[name], []).append(rest[1])
         self._typed: list[tuple[str, Context, str]] = []
@@ -35,22 +35,22 @@ class Blocks:
         return digest(path, 6) in self._placed
 
     def is_declined(self, record: Record, path: str) -> bool:
-        return self._ledger.has_mark(record.id, _declined_mark(path))
+        return self._transaction.has_mark(record.id, _declined_mark(path))
 
     def set_placed(self, path: str, bases: dict[str, str], *, only_remove: bool = False) -> None:
         place = digest(path, 6)
         placed = self._placed.setdefault(place, {})
         for record_id, old_bases in placed.items():
             for base in old_bases:
-                self._ledger.set_mark(record_id, f"{place}.{base}.in", bases.get(record_id) == base)
+                self._transaction.set_mark(record_id, f"{place}.{base}.in", bases.get(record_id) == base)
         for record_id, base in {} if only_remove else bases.items():
-            self._ledger.set_mark(record_id, f"{place}.{base}.in", True)
+            self._transaction.set_mark(record_id, f"{place}.{base}.in", True)
 
     def take_edits(self, path: str, context: Context, items: list[Item]) -> None:
         """First step, for each block."""
         seen = set()
         for whole in items:
-            record = self._ledger.records.get(self._by_tag.get(whole.tag, ""))
+            record = self._transaction.records.get(self._by_tag.get(whole.tag, ""))
             untouched = entries.base_of(whole.text) == whole.base
             if record is None or (record.id in seen and not untouched):
                 if not self._is_erased(whole.tag):
@@ -79,7 +79,7 @@ class Blocks:
     def missing(self) -> list[Record]:
         """The memories that are gone from a block: deleted, or moved to the owner's text."""
         ids = dict.fromkeys(record_id for _, _, record_id, _ in self._missing)
-        return [self._ledger.records[id_] for id_ in ids if not self._ledger.retirement(id_)]
+        return [self._transaction.records[id_] for id_ in ids if not self._transaction.retirement(id_)]
 
     def take_additions(self, deleted: list[Record]) -> set[str]:
         """Second step. `deleted` records may have been moved here, and those that were are returned."""
@@ -94,7 +94,7 @@ class Blocks:
                 self._create(path, context, title, body)
             elif record in deleted:
                 moved.add(record.id)
-                self._ledger.put(unfiled(record))
+                self._transaction.put(unfiled(record))
             else:
                 self._missing = [gone for gone in self._missing if gone[2] != record.id]
                 self._take_edit(path, context, record, Item("", entries.item_for(record, context).base, text))
@@ -103,21 +103,21 @@ class Blocks:
     def take_deletions(self, moved: set[str]) -> None:
         """Last step."""
         for path, context, record_id, bases in self._missing:
-            record = self._ledger.records[record_id]
-            if record_id in moved or self._ledger.retirement(record_id):
+            record = self._transaction.records[record_id]
+            if record_id in moved or self._transaction.retirement(record_id):
                 continue
             if not entries.is_written(record):  # another tool's rule, which stays in that tool's own file
-                self._ledger.set_mark(record_id, _declined_mark(path), True)
+                self._transaction.set_mark(record_id, _declined_mark(path), True)
                 continue
             changed = entries.item_for(record, context).base not in bases
             if changed and self._prefer is None:
                 self.conflicts.append(Conflict(path, record.key, record, None))
             elif not (changed and self._prefer == "store"):
-                self._ledger.set_archived(record_id, True)
+                self._transaction.set_archived(record_id, True)
 
     def _take_edit(self, path: str, context: Context, record: Record, item: Item) -> bool:
         """False if nothing is left of the entry's text."""
-        ledger, stored_base = self._ledger, entries.item_for(record, context).base
+        transaction, stored_base = self._transaction, entries.item_for(record, context).base
         if entries.base_of(item.text) in (item.base, stored_base):
             return True
         typed = entries.edited(record, context, item.text)
@@ -125,7 +125,7 @@ class Blocks:
             return False
         if typed == record:
             return True
-        retired = ledger.retirement(record.id)
+        retired = transaction.retirement(record.id)
         if (stored_base != item.base or retired) and self._prefer != "file":
             if self._prefer is None and not self._was_taken(record, typed):
                 self.conflicts.append(Conflict(path, record.key, None if retired else record, typed))
@@ -133,37 +133,39 @@ class Blocks:
             # A decision is never edited, and a superseded record stays as it was: a new one replaces it.
             heirs = [
                 other.id
-                for other in ledger.records.values()
-                if other.key == record.key and not ledger.retirement(other.id)
+                for other in transaction.records.values()
+                if other.key == record.key and not transaction.retirement(other.id)
             ]
             retires = heirs if retired and heirs else [record.id]
-            ledger.put(replace(typed, id=derived_id(record.id, typed.body), version=None, supersedes=retires))
+            transaction.put(
+                replace(typed, id=derived_id(record.id, typed.body), version=None, supersedes=retires)
+            )
         else:
-            ledger.set_archived(record.id, False)
-            ledger.put(corrected(record, typed))
+            transaction.set_archived(record.id, False)
+            transaction.put(corrected(record, typed))
         return True
 
     def _was_taken(self, record: Record, typed: Record) -> bool:
-        return derived_id(record.id, typed.body) in self._ledger.records
+        return derived_id(record.id, typed.body) in self._transaction.records
 
     def _is_erased(self, tag: str) -> bool:
-        return any(tag_of(name) == tag for name in self._ledger.shelf.erased)
+        return any(tag_of(name) == tag for name in self._transaction.store.erased)
 
     def _create(self, path: str, context: Context, title: str, body: str) -> None:
-        ledger = self._ledger
+        transaction = self._transaction
         title = "" if title.lower() == DEFAULT_KIND else title
         record_id = derived_id(self._address.value, context.folder, title, body)
-        while ledger.retirement(record_id) or (
-            record_id in ledger.records and ledger.records[record_id].body != body
+        while transaction.retirement(record_id) or (
+            record_id in transaction.records and transaction.records[record_id].body != body
         ):
             record_id = derived_id(record_id)
-        if record_id in ledger.records:
+        if record_id in transaction.records:
             return
         key = key_from(title or body)
-        if any(record.key == key for record in ledger.records.values()):
+        if any(record.key == key for record in transaction.records.values()):
             key = f"{key}-{record_id[:4]}"
         attributes = present({"mem.title": title, "mem.paths": folder_glob(context.folder)})
-        ledger.put(
+        transaction.put(
             Record(
                 id=record_id,
                 address=self._address,

@@ -27,7 +27,7 @@ _RULE_FILES = {
 _OUR_FILE = re.compile(r"mem(-[\w-]+)?(\.instructions)?\.mdc?")
 
 
-class Outlet(NamedTuple):
+class BlockFile(NamedTuple):
     """A file that gets a block, and the folder that the file is about."""
 
     format: str
@@ -56,30 +56,28 @@ class Router:
     targets: dict[str, Document]  # those that exist or were added, by path
     has_claude_file: bool  # at the root, whether it is a target or not
 
-    def outlets(self, folder: str) -> list[Outlet]:
+    def files(self, folder: str) -> list[BlockFile]:
         """Where a memory about `folder` goes."""
         steps = folder.split("/") if folder else []
         folders = ["/".join(steps[:depth]) for depth in range(len(steps), -1, -1)]
         agents = self._nearest(folders, ["AGENTS.md"])
         override = self._nearest(folders, [agents_md.NAMES[1]])
-        outlets = [
+        files = [
             agents,
             override if override and (not agents or len(override.folder) >= len(agents.folder)) else None,
         ]
         claude = self._for_claude(folders, agents)
         main = self._nearest(folders, [gemini.NAME, f".gemini/{gemini.NAME}"])
-        outlets += [
+        files += [
             claude,
             main if main and not self.reads(main, agents) and not self.reads(main, claude) else None,
         ]
-        outlets += [] if agents else [self._rule_file(name) for name in _RULE_FILES if name in self._formats]
+        files += [] if agents else [self._rule_file(name) for name in _RULE_FILES if name in self._formats]
         claude_has_it = claude or agents
-        outlets += [
-            outlet
-            for outlet in self._stores
-            if not (claude_has_it and above(outlet.path, ".claude") is not None)
+        files += [
+            file for file in self._stores if not (claude_has_it and above(file.path, ".claude") is not None)
         ]
-        return list({outlet.path: outlet for outlet in reversed(outlets) if outlet}.values())
+        return list({file.path: file for file in reversed(files) if file}.values())
 
     def behind(self, path: str) -> str:
         source = self.targets[path].source
@@ -89,14 +87,14 @@ class Router:
     def _formats(self) -> set[str]:
         return {document.source.format for document in self.targets.values()}
 
-    def _nearest(self, folders: list[str], names: list[str]) -> Outlet | None:
+    def _nearest(self, folders: list[str], names: list[str]) -> BlockFile | None:
         for folder in folders:
             for path in (join(folder, name) for name in names):
                 if path in self.targets and (real := self.targets.get(self.behind(path))):
-                    return Outlet(real.source.format, real.source.path, folder)
+                    return BlockFile(real.source.format, real.source.path, folder)
         return None
 
-    def reads(self, reader: Outlet, other: Outlet | None) -> bool:
+    def reads(self, reader: BlockFile, other: BlockFile | None) -> bool:
         seen, waiting = set(), [reader.path]
         while other and waiting:
             if (path := waiting.pop()) not in seen and path in self.targets:
@@ -104,14 +102,14 @@ class Router:
                 waiting += references(self.targets[path])
         return other is not None and other.path in seen
 
-    def _for_claude(self, folders: list[str], agents: Outlet | None) -> Outlet | None:
+    def _for_claude(self, folders: list[str], agents: BlockFile | None) -> BlockFile | None:
         names = ["CLAUDE.md", ".claude/CLAUDE.md"]
         mains = [main for folder in folders for name in names if (main := self._nearest([folder], [name]))]
         if agents and any(self.reads(main, agents) for main in mains):
             return None
         if "claude-md" not in self._formats or (not mains and agents and not self.has_claude_file):
             return None  # with no CLAUDE.md, Claude Code reads AGENTS.md itself
-        folder = max(outlet.folder if outlet else "" for outlet in (agents, *mains[:1]))
+        folder = max(file.folder if file else "" for file in (agents, *mains[:1]))
         if mains and mains[0].folder == folder and basename(mains[0].path) != "AGENTS.md":
             return mains[0]
         if (
@@ -121,29 +119,29 @@ class Router:
         ):
             return None
         # A rule file, unlike a new CLAUDE.md, does not switch AGENTS.md off.
-        return Outlet("claude-md", f"{claude_md.RULES}/{_our_stem(folder)}.md", folder)
+        return BlockFile("claude-md", f"{claude_md.RULES}/{_our_stem(folder)}.md", folder)
 
-    def _rule_file(self, name: str) -> Outlet:
+    def _rule_file(self, name: str) -> BlockFile:
         single, rules, suffix = _RULE_FILES[name]
         if single in self.targets and (
             name != "cursor" or not any(path.endswith(suffix) for path in self.targets)
         ):
-            return self._nearest([""], [single]) or Outlet(name, single)
-        return Outlet(name, f"{rules}/mem{suffix}")
+            return self._nearest([""], [single]) or BlockFile(name, single)
+        return BlockFile(name, f"{rules}/mem{suffix}")
 
     @cached_property
-    def _stores(self) -> list[Outlet]:
+    def _stores(self) -> list[BlockFile]:
         """One file for each folder of notes, and for each folder of graphs."""
-        found: dict[str, Outlet] = {}
+        found: dict[str, BlockFile] = {}
         for path in sorted(self.targets, key=lambda path: (path.count("/"), len(path), path)):
             source, folder = self.targets[path].source, dirname(path)
             if source.link or source.format not in ("memories", "mcp-jsonl"):
                 continue
             if source.format == "mcp-jsonl":
-                found.setdefault(f"graph in {folder}", Outlet(source.format, path))
+                found.setdefault(f"graph in {folder}", BlockFile(source.format, path))
             elif memories.FORMAT.claims(path) and not any(path.startswith(f"{other}/") for other in found):
                 index = join(folder, memories.INDEX_NAME)
-                found[folder] = Outlet(
+                found[folder] = BlockFile(
                     source.format, index if index in self.targets else join(folder, "mem.md")
                 )
         return list(found.values())

@@ -27,10 +27,10 @@ class Deduper:
             # An earlier import may have given it another key.
             return known if replace(record, key=known.key) == known else record
         retires = {id_ for id_ in as_list(record.supersedes) if self._is_live(id_)}
-        for twin in self._by_text[_claim(record)]:
-            # An archived twin counts: the team has seen this lesson, and has put it away.
-            if not retires and (self._is_live(twin.id) or self._retirement(twin.id) == "archived"):
-                return twin
+        for duplicate in self._by_text[_claim(record)]:
+            # An archived duplicate counts: the team has seen this lesson, and has put it away.
+            if not retires and (self._is_live(duplicate.id) or self._retirement(duplicate.id) == "archived"):
+                return duplicate
         # A key that was taken stays taken, unless this record retires its holder.
         keys = numbered(record.key)
         keys = keys if retires else self._untried.setdefault((record.address.level, record.key), keys)

@@ -9,9 +9,9 @@ from memcli.record.model import Record
 from memcli.store import lookup
 from memcli.store.audit.event import Touch, record_digest
 from memcli.store.index import analysis
-from memcli.store.memory_store import Shelf
+from memcli.store.memory_store import MemoryStore
 from memcli.store.recording import only_warning
-from memcli.store.workspace import Catalog, Entry
+from memcli.store.workspace import Entry, Workspace
 from memcli.upkeep.dedup.claims import Claim, claim_of
 from memcli.upkeep.dedup.comparison import Relation, compare
 
@@ -21,13 +21,13 @@ _BEST_ROWS = """row IN (
     SELECT rowid FROM postings WHERE postings MATCH ? ORDER BY rank, rowid DESC LIMIT ?)"""
 
 
-def related(catalog: Catalog, shelf: Shelf, record: Record) -> list[tuple[Relation, Record]]:
+def related(workspace: Workspace, store: MemoryStore, record: Record) -> list[tuple[Relation, Record]]:
     """Oldest first. Only the record's own store is searched, so private and shared never meet."""
     if record.kind in DATA_KINDS:
         return []
     claim = claim_of(record.body)
     found = []
-    for entry in comparable(catalog, _near(catalog, shelf, record.body)):
+    for entry in comparable(workspace, _near(workspace, store, record.body)):
         other = entry.record
         is_another = other.id not in (record.id, *record.retires)
         if is_another and (relation := _relation(claim, other)):
@@ -43,23 +43,23 @@ def _relation(claim: Claim, other: Record) -> Relation | None:
     return next((relation for relation in get_args(Relation) if relation in relations), None)
 
 
-def comparable(catalog: Catalog, entries: list[Entry]) -> list[Entry]:
+def comparable(workspace: Workspace, entries: list[Entry]) -> list[Entry]:
     """The claims in force, oldest first."""
-    entries = [entry for entry in catalog.in_force(entries) if entry.record.kind not in DATA_KINDS]
-    history = set(lookup.followed(catalog, entries))
+    entries = [entry for entry in workspace.in_force(entries) if entry.record.kind not in DATA_KINDS]
+    history = set(lookup.followed(workspace, entries))
     current = [entry for entry in entries if entry not in history]
     return sorted(current, key=lambda entry: (entry.record.created, entry.record.id))
 
 
-def log_repeat(catalog: Catalog, shelf: Shelf, record: Record) -> list[str]:
+def log_repeat(workspace: Workspace, store: MemoryStore, record: Record) -> list[str]:
     """Gives the other writers who have repeated the record. It is not edited, or branches would conflict."""
     digest = record_digest(record)
-    with only_warning(shelf, catalog.reporter):
-        shelf.log.append(replace(catalog.event("repeat"), records=[Touch(record.id, digest, digest)]))
-    return [name for name in shelf.log.usage().repeaters(record.id) if name != record.written_by.name]
+    with only_warning(store, workspace.reporter):
+        store.log.append(replace(workspace.event("repeat"), records=[Touch(record.id, digest, digest)]))
+    return [name for name in store.log.usage().repeaters(record.id) if name != record.written_by.name]
 
 
-def _near(catalog: Catalog, shelf: Shelf, text: str) -> list[Entry]:
+def _near(workspace: Workspace, store: MemoryStore, text: str) -> list[Entry]:
     words = analysis.words(text[:2000])
     language = analysis.language_of(words)
     telling = [word for word in dict.fromkeys(words) if word not in analysis.stop_words(language)] or words
@@ -72,7 +72,7 @@ def _near(catalog: Catalog, shelf: Shelf, text: str) -> list[Entry]:
     expression = "body : (" + " OR ".join(f'"{term}"' for term in sorted(terms)) + ")"
     # Events and retired versions can fill the first page.
     for limit in (_CANDIDATES, _CANDIDATES * 10):
-        found = catalog.entries(_BEST_ROWS, [expression, limit], [shelf])
+        found = workspace.entries(_BEST_ROWS, [expression, limit], [store])
         live = [entry for entry in found if entry.state == "live" and entry.record.kind not in DATA_KINDS]
         if len(found) < limit or len(live) > _CANDIDATES // 4:
             break

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from memcli.record.model import Json
 from memcli.store.memory_store import Change
-from memcli.store.workspace import Catalog, Entry
+from memcli.store.workspace import Entry, Workspace
 from memcli.upkeep.dedup.candidates import candidates
 from memcli.upkeep.dedup.claims import claim_of
 from memcli.upkeep.dedup.comparison import Relation, compare
@@ -39,35 +39,35 @@ class Pair:
         }
 
 
-def find(catalog: Catalog) -> list[Pair]:
-    """The pairs within each store, level and set of paths. The caller has refreshed the catalog."""
-    return pairs_in(scopes_of(catalog, catalog.entries()))
+def find(workspace: Workspace) -> list[Pair]:
+    """The pairs within each store, level and set of paths. The caller has refreshed the workspace."""
+    return pairs_in(scopes_of(workspace, workspace.entries()))
 
 
-def scopes_of(catalog: Catalog, among: list[Entry]) -> list[list[Entry]]:
+def scopes_of(workspace: Workspace, among: list[Entry]) -> list[list[Entry]]:
     scopes: defaultdict[object, list[Entry]] = defaultdict(list)
-    for entry in comparable(catalog, [entry for entry in among if not entry.shelf.is_pool]):
-        scopes[entry.shelf, entry.record.address.level, frozenset(entry.record.paths)].append(entry)
+    for entry in comparable(workspace, [entry for entry in among if not entry.store.is_pool]):
+        scopes[entry.store, entry.record.address.level, frozenset(entry.record.paths)].append(entry)
     return list(scopes.values())
 
 
 def pairs_in(scopes: list[list[Entry]]) -> list[Pair]:
-    """The slow part, which needs no catalog."""
+    """The slow part, which needs no workspace."""
     return [pair for entries in scopes for pair in _pairs(entries)]
 
 
-def archive_copies(catalog: Catalog, pairs: list[Pair]) -> list[str]:
+def archive_copies(workspace: Workspace, pairs: list[Pair]) -> list[str]:
     """Gives the ids archived. A pair that has changed since it was found is left alone."""
     archived: list[str] = []
-    for shelf in {pair.older.shelf for pair in pairs if pair.copy}:
-        with catalog.changing(shelf):
-            live = {e.record.id: e.record for e in catalog.entries(shelves=[shelf]) if e.state == "live"}
+    for store in {pair.older.store for pair in pairs if pair.copy}:
+        with workspace.changing(store):
+            live = {e.record.id: e.record for e in workspace.entries(stores=[store]) if e.state == "live"}
             change = Change("dedup")
             for pair in pairs:
                 is_current = all(live.get(e.record.id) == e.record for e in (pair.older, pair.newer))
                 if is_current and (copy := pair.copy):
                     change.archive.add(live.pop(copy.record.id).id)
-            catalog.commit(shelf, change)
+            workspace.commit(store, change)
             archived += change.archive
     return sorted(archived)
 

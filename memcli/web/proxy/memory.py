@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from memcli.errors import BadInput, MemError, Problem
 from memcli.operations.connection import Connection
-from memcli.operations.write_request import draft_of
+from memcli.operations.write_request import request_of
 from memcli.record.model import Json
 from memcli.record.secrets.scan import masked
 from memcli.record.validate import check_storable
@@ -33,7 +33,7 @@ def _brief(record: Json) -> Json:
 
 
 def _write(connection: Connection, given: Json) -> Json:
-    written = connection.write(draft_of(**given))
+    written = connection.write(request_of(**given))
     said = {name: written[name] for name in ("outcome", "conflicts", "notices") if written.get(name)}
     return {"id": written["record"]["id"], "key": written["record"]["key"]} | said
 
@@ -68,9 +68,9 @@ class Memory:
         """What `context` holds already is left out."""
 
         def work() -> str:
-            with self.connection.catalog() as catalog:
+            with self.connection.workspace() as workspace:
                 return recall.relevant(
-                    catalog,
+                    workspace,
                     prompt.encode(errors="replace").decode(),
                     lambda body, line: line in context or body.strip() in context,
                     self.budget,

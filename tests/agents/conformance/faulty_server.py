@@ -8,7 +8,7 @@ from pathlib import Path
 from memcli.agents.mcp_server import build
 from memcli.operations.connection import Connection
 from memcli.record.model import Writer
-from memcli.store.workspace import Catalog, Entry
+from memcli.store.workspace import Entry, Workspace
 
 FAULT = sys.argv[1]
 
@@ -42,7 +42,7 @@ class Faulty(Connection):
 
 
 if FAULT == "ignores expiry":
-    Catalog.expiry = lambda *_: None
+    Workspace.expiry = lambda *_: None
 if FAULT == "lets the newest level win":
     Entry.precedence = property(lambda entry: (0, entry.record.created, entry.record.id))
 

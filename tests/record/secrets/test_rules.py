@@ -5,7 +5,7 @@ import pytest
 from fakes import fake
 from support import PROJECT
 
-from memcli.record.secrets.masking import Scrubber
+from memcli.record.secrets.masking import Masker
 from memcli.record.secrets.rules import RULES
 from memcli.record.secrets.scan import find, masked
 
@@ -64,13 +64,13 @@ def test_base64_that_is_wrapped_doubled_or_behind_a_path():
 
 
 def test_json_stays_valid_and_escapes_hide_nothing():
-    assert Scrubber().json_text(f'{{ "a":"{TOKEN}" }}\n') == '{ "a":"[masked:github-token]" }\n'
+    assert Masker().json_text(f'{{ "a":"{TOKEN}" }}\n') == '{ "a":"[masked:github-token]" }\n'
     hidden = fake(f'{{"a": "\\u0067{TOKEN[1:]}", "password«»": 123456}}')
-    assert list(json.loads(Scrubber().json_text(hidden)).values()) == [
+    assert list(json.loads(Masker().json_text(hidden)).values()) == [
         "[masked:github-token]",
         "[masked:password]",
     ]
-    assert Scrubber().json_text(f'{{"a": "{TOKEN}", "a": 1}}') == '{"a": "[masked:github-token]", "a": 1}'
+    assert Masker().json_text(f'{{"a": "{TOKEN}", "a": 1}}') == '{"a": "[masked:github-token]", "a": 1}'
 
 
 def test_the_project_holds_no_secret():

@@ -43,7 +43,7 @@ def test_a_repeat_is_counted_without_an_edit_and_survives_pruning(repo):
     assert repo.json("audit", "log", "--operation", "repeat") == []
     assert repo.json("write", CLAIM)["corroborated_by"] == ["bot"]
     with Store.open(repo.path) as store:
-        assert store._catalog.usage(store._catalog.repo).count(record["id"], "repeat") == 2
+        assert store._workspace.usage(store._workspace.repo).count(record["id"], "repeat") == 2
     repo.mem("audit", "verify")
 
 
