@@ -13,7 +13,7 @@ _ALPHABETS = {
 
 
 def fake(template, seed=0):
-    """A sample in the notation of memcli/secrets/rules.py, filled in."""
+    """A sample in the notation of memcli/record/secrets/rules.py, filled in."""
     chance = random.Random(f"{template}{seed}")
     filled = re.sub(
         r"«(\w)(\d+)»", lambda m: "".join(chance.choices(_ALPHABETS[m[1]], k=int(m[2]))), template

@@ -105,25 +105,7 @@ A second write under a key supersedes the first; events and decisions append. To
 path is the files, folders or globs that it is about. attributes may hold mem.importance (0-1), mem.ttl (30d). \
 document, a whole record file, can stand for body. conflicts lists ids that this may contradict."""
         with calling(context, changes=True) as connection:
-            request = request_of(
-                body=body,
-                document=document,
-                key=key,
-                kind=kind,
-                level=level,
-                private=private,
-                pool=pool,
-                tag=tag,
-                path=path,
-                attributes=attributes,
-                content_type=content_type,
-                expires_at=expires_at,
-                extended_by=extended_by,
-                supersedes=supersedes,
-                id=id,
-                expected_version=expected_version,
-            )
-            return mcp_results.Written(**connection.write(request))
+            return mcp_results.Written(**connection.write(request_of(locals())))
 
     @server.tool(annotations=_READS)
     def read(context: Context, key: str | None = None, id: str | None = None) -> mcp_results.Memory:

@@ -5,9 +5,8 @@ import os
 
 from memcli.errors import Problem, notice
 from memcli.record.conflict_markers import has_conflict_markers
-from memcli.store.health import Health
-from memcli.store.lookup import contested_keys
-from memcli.store.merge_conflicts import late_edits
+from memcli.store.decay import Health
+from memcli.store.merge_conflicts import contested_keys, late_edits
 from memcli.store.workspace import Entry, Workspace
 
 

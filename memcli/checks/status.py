@@ -4,12 +4,12 @@ from collections import Counter
 
 from memcli.operations import audit
 from memcli.record.model import Json
-from memcli.store.health import Health
-from memcli.store.lookup import contested_keys
+from memcli.store.decay import Health
+from memcli.store.merge_conflicts import contested_keys
 from memcli.store.workspace import Workspace
 from memcli.sync.sync_plan import drift, is_unmerged
 from memcli.upkeep.dedup import whole_store
-from memcli.upkeep.proposals import count_waiting
+from memcli.upkeep.proposals import waiting
 
 
 def status(workspace: Workspace) -> Json:
@@ -32,7 +32,7 @@ def status(workspace: Workspace) -> Json:
         "conflicts": [[entry.record.key for entry in rivals] for rivals in contested_keys(live)]
         + _keys(pairs, "conflict"),
         "duplicates": _keys(pairs, "duplicate"),
-        "proposals": count_waiting(workspace),
+        "proposals": len(waiting(workspace)),
         "broken": len(workspace.problems()),
         "unmerged": sorted({problem.path for problem in behind if is_unmerged(problem)}),
         "drift": sorted({problem.path for problem in behind if problem.path and not is_unmerged(problem)}),

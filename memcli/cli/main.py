@@ -45,7 +45,9 @@ def _run() -> int | str | None:
 
     try:
         try:
-            build(sys.argv[1:])(prog_name="memcli" if "memcli" in os.path.basename(sys.argv[0]) else "mem")
+            build(sys.argv[1:] or ["--help"])(
+                prog_name="memcli" if "memcli" in os.path.basename(sys.argv[0]) else "mem"
+            )
         except SystemExit as done:
             sys.stdout.flush()
             return 130 if _was_interrupted(done) else done.code

@@ -4,7 +4,7 @@ import os
 import re
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -12,18 +12,13 @@ from memcli.cli.output import TerminalReporter
 from memcli.errors import MemError
 from memcli.formats.names import FORMAT_NAMES
 from memcli.record.kinds import KINDS
-
-if TYPE_CHECKING:
-    from memcli.store.filters import Filter
-    from memcli.store.workspace import Workspace
+from memcli.store.workspace import Workspace
 
 # A shell expands, and zsh evaluates, what is offered to it.
 _PLAIN_KEY = re.compile(r"[\w./@+-]+")
 
 
-def open_workspace(as_of: str | None = None, valid_at: str | None = None) -> "Workspace":
-    from memcli.store.workspace import Workspace
-
+def open_workspace(as_of: str | None = None, valid_at: str | None = None) -> Workspace:
     workspace = Workspace(Path.cwd(), TerminalReporter())
     if as_of or valid_at:
         from memcli.record.times import last_moment
@@ -33,14 +28,14 @@ def open_workspace(as_of: str | None = None, valid_at: str | None = None) -> "Wo
     return workspace
 
 
-def cited(workspace: "Workspace", typed: str) -> dict[str, object]:
+def cited(workspace: Workspace, typed: str) -> dict[str, object]:
     from memcli.store.citations import Code, Span
 
     span = Span.parse(typed)
     return Code(workspace.root).cite(span._replace(path=repo_path(workspace, span.path)))
 
 
-def repo_path(workspace: "Workspace", typed: str) -> str:
+def repo_path(workspace: Workspace, typed: str) -> str:
     """A path as typed in a subfolder, from the repo's root. One that exists only from the root is kept."""
     root = workspace.found_root
     if not typed:
@@ -50,20 +45,6 @@ def repo_path(workspace: "Workspace", typed: str) -> str:
         if not is_absolute_inside and not typed.startswith(("./", "../")):
             return typed
     return Path(os.path.relpath(os.path.realpath(typed), root)).as_posix()
-
-
-def filter_of(
-    workspace: "Workspace",
-    kind: list[str] | None,
-    tag: list[str] | None,
-    path: str | None,
-    writer: str | None,
-    since: str | None,
-    until: str | None,
-) -> "Filter":
-    from memcli.operations import read
-
-    return read.filter_of(workspace, kind, tag, path and repo_path(workspace, path), writer, since, until)
 
 
 def _complete_key(incomplete: str) -> list[str]:

@@ -90,3 +90,11 @@ class TerminalReporter(Reporter):
         from memcli.cli.terminal import with_progress
 
         return with_progress(items, label)
+
+
+def actor_name(actor: dict[str, str]) -> str:
+    return " for ".join(filter(None, [actor.get("agent"), actor.get("person")]))
+
+
+def shown_time(time: str) -> str:
+    return time[:16].replace("T", " ")

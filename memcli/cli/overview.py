@@ -39,7 +39,12 @@ _GROUPS = {
         "conformance": "Test an implementation of agent-memory/0.1",
     },
 }
-COMMANDS = [name for group in _GROUPS.values() for names in group for name in names.split(", ")]
+COMMANDS = {
+    name: purpose
+    for group in _GROUPS.values()
+    for names, purpose in group.items()
+    for name in names.split(", ")
+}
 
 
 def overview(program: str, *, styled: bool) -> str:

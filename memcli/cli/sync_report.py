@@ -1,19 +1,17 @@
 """What a sync did or would do."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from memcli.cli.diffs import difference, file_difference, show_difference
 from memcli.cli.output import problems_json, say, show_json, show_table
 from memcli.errors import Problem
-
-if TYPE_CHECKING:
-    from memcli.sync.sync_plan import Plan
+from memcli.sync.sync_plan import Plan
 
 
 def report(
-    plans: list["Plan"], *, as_json: bool, done: bool, with_diff: bool = False, extra: Any = None
+    plans: list[Plan], *, as_json: bool, done: bool, with_diff: bool = False, extra: Any = None
 ) -> list[Problem]:
     """Show what a sync did or would do, and give the problems."""
-    from memcli.cli.diffs import difference, file_difference, show_difference
 
     taken = [(what, record) for plan in plans for what, record in plan.taken]
     files = [change for plan in plans for change in plan.files]

@@ -1,13 +1,10 @@
 """The days on which a repo had a commit."""
 
-import json
 from contextlib import suppress
 from pathlib import Path
 
 from memcli.disk import git
-from memcli.disk.files import read_bytes, write_cache
 from memcli.disk.store_folder import Folder
-from memcli.errors import BadInput
 from memcli.record.times import DAY
 
 _CACHE = "commit-days.json"
@@ -20,14 +17,13 @@ def commit_days(root: Path, folder: Folder) -> list[int]:
     if not top or not head:
         return []
     state = [head, (top / ".git/shallow").exists()]
-    with suppress(BadInput, ValueError, TypeError):
-        cached_state, days = json.loads(read_bytes(folder.part(f"local/{_CACHE}")))
+    with suppress(ValueError, TypeError):
+        cached_state, days = folder.cached(_CACHE)
         if cached_state == state:
             return [int(day) for day in days]
     times = git.ask(top, "log", "--no-show-signature", "--format=%ct", "HEAD", "--") or ""
     days = sorted({int(time) // DAY for time in times.split() if time.isdecimal()})
-    with suppress(OSError):
-        write_cache(folder.local(_CACHE), json.dumps([state, days]).encode())
+    folder.cache(_CACHE, [state, days])
     return days
 
 

@@ -1,11 +1,13 @@
 """The layout of a store. The repo's, the user's and a pool's are all alike."""
 
+import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
-from memcli.disk.files import write_files
+from memcli.disk.files import read_bytes, write_cache, write_files
 from memcli.errors import BadInput, Declined
 from memcli.record import limits
 from memcli.record.model import Record
@@ -41,6 +43,16 @@ class Folder:
         """A file that git ignores and that can be deleted at any time."""
         self.part("local").mkdir(exist_ok=True)
         return self.part(f"local/{name}")
+
+    def cached(self, name: str) -> Any:
+        """What `cache` kept, which anyone may have changed; None if it is gone or no JSON."""
+        with suppress(BadInput, ValueError, RecursionError):
+            return json.loads(read_bytes(self.part(f"local/{name}")))
+        return None
+
+    def cache(self, name: str, value: Any) -> None:
+        with suppress(OSError):
+            write_cache(self.local(name), json.dumps(value, default=list).encode())
 
     def create(self, config: bytes, mode: int = 0o777) -> None:
         self.path.mkdir(mode, parents=True, exist_ok=True)

@@ -14,7 +14,7 @@ from memcli.record.times import moment
 from memcli.report import Reporter
 from memcli.search import brief, search
 from memcli.search.budget import page_within
-from memcli.store.health import Health
+from memcli.store.decay import Health
 from memcli.store.workspace import Workspace
 
 DEFAULT_BUDGET = 8000  # tokens; Claude Code cuts a tool's result at 25,000
@@ -90,7 +90,7 @@ class Connection:
 
     def archive(self, reference: str) -> Json:
         with self.workspace() as workspace:
-            return read.described(workspace, curate.archive(workspace, reference))
+            return Health(workspace).described(curate.archive(workspace, reference))
 
     def brief(self, path: str | None, since: str | None, budget: int) -> Json:
         with self.workspace() as workspace:

@@ -9,8 +9,8 @@ from memcli.operations.write import next_version, require_editable
 from memcli.record.model import Json, Record
 from memcli.record.secrets.masking import kinds_of
 from memcli.store import allowed_secrets, lookup
-from memcli.store.lookup import contested_keys
 from memcli.store.memory_store import Change
+from memcli.store.merge_conflicts import contested_keys
 from memcli.store.workspace import Entry, Workspace
 
 
@@ -29,10 +29,8 @@ def restore(workspace: Workspace, reference: str) -> Entry:
 
 
 def _set_archived(workspace: Workspace, reference: str, states: tuple[str, ...], *, archived: bool) -> Entry:
-    workspace.refresh()
-    store = lookup.only(workspace, reference, states).store
-    with workspace.changing(store):
-        entry = lookup.only(workspace, reference, states)
+    with lookup.locked(workspace, reference, states) as entry:
+        store = entry.store
         ids = {entry.record.id}
         if archived != (entry.state == "archived"):
             if not archived:  # or the next `maintain` would archive it again
@@ -81,10 +79,8 @@ def _annotate(
     workspace: Workspace, reference: str, operation: str, changes: Callable[[Record], Json]
 ) -> Entry:
     """Change what is said about a memory. Its claim stays, and so does its version."""
-    workspace.refresh()
-    store = lookup.only(workspace, reference).store
-    with workspace.changing(store):
-        old = lookup.only(workspace, reference).record
+    with lookup.locked(workspace, reference) as entry:
+        old, store = entry.record, entry.store
         new = old.with_attributes(changes(old))
         if new != old:
             workspace.commit(store, Change(operation).put(new))
@@ -98,10 +94,8 @@ def allow_secrets(workspace: Workspace, reference: str) -> tuple[Entry, list[str
 
     allowed_secrets.require_person(workspace)
     states = ("live", "expired", "elsewhere", "archived", "superseded")
-    workspace.refresh()
-    store = lookup.only(workspace, reference, states).store
-    with workspace.changing(store):
-        entry = lookup.only(workspace, reference, states)
+    with lookup.locked(workspace, reference, states) as entry:
+        store = entry.store
         located = locate(allowed_secrets.masker_for(store), entry.record, store.record_bytes(entry.file))
         secrets = [secret for _, secret in located]
         workspace.commit(store, Change("allow", files=allowed_secrets.markers(secrets)))

@@ -11,7 +11,7 @@ from types import EllipsisType
 from typing import Any
 
 from memcli.operations import curate, read, write
-from memcli.operations.write_request import WriteRequest
+from memcli.operations.write_request import request_of
 from memcli.record.model import Record
 from memcli.report import Reporter
 from memcli.search import search
@@ -73,25 +73,11 @@ class Store:
 
         A record that was never corrected has the version None, which is the same as 1.
         """
-        if expected_version is None and id is not None:
-            expected_version = 1
-        request = WriteRequest(
-            body=body,
-            key=key,
-            kind=kind,
-            level=level,
-            private=private,
-            pool=pool,
-            tag=tag,
-            path=path,
-            attributes=dict(attributes or {}),
-            content_type=content_type,
-            expires_at=expires_at,
-            extended_by=extended_by,
-            supersedes=supersedes,
-            id=id,
-            expected_version=None if expected_version is ... else expected_version,
-            force=force,
+        expected_version = (
+            None if expected_version is ... else 1 if id and expected_version is None else expected_version
+        )
+        request = request_of(
+            {**locals(), "body": "" if body is None else body, "attributes": dict(attributes or {})}
         )
         with self._turn:
             return write.write(self._workspace, request)

@@ -8,8 +8,8 @@ from memcli.operations.diff import narrowed_since
 from memcli.record.model import Json
 from memcli.record.times import end_of
 from memcli.store import lookup
+from memcli.store.decay import Health
 from memcli.store.filters import Filter, from_root, several
-from memcli.store.health import Health
 from memcli.store.workspace import Entry, Workspace
 
 FILTER_NAMES = ("kind", "tag", "path", "writer", "since", "until")
@@ -30,15 +30,11 @@ def filter_of(
     return narrowed_since(workspace, wanted, since)
 
 
-def described(workspace: Workspace, entry: Entry) -> Json:
-    return Health(workspace).described(entry)
-
-
 def read(workspace: Workspace, reference: str, *, any_state: bool = False) -> tuple[Entry, Json]:
     """The entry, and its description from just before this read strengthened it."""
     workspace.refresh()
     entry = lookup.winner(workspace, reference, any_state=any_state)
-    before = described(workspace, entry)
+    before = Health(workspace).described(entry)
     if entry.state == "live":
         workspace.note("read", [entry])
     return entry, before

@@ -12,12 +12,6 @@ from memcli.store import pool_roles
 _MEMBERS = f"{STORE_NAME}/members/"
 
 
-def role_needed(path: str, *, existed: bool, exists: bool) -> str:
-    part = path.removeprefix(f"{STORE_NAME}/").partition("/")[0]
-    is_ordinary = part == "archived" or (exists and (part == "records" or (part == "audit" and not existed)))
-    return "contributor" if is_ordinary else "admin"
-
-
 def role_violations(root: Path) -> list[Problem]:
     """Replays the history, so that a grant counts only if an admin made it. Empty if `root` is no pool."""
     folder = Folder(root / STORE_NAME)
@@ -41,7 +35,7 @@ def role_violations(root: Path) -> list[Problem]:
         author = authors[commit]
         role = pool_roles.members(filter(None, given.values())).get(author, "reader") if given else "admin"
         for _, path, before, after in changes:
-            needed = role_needed(path, existed=bool(before), exists=bool(after))
+            needed = pool_roles.role_needed(path, existed=bool(before), exists=bool(after))
             if not pool_roles.allows(role, needed):
                 message = (
                     f"{author} changed this in {commit[:12]} with the role {role}, and it takes {needed}"

@@ -13,15 +13,14 @@ from memcli.disk.files import read_bytes
 from memcli.disk.locations import pool_names
 from memcli.disk.store_folder import STORE_NAME
 from memcli.errors import Declined, MemError
-from memcli.pools import history_check, manage
+from memcli.pools import manage
 from memcli.pools.checkout import SYNCED, Checkout
 from memcli.record.file import parse
 from memcli.record.model import Json
 from memcli.record.names import digest
-from memcli.store import pool_roles, recording
-from memcli.store.lookup import contested_keys
+from memcli.store import pool_roles
 from memcli.store.memory_store import Change
-from memcli.store.merge_conflicts import late_edits
+from memcli.store.merge_conflicts import contested_keys, late_edits
 from memcli.store.workspace import Workspace
 
 _ATTEMPTS = 30
@@ -109,7 +108,7 @@ def _join(
     checkout.move_to(commit, remote)
     outcome.pulled += sum(path.startswith(_RECORDS) for path in _differing(base, theirs))
     return commit, {
-        path: history_check.role_needed(path, existed=path in theirs, exists=path in ours) for path in mine
+        path: pool_roles.role_needed(path, existed=path in theirs, exists=path in ours) for path in mine
     }
 
 
@@ -127,7 +126,7 @@ def _differing(one: dict[str, str], other: dict[str, str]) -> set[str]:
 def _keep_edits(workspace: Workspace, checkout: Checkout, name: str, paths: list[str]) -> list[str]:
     """The edit that was pushed first keeps the id. This side's becomes a memory beside it."""
     store, change = workspace.pool(name), Change("conflict")
-    recording.recover(store, workspace.reporter)
+    store.recover()
     for path in paths:
         data = read_bytes(checkout.path / path)
         record, mark = parse(data), digest(data)

@@ -30,15 +30,14 @@ def decode(data: bytes) -> tuple[str, str]:
     except UnicodeDecodeError:
         if b"\0" in data:
             raise BadInput("this is a binary file, not text") from None
-        return "".join(_WINDOWS_1252[byte] for byte in data), "windows-1252"
+        return codecs.charmap_decode(data, "strict", _WINDOWS_1252)[0], "windows-1252"
 
 
 def encode(text: str, encoding: str) -> bytes:
     """The bytes of `text`. Text that Windows-1252 cannot hold is written as UTF-8."""
     if encoding == "windows-1252":
-        byte_of = {character: byte for byte, character in enumerate(_WINDOWS_1252)}
-        fits = byte_of.keys() >= set(text)
-        return bytes(byte_of[character] for character in text) if fits else text.encode()
+        fits = set(_WINDOWS_1252) >= set(text)
+        return bytes(map(_WINDOWS_1252.index, text)) if fits else text.encode()
     return _MARKS.get(encoding, b"") + text.encode(encoding.removesuffix("-bom"))
 
 

@@ -12,8 +12,8 @@ from memcli.record.names import digest
 from memcli.record.times import DAY, timestamp
 from memcli.report import excerpt
 from memcli.search.budget import tokens_in
+from memcli.store.decay import Health
 from memcli.store.filters import from_root
-from memcli.store.health import Health
 from memcli.store.memory_store import MemoryStore
 from memcli.store.workspace import Entry, Workspace
 

@@ -2,6 +2,7 @@
 
 import json
 import math
+import warnings
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -142,7 +143,11 @@ class Keywords:
             if len(letters.symmetric_difference(other)) <= 2 * allowed
             and (counts - Counter(other)).total() <= allowed
         ]
-        distance, nearest = min(((_edits(word, other), other) for other in close), default=(math.inf, None))
+        if not close:
+            return None
+        with warnings.catch_warnings(action="ignore"):
+            from whoosh.support.levenshtein import damerau_levenshtein
+        distance, nearest = min((damerau_levenshtein(word, other), other) for other in close)
         return nearest if 0 < distance <= allowed else None
 
     def _column(self, sql: str, parameters: list[object]) -> set[str]:
@@ -151,16 +156,3 @@ class Keywords:
 
 def _any_of(terms: set[str]) -> str:
     return " OR ".join(f'"{term}"' for term in sorted(terms)) or '""'
-
-
-def _edits(one: str, other: str) -> int:
-    """Insertions, deletions, replacements and swaps. Whoosh's own would import urllib for this."""
-    rows = [list(range(len(other) + 1))]
-    for at, letter in enumerate(one, 1):
-        row = [at]
-        for place, another in enumerate(other, 1):
-            row.append(min(rows[-1][place] + 1, row[-1] + 1, rows[-1][place - 1] + (letter != another)))
-            if at > 1 and place > 1 and (letter, one[at - 2]) == (other[place - 2], another):
-                row[-1] = min(row[-1], rows[-2][place - 2] + 1)
-        rows.append(row)
-    return rows[-1][-1]

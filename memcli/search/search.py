@@ -16,8 +16,8 @@ from memcli.search.meaning.model_in_use import meaning_for
 from memcli.search.query import Query, parse
 from memcli.search.ranking import Ranking
 from memcli.search.signals import Candidate
+from memcli.store.decay import Health
 from memcli.store.filters import Filter
-from memcli.store.health import Health
 from memcli.store.index import analysis
 from memcli.store.results import Hit
 from memcli.store.workspace import Entry, Workspace

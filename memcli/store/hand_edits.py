@@ -7,14 +7,13 @@ from memcli.store.audit import verify as verifier
 from memcli.store.audit.committed_events import State
 from memcli.store.audit.event import Event, Touch, record_digest
 from memcli.store.memory_store import MemoryStore
-from memcli.store.recording import only_warning
 from memcli.store.workspace import Workspace
 
 
 def log_hand_edits(workspace: Workspace, store: MemoryStore) -> None:
     """The caller holds the lock."""
     if touches := hand_edits(store, record_states(workspace, store)):
-        with only_warning(store, workspace.reporter):
+        with store.log_may_fail():
             store.log.append(replace(workspace.event("hand-edit"), records=touches))
 
 

@@ -1,14 +1,12 @@
 """From what a user typed to the record that is meant."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from itertools import count
 
 from memcli.errors import BadInput, NotFound
-from memcli.record.kinds import appends
 from memcli.record.names import slug
 from memcli.report import excerpt
-from memcli.store import agent_permissions
 from memcli.store.workspace import Entry, Workspace
 
 _SHORTEST_ID_PREFIX = 6
@@ -93,23 +91,6 @@ def _unknown(workspace: Workspace, reference: str) -> NotFound:
     return NotFound(f"no memory has the key or id {reference!r}", hint)
 
 
-def contested_keys(entries: list[Entry]) -> list[list[Entry]]:
-    """Groups of live records that claim one key at one address, as a merge can leave them. Newest first."""
-    groups = defaultdict(list)
-    for entry in entries:
-        if entry.state == "live" and not appends(entry.record.kind):
-            record = entry.record
-            # Two agents' private memories never meet.
-            owner = (
-                record.written_by.name
-                if entry.store.is_private and agent_permissions.is_hidden_from("", record)
-                else ""
-            )
-            groups[entry.store.name, owner, record.address.level, record.key].append(entry)
-    contested = (group for _, group in sorted(groups.items()) if len(group) > 1)
-    return [sorted(group, key=lambda entry: entry.precedence, reverse=True) for group in contested]
-
-
 def followed(workspace: Workspace, entries: list[Entry]) -> list[Entry]:
     """The decisions among these that a later one under their key follows. They are live, but history."""
     decisions = [entry for entry in entries if entry.record.kind == "decision"]
@@ -129,3 +110,11 @@ def reference_of(key: str | None, record_id: str | None) -> str:
     if not (named := record_id or key):
         raise BadInput("give a key or an id")
     return named
+
+
+@contextmanager
+def locked(workspace: Workspace, reference: str, states: Collection[str] = ("live",)) -> Iterator[Entry]:
+    """The one record that a change is meant for, as it is once nobody else can write to its store."""
+    workspace.refresh()
+    with workspace.changing(only(workspace, reference, states).store):
+        yield only(workspace, reference, states)

@@ -2,17 +2,20 @@
 
 import json
 import os
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from memcli.disk.config import Config, new_config
-from memcli.disk.files import read_bytes
+from memcli.disk.files import read_bytes, write_cache
 from memcli.disk.store_folder import Folder, record_file_name
-from memcli.errors import BadInput, Problem
+from memcli.errors import BadInput, Problem, notice
 from memcli.record.model import Record
 from memcli.record.names import id_as_name
 from memcli.report import Reporter
+from memcli.store.audit import pending
+from memcli.store.audit.event import Event, Touch, record_digest, text_digest
 from memcli.store.audit.hash_chain import Log
 from memcli.store.index.database import IN_LIST, Index
 
@@ -92,10 +95,65 @@ class MemoryStore:
     def record_bytes(self, record_file: str) -> bytes:
         return read_bytes(self.folder.part(f"records/{record_file}"))
 
-    def commit(self, change: Change) -> None:
-        """Apply a change. The caller holds the lock, and has refreshed since taking it."""
-        if not change:
-            return
+    def commit(self, change: Change, event: Event) -> None:
+        """Apply a change and log it. The caller holds the lock, and has refreshed since taking it."""
+        before = self._stored({*change.records, *change.archive, *change.restore, *change.erase})
+        flags = dict.fromkeys(change.archive, True) | dict.fromkeys(change.restore, False)
+        touches = []
+        for record_id in sorted({*change.records, *flags, *change.erase}):
+            old = before.get(record_id)
+            new = None if record_id in change.erase else change.records.get(record_id, old)
+            digests = (record_digest(old) if old else None, record_digest(new) if new else None)
+            touches.append(Touch(record_id, *digests, flags.get(record_id)))
+            if old and new and old.body != new.body:
+                self._keep_version(old)
+        event = replace(event, records=touches, retired=self._retired(change, before))
+        if touches:
+            with suppress(OSError, BadInput):  # the attempt to finish it will say why
+                pending.begin(self.log, event)
+        self._write(change)
+        if touches:
+            with self.log_may_fail():
+                pending.finish(self.log, event)
+
+    def recover(self) -> None:
+        """Log what a writer that was killed had stored."""
+
+        def has_landed(touch: Touch) -> bool:
+            record = self._stored([touch.id]).get(touch.id)
+            is_archived = id_as_name(touch.id) in self.archived
+            return (record and record_digest(record)) == touch.after and touch.archived in (None, is_archived)
+
+        with self.log_may_fail():
+            pending.recover(self.log, has_landed)
+
+    @contextmanager
+    def log_may_fail(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, BadInput) as error:
+            cause = error.strerror if isinstance(error, OSError) else error.message
+            message = f"the audit log could not be written ({cause}); the next change tries again"
+            self._reporter.warn(notice(self.shown_path("", "audit"), message))
+
+    def _stored(self, ids: Iterable[str]) -> dict[str, Record]:
+        return {record.id: record for _, _, record, _ in self.index.with_ids(ids)}
+
+    def _retired(self, change: Change, before: dict[str, Record]) -> dict[str, str]:
+        ids = set(change.archive)
+        for new in change.records.values():
+            ids |= set(new.retires) - set(before[new.id].retires if new.id in before else ())
+        records = self._stored(ids) | change.records
+        return {id_: text_digest(records[id_]) for id_ in ids if id_ in records}
+
+    def _keep_version(self, old: Record) -> None:
+        """Git keeps the versions that were committed. This keeps the others, for `mem history`."""
+        with suppress(OSError, BadInput):
+            self.folder.local("versions").mkdir(exist_ok=True)
+            name = f"versions/{id_as_name(old.id)}.{record_digest(old)}"
+            write_cache(self.folder.local(name), json.dumps(old.to_json(), ensure_ascii=False).encode())
+
+    def _write(self, change: Change) -> None:
         # Markers go first, so that a crash cannot leave an imported archive live.
         files: dict[str, bytes | None] = {
             f"archived/{id_as_name(id_)}": b"" for id_ in sorted(change.archive)
@@ -111,7 +169,7 @@ class MemoryStore:
     def _record_files(self, change: Change) -> dict[str, bytes]:
         from memcli.record.file import dump
 
-        names = self.file_names(change.records) | change.file_names
+        names = {one.id: name for _, name, one, _ in self.index.with_ids(change.records)} | change.file_names
         files: dict[str, bytes] = {}
         for record in self._reporter.track(change.records.values(), "Writing"):
             spelling = change.spelled_like.get(record.id)
@@ -123,7 +181,3 @@ class MemoryStore:
                     name = record_file_name(record, id_length=40)
             files[f"records/{name}"] = dump(record, spelling)
         return files
-
-    def file_names(self, ids: Iterable[str]) -> dict[str, str]:
-        found = self.index.with_ids(ids)
-        return {record.id: name for _, name, record, _ in found}

@@ -1,5 +1,9 @@
-"""Edits that met a retired record: one branch edited what another superseded or archived."""
+"""What a merge can leave behind: two records under one key, and edits of a retired record."""
 
+from collections import defaultdict
+
+from memcli.record.kinds import appends
+from memcli.store.agent_permissions import is_hidden_from
 from memcli.store.audit.event import text_digest
 from memcli.store.memory_store import MemoryStore
 from memcli.store.workspace import Entry
@@ -15,3 +19,16 @@ def late_edits(store: MemoryStore, entries: list[Entry]) -> list[Entry]:
         for record_id, text in event.retired.items():
             seen.setdefault(record_id, set()).add(text)
     return [e for e in retired if e.record.id in seen and text_digest(e.record) not in seen[e.record.id]]
+
+
+def contested_keys(entries: list[Entry]) -> list[list[Entry]]:
+    """Groups of live records that claim one key at one address, as a merge can leave them. Newest first."""
+    groups = defaultdict(list)
+    for entry in entries:
+        if entry.state == "live" and not appends(entry.record.kind):
+            record = entry.record
+            # Two agents' private memories never meet.
+            owner = record.written_by.name if entry.store.is_private and is_hidden_from("", record) else ""
+            groups[entry.store.name, owner, record.address.level, record.key].append(entry)
+    contested = (group for _, group in sorted(groups.items()) if len(group) > 1)
+    return [sorted(group, key=lambda entry: entry.precedence, reverse=True) for group in contested]

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from memcli.disk import git
 from memcli.disk.files import read_bytes
-from memcli.disk.store_folder import Folder
+from memcli.disk.store_folder import STORE_NAME, Folder
 from memcli.errors import BadInput, Declined
 from memcli.record import limits
 from memcli.store.memory_store import Change, MemoryStore
@@ -75,3 +75,9 @@ def check(store: MemoryStore, change: Change) -> None:
     """A plain clone of a pool obeys its roles too."""
     if change and (store.is_pool or store.folder.names("members")):
         require(store, "admin" if change.erase or change.files else "contributor")
+
+
+def role_needed(path: str, *, existed: bool, exists: bool) -> str:
+    part = path.removeprefix(f"{STORE_NAME}/").partition("/")[0]
+    is_ordinary = part == "archived" or (exists and (part == "records" or (part == "audit" and not existed)))
+    return "contributor" if is_ordinary else "admin"

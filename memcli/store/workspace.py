@@ -16,7 +16,7 @@ from memcli.record.kinds import appends
 from memcli.record.model import LEVELS, Address, Record, Writer
 from memcli.record.times import instant, seconds, timestamp
 from memcli.report import Reporter
-from memcli.store import agent_permissions, environment, pool_roles, recording
+from memcli.store import agent_permissions, environment, pool_roles
 from memcli.store.audit import reads
 from memcli.store.audit.event import Event
 from memcli.store.audit.usage import Usage
@@ -162,7 +162,7 @@ class Workspace:
                 locks.enter_context(store.folder.locked())
             self.refresh(warn=warn)
             for store in stores:
-                recording.recover(store, self.reporter)
+                store.recover()
             yield
 
     def commit(self, store: MemoryStore, change: Change) -> None:
@@ -170,7 +170,7 @@ class Workspace:
         if self.is_limited:
             self._check_permitted(store, change)
         if change:
-            recording.commit(store, change, self.event(change.operation), self.reporter)
+            store.commit(change, self.event(change.operation))
 
     def _check_permitted(self, store: MemoryStore, change: Change) -> None:
         if change.erase:

@@ -13,9 +13,8 @@ from memcli.record.encoding import decode
 from memcli.record.file import parse
 from memcli.record.model import Record
 from memcli.report import excerpt
-from memcli.store.lookup import contested_keys
 from memcli.store.memory_store import Change, MemoryStore
-from memcli.store.merge_conflicts import late_edits
+from memcli.store.merge_conflicts import contested_keys, late_edits
 from memcli.store.workspace import Workspace
 from memcli.sync import sync
 from memcli.sync.destination import existing

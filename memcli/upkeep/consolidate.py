@@ -14,7 +14,7 @@ from memcli.store import allowed_secrets, lookup
 from memcli.store.lookup import numbered
 from memcli.store.memory_store import Change
 from memcli.store.workspace import Entry, Workspace
-from memcli.upkeep import clusters, llm, llm_prompts, proposals, related_groups, summaries
+from memcli.upkeep import clusters, llm, llm_prompts, proposals, summaries
 
 _SOURCE = "summarises"
 
@@ -39,7 +39,7 @@ def plans(workspace: Workspace, *, use_llm: bool = True) -> list[Plan]:
     # A group that is live though it has a summary was taken apart on purpose.
     undone = {frozenset(_source_ids(e.record)) for e in workspace.entries("instr(json, ?)", [_SOURCE])}
     found = []
-    for group in related_groups.groups(workspace):
+    for group in clusters.groups(workspace):
         if {entry.record.id for entry in group} in undone:
             continue
         masker = allowed_secrets.masker_for(group[0].store)
@@ -141,10 +141,8 @@ def _source_ids(record: Record) -> list[str]:
 def undo(workspace: Workspace, reference: str) -> list[Entry]:
     """Archive a summary, and give its sources, which are live again."""
     states = ("live", "expired", "elsewhere", "archived")
-    workspace.refresh()
-    store = lookup.only(workspace, reference, states).store
-    with workspace.changing(store):
-        summary = lookup.only(workspace, reference, states)
+    with lookup.locked(workspace, reference, states) as summary:
+        store = summary.store
         if not (ids := _source_ids(summary.record)):
             raise BadInput(f"{summary.record.key} is not a summary that `mem consolidate` wrote")
         archived = {e.record.id for e in workspace.having("id", ids, store) if e.state == "archived"}

@@ -57,8 +57,7 @@ class Endpoint:
         return text.replace(self._key, "[masked:key]") if len(self._key) >= 12 else text
 
     def _post(self, instructions: str, text: str) -> bytes | NoAnswer:
-        from http.client import HTTPException
-        from urllib import request
+        import httpx2
 
         body: dict[str, Any] = {"model": self.model, "messages": [{"role": "user", "content": text}]}
         headers = {"Content-Type": "application/json"}
@@ -68,22 +67,26 @@ class Endpoint:
         else:
             body["messages"].insert(0, {"role": "system", "content": instructions})
             headers |= {"Authorization": f"Bearer {self._key}"} if self._key else {}
-        # Built by hand, so that it has no handler that follows a redirect.
-        opener = request.OpenerDirector()
-        proxies = request.ProxyHandler({} if urlsplit(self.url).hostname in _LOOPBACK else None)
-        for handler in (proxies, request.HTTPHandler(), request.HTTPSHandler()):
-            opener.add_handler(handler)
+        data = b""
         try:
-            asked = request.Request(self.url, json.dumps(body).encode(), headers)
-            with opener.open(asked, timeout=self.timeout + 1) as response:
-                if response.status != 200:
-                    return NoAnswer(f"the LLM endpoint answered with HTTP {response.status}")
-                data: bytes = response.read(_LONGEST_ANSWER + 1)
-        except (OSError, HTTPException, ValueError) as error:
-            # Other messages may quote what the server sent.
-            cause = getattr(getattr(error, "reason", error), "strerror", None) or type(error).__name__
-            return NoAnswer(f"the LLM endpoint gave no answer ({cause})")
-        return data if len(data) <= _LONGEST_ANSWER else NoAnswer("the LLM's answer is larger than 1 MiB")
+            uses_proxy = urlsplit(self.url).hostname not in _LOOPBACK
+            with httpx2.stream(
+                "POST",
+                self.url,
+                content=json.dumps(body),
+                headers=headers,
+                timeout=self.timeout + 1,
+                trust_env=uses_proxy,
+            ) as response:
+                if response.status_code != 200:
+                    return NoAnswer(f"the LLM endpoint answered with HTTP {response.status_code}")
+                for chunk in response.iter_bytes():
+                    if len(data := data + chunk) > _LONGEST_ANSWER:
+                        return NoAnswer("the LLM's answer is larger than 1 MiB")
+        except (httpx2.HTTPError, httpx2.InvalidURL, ValueError) as error:
+            # Its message may quote what the server sent.
+            return NoAnswer(f"the LLM endpoint gave no answer ({type(error).__name__})")
+        return data
 
 
 def configured(workspace: Workspace) -> Endpoint | None:

@@ -8,9 +8,8 @@ from memcli.record.model import Record
 from memcli.record.names import id_as_name
 from memcli.search import links
 from memcli.store.audit import reads
-from memcli.store.health import Health
+from memcli.store.decay import Health
 from memcli.store.memory_store import Change, MemoryStore
-from memcli.store.recording import only_warning
 from memcli.store.workspace import Entry, Workspace
 
 
@@ -32,7 +31,7 @@ def maintain(workspace: Workspace, *, as_of: float | None = None, dry_run: bool 
             if ids := {one.entry.record.id for one in findings[store] if one.action == "archive"}:
                 workspace.commit(store, Change("maintain", archive=ids))
             elif reads.unsent(store.folder)[0].records:  # so that other clones count them too
-                with only_warning(store, workspace.reporter):
+                with store.log_may_fail():
                     store.log.append(workspace.event("maintain"))
         return [finding for found in findings.values() for finding in found]
 

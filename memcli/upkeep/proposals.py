@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 
-from memcli.disk.files import read_bytes, write_file
-from memcli.errors import BadInput
+from memcli.disk.files import write_file
 from memcli.record.model import Record
 from memcli.record.names import digest
 from memcli.store import allowed_secrets
@@ -36,10 +35,6 @@ def flat(text: str) -> str:
 
 def waiting(workspace: Workspace) -> list[Proposal]:
     return _load(workspace)[0]
-
-
-def count_waiting(workspace: Workspace) -> int:
-    return len(waiting(workspace)) if workspace.found_root else 0
 
 
 def add(workspace: Workspace, proposals: Sequence[Proposal]) -> int:
@@ -94,8 +89,8 @@ def _checkout(workspace: Workspace) -> int:
 
 def _load(workspace: Workspace) -> tuple[list[Proposal], list[str]]:
     """A queue that is damaged, or that came with a clone, counts as empty."""
-    with suppress(BadInput, OSError, ValueError, LookupError, TypeError, RecursionError):
-        data = json.loads(read_bytes(workspace.repo.folder.part(f"local/{_FILE}")))
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        data = workspace.repo.folder.cached(_FILE)
         if data["checkout"] == _checkout(workspace):
             return [Proposal(**item) for item in data["waiting"]], list(data["settled"])
     return [], []

@@ -12,6 +12,7 @@ from memcli.pools import manage, sync
 from memcli.record.model import EXTENDERS, LEVELS, Json
 from memcli.record.times import end_of, moment
 from memcli.search import ask, brief
+from memcli.store.decay import Health
 from memcli.store.filters import Filter
 from memcli.store.lookup import reference_of
 from memcli.sync import destination, export
@@ -32,7 +33,7 @@ def filters_in(given: Json) -> Json:
 
 def write(connection: Connection, given: Json) -> Json:
     """Store a memory. With id, correct that one."""
-    return connection.write(request_of(**given))
+    return connection.write(request_of(given))
 
 
 def read_route(connection: Connection, given: Json) -> Json:
@@ -70,25 +71,27 @@ def archive(connection: Connection, given: Json) -> Json:
 def restore(connection: Connection, given: Json) -> Json:
     """Bring an archived memory back."""
     with connection.workspace() as workspace:
-        return read.described(workspace, curate.restore(workspace, reference(given)))
+        return Health(workspace).described(curate.restore(workspace, reference(given)))
 
 
 def pin(connection: Connection, given: Json) -> Json:
     """Pin a memory, or unpin it."""
     with connection.workspace() as workspace:
-        return read.described(workspace, curate.pin(workspace, reference(given), pinned=not given.get("off")))
+        return Health(workspace).described(
+            curate.pin(workspace, reference(given), pinned=not given.get("off"))
+        )
 
 
 def use(connection: Connection, given: Json) -> Json:
     """Say that a memory helped, which strengthens it."""
     with connection.workspace() as workspace:
-        return read.described(workspace, curate.use(workspace, reference(given)))
+        return Health(workspace).described(curate.use(workspace, reference(given)))
 
 
 def confirm(connection: Connection, given: Json) -> Json:
     """Say that a stale memory still holds for the code as it is now."""
     with connection.workspace() as workspace:
-        return read.described(workspace, curate.confirm(workspace, reference(given), []))
+        return Health(workspace).described(curate.confirm(workspace, reference(given), []))
 
 
 def brief_route(connection: Connection, given: Json) -> Json:

@@ -13,8 +13,8 @@ from memcli.record.kinds import KINDS, appends
 from memcli.record.model import Json
 from memcli.search import graph, search, snippets
 from memcli.store import lookup, versions
+from memcli.store.decay import Health
 from memcli.store.filters import Filter
-from memcli.store.health import Health
 from memcli.store.workspace import Entry, Workspace
 from memcli.web import dashboard_cache
 from memcli.web.api import filters_in

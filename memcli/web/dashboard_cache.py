@@ -9,8 +9,8 @@ from weakref import WeakKeyDictionary
 from memcli.operations import read
 from memcli.record.model import Json
 from memcli.record.times import DAY
-from memcli.store.health import Health
-from memcli.store.lookup import contested_keys
+from memcli.store.decay import Health
+from memcli.store.merge_conflicts import contested_keys
 from memcli.store.workspace import Entry, Workspace
 from memcli.upkeep.dedup import repeat_on_write, whole_store
 from memcli.upkeep.dedup.whole_store import Pair

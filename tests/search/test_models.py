@@ -12,8 +12,7 @@ from support import MEM, PROJECT
 
 from memcli.errors import Declined
 from memcli.search.meaning import models, pull
-from memcli.search.meaning.small_tokenizer import trimmed
-from memcli.search.meaning.static import StaticEncoder
+from memcli.search.meaning.static import StaticEncoder, trimmed
 
 UNSET = {"MEM_MODEL": ""}
 

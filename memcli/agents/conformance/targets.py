@@ -55,7 +55,7 @@ async def _in_process(cases: list[Json], repo: Path) -> list[Outcome]:
     def perform(operation: str, given: Json) -> Json | str:
         try:
             if operation == "write":
-                return connection.write(request_of(**given))
+                return connection.write(request_of(given))
             if operation in ("read", "archive"):
                 reference = given.get("id") or given["key"]
                 return connection.read(reference) if operation == "read" else connection.archive(reference)

@@ -1,14 +1,13 @@
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from memcli.cli import options
-from memcli.cli.events import actor_name, shown_time
-from memcli.cli.output import counted, finish, say, show_json, show_table
-
-if TYPE_CHECKING:
-    from memcli.store.memory_store import MemoryStore
-    from memcli.store.workspace import Workspace
+from memcli.cli.output import actor_name, counted, finish, say, show_json, show_table, shown_time
+from memcli.operations import audit
+from memcli.record.times import end_of, moment
+from memcli.store.memory_store import MemoryStore
+from memcli.store.workspace import Workspace
 
 app = typer.Typer(help="Read and verify the log of every change.", no_args_is_help=True)
 Private = Annotated[bool, typer.Option("--private", help="The log of your own store instead.")]
@@ -17,7 +16,7 @@ Against = Annotated[
 ]
 
 
-def _opened(private: bool) -> tuple["Workspace", "MemoryStore"]:
+def _opened(private: bool) -> tuple[Workspace, MemoryStore]:
     workspace = options.open_workspace()
     return workspace, workspace.user if private else workspace.repo
 
@@ -44,8 +43,6 @@ def log(
 
     Example: `mem audit log --actor claude-code --since 7d`
     """
-    from memcli.operations import audit
-    from memcli.record.times import end_of, moment
 
     workspace, store = _opened(private)
     wanted = audit.LogFilter(
@@ -87,7 +84,6 @@ def verify(
 
     Example: `mem audit verify --against origin/main`
     """
-    from memcli.operations import audit
 
     verdict = audit.verify(*_opened(private), against)
     if as_json:
@@ -113,7 +109,6 @@ def accept(
 
     Example: `mem audit accept 3fa2c1d9`
     """
-    from memcli.operations import audit
 
     accepted, edits = audit.accept(*_opened(private), events or [], against)
     if as_json:
@@ -133,7 +128,6 @@ def prune(
 
     Example: `mem audit prune --days 365`
     """
-    from memcli.operations import audit
 
     pruned = audit.prune(*_opened(private), days, dry_run=dry_run)
     if as_json:

@@ -4,6 +4,8 @@ import typer
 
 from memcli.cli import options
 from memcli.cli.output import say, show, show_json
+from memcli.record.times import moment
+from memcli.search import brief
 
 
 def brief_command(
@@ -20,8 +22,6 @@ def brief_command(
 
     Example: `mem brief --since 3d --budget 800`
     """
-    from memcli.record.times import moment
-    from memcli.search import brief
 
     workspace = options.open_workspace()
     result = brief.brief(

@@ -3,6 +3,8 @@ from typing import Annotated
 
 import typer
 
+from memcli.checks.check import find_problems
+from memcli.checks.github_annotations import annotation
 from memcli.cli.options import AsJson
 from memcli.cli.output import TerminalReporter, finish, problems_json, say, show, show_json
 from memcli.errors import BadInput
@@ -20,8 +22,6 @@ def check_command(
 
     Example: `mem check --strict`, or `mem check --staged`
     """
-    from memcli.checks.check import find_problems
-    from memcli.checks.github_annotations import annotation
 
     if github and as_json:
         raise BadInput("--github and --json both print to standard output", "Choose one.")

@@ -1,15 +1,14 @@
 import sys
 from itertools import zip_longest
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from memcli.cli import options
 from memcli.cli.output import counted, say, show, show_json
 from memcli.report import excerpt
-
-if TYPE_CHECKING:
-    from memcli.upkeep.consolidate import Plan
+from memcli.upkeep import consolidate
+from memcli.upkeep.consolidate import Plan
 
 
 def consolidate_command(
@@ -24,7 +23,6 @@ def consolidate_command(
 
     Example: `mem consolidate --yes`
     """
-    from memcli.upkeep import consolidate
 
     workspace = options.open_workspace()
     if undo is not None:
@@ -52,7 +50,7 @@ def consolidate_command(
         say("Nothing was changed. Add --yes to write the summaries.")
 
 
-def _described(plan: "Plan") -> dict[str, Any]:
+def _described(plan: Plan) -> dict[str, Any]:
     return {
         "summary": plan.summary,
         "sources": plan.ids,
@@ -62,7 +60,7 @@ def _described(plan: "Plan") -> dict[str, Any]:
     }
 
 
-def _show(plan: "Plan") -> None:
+def _show(plan: Plan) -> None:
 
     show(f"{len(plan.sources)} {'private ' * plan.sources[0].store.is_private}memories about {plan.topic}:")
     for entry in plan.sources:

@@ -15,6 +15,7 @@ from memcli.cli.output import (
     show_table,
 )
 from memcli.errors import BadInput, Problem
+from memcli.sync import convert, destination
 
 
 def convert_command(
@@ -40,7 +41,6 @@ def convert_command(
 
     Example: `mem convert . --from cursor --to claude-md --out .`
     """
-    from memcli.sync import convert, destination
 
     if out is None and as_json:
         raise BadInput("--json reports on the files written, so it needs --out")

@@ -1,13 +1,13 @@
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from memcli.cli import options
 from memcli.cli.options import AsJson, Reference, open_workspace
 from memcli.cli.output import say, show_json
-
-if TYPE_CHECKING:
-    from memcli.store.workspace import Entry, Workspace
+from memcli.operations import curate
+from memcli.store.decay import Health
+from memcli.store.workspace import Entry, Workspace
 
 
 def archive_command(reference: Reference, as_json: AsJson = False) -> None:
@@ -15,7 +15,6 @@ def archive_command(reference: Reference, as_json: AsJson = False) -> None:
 
     Example: `mem archive tests-need-postgres`
     """
-    from memcli.operations import curate
 
     entry = curate.archive(workspace := open_workspace(), reference)
     _tell(workspace, entry, f"Archived {entry.record.key}. `mem restore` brings it back.", as_json)
@@ -26,7 +25,6 @@ def restore_command(reference: Reference, as_json: AsJson = False) -> None:
 
     Example: `mem restore tests-need-postgres`
     """
-    from memcli.operations import curate
 
     entry = curate.restore(workspace := open_workspace(), reference)
     but = "" if entry.state == "live" else f", but it is {entry.state}"
@@ -42,7 +40,6 @@ def pin_command(
 
     Example: `mem pin tests-need-postgres`
     """
-    from memcli.operations import curate
 
     entry = curate.pin(workspace := open_workspace(), reference, pinned=not off)
     _tell(workspace, entry, f"{'Unpinned' if off else 'Pinned'} {entry.record.key}.", as_json)
@@ -53,10 +50,9 @@ def use_command(reference: Reference, as_json: AsJson = False) -> None:
 
     Example: `mem use tests-need-postgres`
     """
-    from memcli.operations import curate, read
 
     workspace = open_workspace()
-    described = read.described(workspace, curate.use(workspace, reference))
+    described = Health(workspace).described(curate.use(workspace, reference))
     show_json(described) if as_json else say(f"Noted. Its strength is {described['strength']:.2f}.")
 
 
@@ -70,7 +66,6 @@ def confirm_command(
 
     Example: `mem confirm retry-limit --cite src/retry.py:10-24`, or `mem confirm demo-login --allow-secret`
     """
-    from memcli.operations import curate
 
     workspace = open_workspace()
     if allow_secret:
@@ -85,7 +80,6 @@ def confirm_command(
     _tell(workspace, entry, message, as_json)
 
 
-def _tell(workspace: "Workspace", entry: "Entry", message: str, as_json: bool) -> None:
-    from memcli.operations import read
+def _tell(workspace: Workspace, entry: Entry, message: str, as_json: bool) -> None:
 
-    show_json(read.described(workspace, entry)) if as_json else say(message)
+    show_json(Health(workspace).described(entry)) if as_json else say(message)

@@ -5,6 +5,7 @@ import typer
 
 from memcli.cli.options import AsJson, open_workspace
 from memcli.cli.output import counted, say, show_json, show_table
+from memcli.upkeep.dedup import whole_store
 
 
 def dedup_command(
@@ -15,7 +16,6 @@ def dedup_command(
 
     Example: `mem dedup --yes`
     """
-    from memcli.upkeep.dedup import whole_store
 
     workspace = open_workspace()
     workspace.refresh()

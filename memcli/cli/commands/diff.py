@@ -1,12 +1,11 @@
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from memcli.cli.options import AsJson, open_workspace
 from memcli.cli.output import show, show_json
-
-if TYPE_CHECKING:
-    from memcli.operations.diff import Difference
+from memcli.operations.diff import Difference, differences
+from memcli.operations.diff_summary import summary
 
 
 def diff_command(
@@ -17,8 +16,6 @@ def diff_command(
 
     Example: `mem diff origin/main`
     """
-    from memcli.operations.diff import differences
-    from memcli.operations.diff_summary import summary
 
     found = differences(open_workspace(), reference)
     if as_json:
@@ -27,7 +24,7 @@ def diff_command(
         show(summary(found))
 
 
-def _as_json(difference: "Difference") -> dict[str, Any]:
+def _as_json(difference: Difference) -> dict[str, Any]:
     what, record, before, _ = difference
     if what == "removed":  # perhaps erased, so it is only named
         return {"change": what, "record": {"id": record.id, "key": record.key, "kind": record.kind}}

@@ -3,7 +3,11 @@ from pathlib import Path
 
 from memcli.cli.options import AllowSecret, AsJson, Reference, open_workspace
 from memcli.cli.output import say, show_json
+from memcli.disk.files import read_bytes
 from memcli.errors import BadInput, Declined, MemError
+from memcli.operations import curate
+from memcli.store import allowed_secrets
+from memcli.store.decay import Health
 
 
 def edit_command(reference: Reference, allow_secret: AllowSecret = False, as_json: AsJson = False) -> None:
@@ -12,10 +16,6 @@ def edit_command(reference: Reference, allow_secret: AllowSecret = False, as_jso
     Example: `mem edit tests-need-postgres`
     """
     import tempfile
-
-    from memcli.disk.files import read_bytes
-    from memcli.operations import curate, read
-    from memcli.store import allowed_secrets
 
     workspace = open_workspace()
     if allow_secret:
@@ -40,7 +40,7 @@ def edit_command(reference: Reference, allow_secret: AllowSecret = False, as_jso
     draft.unlink()
     if as_json:
         workspace.refresh(warn=False)
-        show_json(read.described(workspace, workspace.having("id", [record.id], entry.store)[0]))
+        show_json(Health(workspace).described(workspace.having("id", [record.id], entry.store)[0]))
     else:
         say(f"Saved {record.key} as version {record.version}." if record != entry.record else "No change.")
 

@@ -1,5 +1,8 @@
+from memcli.agents.setup.setup import undo
+from memcli.checks import git_hook
 from memcli.cli import options
 from memcli.cli.output import counted, say, show_json, show_table
+from memcli.sync import eject
 
 
 def eject_command(dry_run: options.DryRun = False, as_json: options.AsJson = False) -> None:
@@ -7,9 +10,6 @@ def eject_command(dry_run: options.DryRun = False, as_json: options.AsJson = Fal
 
     Example: `mem eject --dry-run`
     """
-    from memcli.agents.setup.setup import undo
-    from memcli.checks import git_hook
-    from memcli.sync import eject
 
     workspace = options.open_workspace()
     result = eject.eject(workspace, dry_run=dry_run)

@@ -4,8 +4,10 @@ from typing import Annotated
 import typer
 
 from memcli.cli import options
+from memcli.cli.diffs import confirm
 from memcli.cli.output import counted, finish, say, show_json
 from memcli.errors import BadInput
+from memcli.operations import erase
 
 _MOST_NAMED = 20
 
@@ -22,8 +24,6 @@ def erase_command(
 
     Example: `mem erase leaked-address --yes`
     """
-    from memcli.cli.diffs import confirm
-    from memcli.operations import erase
 
     if (reference is None) == (writer is None):
         raise BadInput("name one memory, or give --writer")

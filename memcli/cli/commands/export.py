@@ -6,6 +6,8 @@ import typer
 from memcli.cli import options
 from memcli.cli.output import counted, finish, problems_json, say, show_bytes, show_json, show_table
 from memcli.errors import BadInput
+from memcli.operations.read import filter_of
+from memcli.sync import destination, export
 
 
 def export_command(
@@ -36,14 +38,13 @@ def export_command(
 
     Example: `mem export --to cursor --out .`, or `mem export --to json --kind lesson`
     """
-    from memcli.sync import destination, export
 
     if as_json and out is None:
         raise BadInput(
             "--json reports on the files written, so it needs --out", "For JSON records, use --to json."
         )
     workspace = options.open_workspace()
-    wanted = options.filter_of(workspace, kind, tag, path, writer, since, until)
+    wanted = filter_of(workspace, kind, tag, options.repo_path(workspace, path or ""), writer, since, until)
     planned = export.plan(
         workspace, to, export.Selection(wanted, origin, private, any_state), out, lossless=lossless
     )

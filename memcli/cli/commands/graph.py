@@ -2,8 +2,9 @@ from typing import Annotated, Literal
 
 import typer
 
-from memcli.cli import options
+from memcli.cli import graph_output, options
 from memcli.cli.output import say, show, show_json
+from memcli.search import graph
 
 
 def graph_command(
@@ -18,8 +19,6 @@ def graph_command(
 
     Example: `mem graph tests-need-postgres --depth 2 --format mermaid`
     """
-    from memcli.cli import graph_output
-    from memcli.search import graph
 
     found = graph.around(options.open_workspace(), reference, depth)
     if as_json:

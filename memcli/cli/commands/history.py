@@ -1,7 +1,7 @@
 from memcli.cli import options
-from memcli.cli.events import actor_name, shown_time
-from memcli.cli.output import show_json, show_table
+from memcli.cli.output import actor_name, show_json, show_table, shown_time
 from memcli.report import excerpt
+from memcli.store import versions
 
 
 def history_command(reference: options.Reference, as_json: options.AsJson = False) -> None:
@@ -9,7 +9,6 @@ def history_command(reference: options.Reference, as_json: options.AsJson = Fals
 
     Example: `mem history node-version`
     """
-    from memcli.store import versions
 
     steps = versions.steps(options.open_workspace(), reference)
     if as_json:

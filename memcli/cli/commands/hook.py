@@ -2,6 +2,7 @@ from typing import Annotated
 
 import typer
 
+from memcli.checks import git_hook
 from memcli.cli.options import AsJson, open_workspace
 from memcli.cli.output import say, show_json
 
@@ -20,7 +21,6 @@ def install(
 
     Example: `mem hook install`
     """
-    from memcli.checks import git_hook
 
     path, changed = git_hook.install(open_workspace().root, strict=strict)
     if as_json:
@@ -36,8 +36,6 @@ def uninstall(as_json: AsJson = False) -> None:
     Example: `mem hook uninstall`
     """
     from pathlib import Path
-
-    from memcli.checks import git_hook
 
     changed = git_hook.uninstall(Path.cwd())
     if as_json:

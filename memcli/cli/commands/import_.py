@@ -6,6 +6,7 @@ import typer
 
 from memcli.cli import options
 from memcli.cli.output import counted, finish, problems_json, say, show_json, show_table
+from memcli.sync.import_ import import_paths
 
 _OUTCOMES = ("created", "updated", "archived", "unchanged")
 
@@ -32,7 +33,6 @@ def import_command(
 
     Example: `mem import`, or `mem import ~/notes --from memories --private`
     """
-    from memcli.sync.import_ import import_paths
 
     result = import_paths(
         options.open_workspace(),

@@ -5,6 +5,8 @@ import typer
 
 from memcli.cli.options import AsJson
 from memcli.cli.output import TerminalReporter, say, show_json
+from memcli.operations.init import init
+from memcli.search.meaning.model_in_use import pull_if_missing
 
 
 def init_command(
@@ -15,8 +17,6 @@ def init_command(
 
     Example: `mem init`
     """
-    from memcli.operations.init import init
-    from memcli.search.meaning.first_pull import pull_if_missing
 
     folder, created = init(Path.cwd())
     model = None if no_model else pull_if_missing(TerminalReporter())

@@ -1,16 +1,16 @@
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from memcli.cli import options
 from memcli.cli.output import counted, say, show, show_json, show_table
 from memcli.errors import BadInput, NotFound
-
-if TYPE_CHECKING:
-    from memcli.store.workspace import Workspace
-    from memcli.upkeep.proposals import Proposal
+from memcli.operations.write import accept_proposal
+from memcli.store.workspace import Workspace
+from memcli.upkeep import learn, proposals
+from memcli.upkeep.proposals import Proposal
 
 
 def learn_command(
@@ -32,7 +32,6 @@ def learn_command(
 
     Example: `mem learn --commits main..HEAD`
     """
-    from memcli.upkeep import learn, proposals
 
     if [text, file, commits].count(None) != 2:
         raise BadInput("give one thing to learn from: a text, - for standard input, --file or --commits")
@@ -67,7 +66,6 @@ def review_command(
 
     Example: `mem review 3fa2c1d9 --yes`
     """
-    from memcli.upkeep import proposals
 
     if yes and reject:
         raise BadInput("give --yes or --reject, not both")
@@ -81,9 +79,7 @@ def review_command(
         say("No proposal is waiting.")
 
 
-def _decide(workspace: "Workspace", found: list["Proposal"], verdict: str | None, as_json: bool) -> None:
-    from memcli.operations.write import accept_proposal
-    from memcli.upkeep import proposals
+def _decide(workspace: Workspace, found: list[Proposal], verdict: str | None, as_json: bool) -> None:
 
     asks = verdict is None and not as_json and sys.stdin.isatty()
     results = []
@@ -111,7 +107,7 @@ def _decide(workspace: "Workspace", found: list["Proposal"], verdict: str | None
         say(f"{counted(left, 'proposal')} waiting for `mem review`.")
 
 
-def _ask(proposal: "Proposal") -> str | None:
+def _ask(proposal: Proposal) -> str | None:
     show(f"{proposal.kind}, from {proposal.origin}: {proposal.text}")
     answer = typer.prompt("Store it? yes, no or later", default="later", err=True)
     return {"y": "accept", "n": "reject"}.get(answer.strip().lower()[:1])

@@ -4,6 +4,8 @@ import typer
 
 from memcli.cli import options
 from memcli.cli.output import counted, say, show_json, show_table
+from memcli.record.times import moment
+from memcli.upkeep import maintain
 
 
 def maintain_command(
@@ -15,8 +17,6 @@ def maintain_command(
 
     Example: `mem maintain --dry-run`
     """
-    from memcli.record.times import moment
-    from memcli.upkeep import maintain
 
     findings = maintain.maintain(
         options.open_workspace(), as_of=moment(as_of) if as_of else None, dry_run=dry_run

@@ -1,17 +1,15 @@
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from memcli.cli.options import AsJson
 from memcli.cli.output import TerminalReporter, say, show_json, show_table
-
-if TYPE_CHECKING:
-    from memcli.search.meaning.models import Model
+from memcli.search.meaning.models import Model
 
 app = typer.Typer(help="The model that lets search find by meaning.", no_args_is_help=True)
 
 
-def _model_json(model: "Model", in_use: str | None) -> dict[str, Any]:
+def _model_json(model: Model, in_use: str | None) -> dict[str, Any]:
     return {"name": model.name, "kind": model.kind, "in_use": model.name == in_use, "path": str(model.folder)}
 
 

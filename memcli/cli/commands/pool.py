@@ -1,14 +1,13 @@
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from memcli.cli.options import AsJson, open_workspace
 from memcli.cli.output import finish, say, show, show_json, show_table
 from memcli.errors import BadInput, Problem
-
-if TYPE_CHECKING:
-    from memcli.store.workspace import Workspace
+from memcli.pools import manage, share, sync
+from memcli.store.workspace import Workspace
 
 app = typer.Typer(help="Share memory across repos and machines, through git.", no_args_is_help=True)
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The pool's name on this machine.")]
@@ -17,9 +16,8 @@ Shared = Annotated[bool, typer.Option("--shared", help="Name it in the repo's co
 
 
 def _join(
-    how: Callable[["Workspace", str, str], None], name: str, url: str, shared: bool, as_json: bool
+    how: Callable[[Workspace, str, str], None], name: str, url: str, shared: bool, as_json: bool
 ) -> None:
-    from memcli.pools import manage
 
     workspace = open_workspace()
     how(workspace, name, url)
@@ -37,7 +35,6 @@ def create(name: Name, url: Url, shared: Shared = False, as_json: AsJson = False
 
     Example: `mem pool create team git@example.com:acme/memory.git`
     """
-    from memcli.pools import manage
 
     _join(manage.create, name, url, shared, as_json)
 
@@ -48,7 +45,6 @@ def add(name: Name, url: Url, shared: Shared = False, as_json: AsJson = False) -
 
     Example: `mem pool add team git@example.com:acme/memory.git`
     """
-    from memcli.pools import manage
 
     _join(manage.add, name, url, shared, as_json)
 
@@ -59,7 +55,6 @@ def list_(as_json: AsJson = False) -> None:
 
     Example: `mem pool list`
     """
-    from memcli.pools import manage
 
     states = manage.states(open_workspace())
     if as_json:
@@ -80,7 +75,6 @@ def remove(
 
     Example: `mem pool remove team`
     """
-    from memcli.pools import manage
 
     manage.remove(name, force=force)
     if as_json:
@@ -97,7 +91,6 @@ def sync_pools(
 
     Example: `mem pool sync`
     """
-    from memcli.pools import sync
 
     outcomes = sync.sync_all(open_workspace(), names)
     if as_json:
@@ -125,7 +118,6 @@ def member(
 
     Example: `mem pool member team ana@example.com contributor`
     """
-    from memcli.pools import manage
 
     if email is not None:
         if role is None:
@@ -149,7 +141,6 @@ def share_command(
 
     Example: `mem share tests-need-postgres --pool team`
     """
-    from memcli.pools import share
 
     written = share.share(open_workspace(), reference, pool, private=private)
     if as_json:

@@ -1,14 +1,15 @@
 import sys
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from memcli.cli import options
 from memcli.cli.output import say, show, show_json, show_table
+from memcli.operations import read
+from memcli.operations.read import filter_of
 from memcli.report import excerpt, visible
-
-if TYPE_CHECKING:
-    from memcli.store.workspace import Entry
+from memcli.store.decay import Health
+from memcli.store.workspace import Entry
 
 AnyState = Annotated[
     bool, typer.Option("--all", help="Archived, superseded, expired and other branches' too.")
@@ -26,7 +27,6 @@ def read_command(
 
     Example: `mem read tests-need-postgres`
     """
-    from memcli.operations import read
 
     entry, described = read.read(options.open_workspace(as_of, valid_at), reference, any_state=any_state)
     record = entry.record
@@ -71,11 +71,9 @@ def list_command(
 
     Example: `mem list --kind decision --since 30d`
     """
-    from memcli.operations import read
-    from memcli.store.health import Health
 
     workspace = options.open_workspace(as_of, valid_at)
-    wanted = options.filter_of(workspace, kind, tag, path, writer, since, until)
+    wanted = filter_of(workspace, kind, tag, options.repo_path(workspace, path or ""), writer, since, until)
     entries = read.listing(workspace, wanted, archived=archived, any_state=any_state, limit=limit)
     health = Health(workspace)
     if as_json:
@@ -100,7 +98,7 @@ def list_command(
         show_table(("key", "kind", "strength", "from", "text"), rows)
 
 
-def _kind(entry: "Entry") -> str:
+def _kind(entry: Entry) -> str:
     level = entry.record.address.level
     marks = [
         entry.store.name if entry.store.is_pool else level if level != "repo" else "",
@@ -110,7 +108,7 @@ def _kind(entry: "Entry") -> str:
     return ", ".join(filter(None, [entry.record.kind, *marks]))
 
 
-def _origin(entry: "Entry") -> str:
+def _origin(entry: Entry) -> str:
     return entry.record.text("mem.origin") or entry.record.written_by.name
 
 

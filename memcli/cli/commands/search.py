@@ -1,15 +1,18 @@
 import sys
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from memcli.cli import options
 from memcli.cli.output import say, show, show_json, show_table
 from memcli.errors import Declined
+from memcli.operations.read import filter_of
 from memcli.report import visible
-
-if TYPE_CHECKING:
-    from memcli.store.results import Hit
+from memcli.search import ask, search
+from memcli.search.budget import page_within
+from memcli.search.snippets import matches
+from memcli.store.filters import Filter
+from memcli.store.results import Hit
 
 
 def search_command(
@@ -37,14 +40,11 @@ def search_command(
 
     Example: `mem search "flaky integration tests" --path services/api`
     """
-    from memcli.search import search
 
     workspace = options.open_workspace(as_of, valid_at)
-    wanted = options.filter_of(workspace, kind, tag, path, writer, since, until)
+    wanted = filter_of(workspace, kind, tag, options.repo_path(workspace, path or ""), writer, since, until)
     result = search.search(workspace, " ".join(query), wanted, limit)
     if as_json:
-        from memcli.search.budget import page_within
-
         results = [{k: v for k, v in hit.to_json().items() if explain or k != "why"} for hit in result.hits()]
         show_json(
             results if budget is None else page_within([one | {"snippet": ""} for one in results], budget)
@@ -57,7 +57,6 @@ def search_command(
         say("Nothing fits that budget." if result.found else "Nothing found.")
     elif sys.stdout.isatty():
         from memcli.cli.terminal import print_hit
-        from memcli.search.snippets import matches
 
         for hit in hits:
             text, details = visible(hit.snippet), " · ".join(filter(None, [hit.record.kind, *_marks(hit)]))
@@ -76,12 +75,12 @@ def search_command(
         show_table((), rows)
 
 
-def _marks(hit: "Hit") -> list[str]:
+def _marks(hit: Hit) -> list[str]:
     elsewhere = "" if hit.store == "repo" else hit.store
     return [mark for mark in (elsewhere, "stale" * hit.stale, hit.via and f"via {hit.via}") if mark]
 
 
-def _why(hit: "Hit") -> str:
+def _why(hit: Hit) -> str:
     parts = sorted(hit.why.items(), key=lambda item: -item[1])
     return f"{hit.score:.2f} = " + " + ".join(f"{name} {part:.2f}" for name, part in parts)
 
@@ -94,8 +93,6 @@ def ask_command(
 
     Example: `mem ask "which port does the API listen on?"`
     """
-    from memcli.search import ask
-    from memcli.store.filters import Filter
 
     answers = ask.ask(options.open_workspace(), " ".join(question), Filter())
     if as_json:

@@ -3,8 +3,13 @@ from typing import Annotated
 
 import typer
 
+from memcli.agents import known_clients
+from memcli.agents.doctor import examine
+from memcli.agents.setup import setup, setup_plan
 from memcli.cli import options
+from memcli.cli.diffs import confirm, difference, show_difference
 from memcli.cli.output import counted, finish, problems_json, say, show, show_json, show_table
+from memcli.disk import git
 from memcli.errors import BadInput, NotFound
 from memcli.record.secrets.scan import masked
 
@@ -31,10 +36,6 @@ def setup_command(
 
     Example: `mem setup`, or `mem setup claude-code --shared --learn`
     """
-    from memcli.agents import known_clients
-    from memcli.agents.setup import setup, setup_plan
-    from memcli.cli.diffs import confirm, difference, show_difference
-    from memcli.disk import git
 
     if remove and (learn or pool_sync):
         raise BadInput("--remove takes out every hook", "To drop one, run `mem setup` without its option.")
@@ -80,7 +81,6 @@ def doctor_command(as_json: options.AsJson = False) -> None:
 
     Example: `mem doctor`
     """
-    from memcli.agents.doctor import examine
 
     findings = [one._replace(message=masked(one.message)) for one in examine(Path.cwd())]
     if as_json:

@@ -1,3 +1,4 @@
+from memcli.checks.status import status
 from memcli.cli import options
 from memcli.cli.output import counted, show_fields, show_json
 
@@ -13,7 +14,6 @@ def status_command(as_json: options.AsJson = False) -> None:
 
     Example: `mem status`
     """
-    from memcli.checks.status import status
 
     found = status(options.open_workspace())
     if as_json:

@@ -1,14 +1,15 @@
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from memcli.cli import options
+from memcli.cli.diffs import difference, show_difference
 from memcli.cli.output import finish, say
 from memcli.cli.sync_report import report
 from memcli.errors import Problem, notice
-
-if TYPE_CHECKING:
-    from memcli.sync.sync_plan import Plan
+from memcli.sync import resolve, sync
+from memcli.sync.stubs import near_copies, text_of
+from memcli.sync.sync_plan import Plan
 
 _LINES_OF_A_NEAR_COPY = 16
 
@@ -24,7 +25,6 @@ def sync_command(
 
     Example: `mem sync --dry-run`
     """
-    from memcli.sync import sync
 
     plans = sync.sync(options.open_workspace(), dry_run=check or dry_run)
     shared = plans[0]
@@ -36,9 +36,7 @@ def sync_command(
     finish(problems)
 
 
-def _offer_stubs(plan: "Plan") -> None:
-    from memcli.cli.diffs import difference, show_difference
-    from memcli.sync.stubs import near_copies, text_of
+def _offer_stubs(plan: Plan) -> None:
 
     for agents, claude in near_copies(plan.documents):
         names = (agents.source.path, claude.source.path)
@@ -72,7 +70,6 @@ def resolve_command(
 
     Example: `mem resolve`, or `mem resolve --keep store`
     """
-    from memcli.sync import resolve
 
     result = resolve.resolve(options.open_workspace(), keep or [])
     for what, how in [] if as_json else result.settled:

@@ -1,22 +1,22 @@
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from memcli.cli import options
+from memcli.cli.diffs import confirm, file_difference, show_difference
 from memcli.cli.output import finish, say, show_json, show_table
 from memcli.cli.sync_report import report
-
-if TYPE_CHECKING:
-    from memcli.store.workspace import Workspace
-    from memcli.sync.sync_plan import Plan
+from memcli.store.workspace import Workspace
+from memcli.sync import stubs, sync, targets
+from memcli.sync.sync_plan import Plan
 
 app = typer.Typer(help="Choose the files that `mem sync` keeps in step.", no_args_is_help=True)
 File = Annotated[Path, typer.Argument(metavar="FILE", help="An agent file of this repo.")]
 
 
-def _in_repo(workspace: "Workspace", file: Path) -> str:
+def _in_repo(workspace: Workspace, file: Path) -> str:
     return Path(os.path.relpath(file.absolute().parent.resolve() / file.name, workspace.root)).as_posix()
 
 
@@ -26,7 +26,6 @@ def list_(as_json: options.AsJson = False) -> None:
 
     Example: `mem target list`
     """
-    from memcli.sync import targets
 
     listed = targets.listing(options.open_workspace())
     if as_json:
@@ -52,10 +51,8 @@ def add(
 
     Example: `mem target add AGENTS.md --include cursor`
     """
-    from memcli.cli.diffs import confirm, file_difference, show_difference
-    from memcli.sync import targets
 
-    def consent(preview: "Plan") -> None:
+    def consent(preview: Plan) -> None:
         for change in preview.files:
             show_difference(file_difference(change.path, change.before, change.after), as_message=as_json)
         confirm("Include these rules?", yes=yes)
@@ -71,7 +68,6 @@ def remove(file: File, as_json: options.AsJson = False) -> None:
 
     Example: `mem target remove memory.jsonl`
     """
-    from memcli.sync import targets
 
     workspace = options.open_workspace()
     finish(report([targets.remove(workspace, _in_repo(workspace, file))], as_json=as_json, done=True))
@@ -83,8 +79,6 @@ def stub(file: File, yes: options.Yes = False, as_json: options.AsJson = False) 
 
     Example: `mem target stub CLAUDE.md`
     """
-    from memcli.cli.diffs import confirm, file_difference, show_difference
-    from memcli.sync import stubs, sync
 
     workspace = options.open_workspace()
     change = stubs.as_stub(workspace, _in_repo(workspace, file))

@@ -4,6 +4,7 @@ import typer
 
 from memcli.cli import options
 from memcli.cli.output import say, show, show_json, show_table
+from memcli.web import tokens
 
 app = typer.Typer(help="Issue and revoke the tokens of `mem serve`.", no_args_is_help=True)
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The agent, whose name its writes will carry.")]
@@ -21,7 +22,6 @@ def issue(
 
     Example: `mem token issue review-bot --role reader`
     """
-    from memcli.web import tokens
 
     token = tokens.issue(options.open_workspace(), name, role)
     show_json({"name": name, "role": role, "token": token}) if as_json else show(token)
@@ -34,7 +34,6 @@ def list_(as_json: options.AsJson = False) -> None:
 
     Example: `mem token list`
     """
-    from memcli.web import tokens
 
     rows = [
         {"name": grant.name, "role": grant.role, "created": grant.created}
@@ -51,7 +50,6 @@ def revoke(name: Name, as_json: options.AsJson = False) -> None:
 
     Example: `mem token revoke review-bot`
     """
-    from memcli.web import tokens
 
     tokens.revoke(options.open_workspace(), name)
     show_json({"revoked": name}) if as_json else say(f"Revoked the token of {name}.")

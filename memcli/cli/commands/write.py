@@ -1,17 +1,24 @@
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from memcli.cli.options import AllowSecret, AsJson, Cite, cited, complete_kind, open_workspace, repo_path
 from memcli.cli.output import counted, say, show, show_json
+from memcli.disk.files import read_bytes
 from memcli.errors import BadInput
-
-if TYPE_CHECKING:
-    from memcli.record.model import Record
-    from memcli.store.results import Written
-    from memcli.store.workspace import Workspace
+from memcli.operations import write
+from memcli.operations.write_request import request_of
+from memcli.record import limits
+from memcli.record.encoding import decode
+from memcli.record.kinds import KINDS
+from memcli.record.model import Record
+from memcli.record.validate import check_storable, load_json
+from memcli.store.results import Written
+from memcli.store.workspace import Workspace
+from memcli.upkeep import clusters
+from memcli.upkeep.maintain import is_about_nothing
 
 _MORE = "Details"
 
@@ -60,7 +67,7 @@ def write_command(
     supersedes: Annotated[
         list[str] | None, _detail("--supersedes", "KEY|ID", "A memory that this replaces.")
     ] = None,
-    record_id: Annotated[str | None, _detail("--id", "ID", "Correct this memory, keeping its id.")] = None,
+    id: Annotated[str | None, _detail("--id", "ID", "Correct this memory, keeping its id.")] = None,
     expected_version: Annotated[
         int | None, _detail("--expected-version", "N", "With --id: its version as you read it.")
     ] = None,
@@ -78,9 +85,6 @@ def write_command(
 
     Example: `mem write "Start Postgres before the integration tests" --key tests-need-postgres`
     """
-    from memcli.operations import write
-    from memcli.operations.write_request import WriteRequest
-    from memcli.upkeep import related_groups
 
     workspace = open_workspace()
     chosen: dict[str, Any] = {
@@ -91,31 +95,17 @@ def write_command(
         "mem.valid_from": valid_from,
         "mem.valid_until": valid_until,
     }
-    request = WriteRequest(
-        body=_text(text, file),
-        key=key,
-        kind=kind,
-        level=level,
-        private=private,
-        pool=pool,
-        tag=tag,
-        path=path and [repo_path(workspace, typed) for typed in path],
-        attributes={name: value for name, value in chosen.items() if value is not None}
-        | _attributes(attr or []),
-        content_type=content_type,
-        expires_at=expires_at,
-        extended_by=extended_by,
-        supersedes=supersedes or [],
-        allow_secrets=allow_secret,
-        id=record_id,
-        expected_version=expected_version,
-        force=force,
+    body = _text(text, file)
+    path = path and [repo_path(workspace, typed) for typed in path]
+    attributes = {name: value for name, value in chosen.items() if value is not None} | _attributes(
+        attr or []
     )
+    request = request_of(locals())
     written = write.write(workspace, request)
     if (
         written.outcome == "created"
         and not pool
-        and (size := related_groups.group_size(workspace, written.record, private=private))
+        and (size := clusters.group_size(workspace, written.record, private=private))
     ):
         say(f"{size} related memories have piled up; `mem consolidate` offers a summary.")
     if as_json:
@@ -129,13 +119,11 @@ def write_command(
     }
     show(written.record.key)
     say(what[written.outcome])
-    _say_related(workspace, written, request.body)
+    _say_related(workspace, written, body)
     _say_doubts(workspace, written.record, kind, path)
 
 
-def _say_doubts(workspace: "Workspace", record: "Record", kind: str | None, paths: list[str] | None) -> None:
-    from memcli.record.kinds import KINDS
-    from memcli.upkeep.maintain import is_about_nothing
+def _say_doubts(workspace: Workspace, record: Record, kind: str | None, paths: list[str] | None) -> None:
 
     if kind and kind not in KINDS:
         from difflib import get_close_matches
@@ -154,7 +142,7 @@ def _say_doubts(workspace: "Workspace", record: "Record", kind: str | None, path
             )
 
 
-def _say_related(workspace: "Workspace", written: "Written", text: str) -> None:
+def _say_related(workspace: Workspace, written: Written, text: str) -> None:
     from shlex import join
 
     record = written.record
@@ -176,9 +164,6 @@ def _say_related(workspace: "Workspace", written: "Written", text: str) -> None:
 
 
 def _text(text: str | None, file: Path | None) -> str:
-    from memcli.disk.files import read_bytes
-    from memcli.record import limits
-    from memcli.record.encoding import decode
 
     if text is not None and file is not None:
         raise BadInput("give the text or --file, not both")
@@ -201,7 +186,6 @@ def _text(text: str | None, file: Path | None) -> str:
 
 
 def _attributes(pairs: list[str]) -> dict[str, Any]:
-    from memcli.record.validate import check_storable, load_json
 
     attributes = {}
     for pair in pairs:

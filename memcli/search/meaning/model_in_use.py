@@ -1,5 +1,6 @@
-"""The model for a search, or None for keywords alone."""
+"""The model for a search, or none for keywords alone, and fetching a first one."""
 
+import os
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -51,3 +52,19 @@ def _say_once(index: Index, message: str, reporter: Reporter) -> None:
             return
         said.write_bytes(message.encode())
     reporter.warn(notice("", message))
+
+
+def pull_if_missing(reporter: Reporter) -> models.Model | None:
+    """The model, if one was fetched now."""
+    name = models.wanted_name()
+    in_ci = os.environ.get("CI", "").lower() not in ("", "0", "false")
+    if in_ci or name == models.OFF or (name and models.installed(name)):
+        return None
+    from memcli.search.meaning.pull import pull
+
+    try:
+        return pull(name, reporter)
+    except (MemError, OSError) as error:
+        cause = error.message if isinstance(error, MemError) else f"could not store the model: {error}"
+        reporter.warn(notice("", f"{cause}; search uses keywords until `mem model pull` succeeds"))
+        return None

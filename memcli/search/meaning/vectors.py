@@ -14,9 +14,8 @@ from memcli.record.names import digest
 from memcli.report import Reporter
 from memcli.search.keywords import Place
 from memcli.search.meaning.models import VECTOR_CACHE, Encoder, Model
-from memcli.store.index.database import Index
+from memcli.store.index.database import Index, check_schema, check_side_files
 from memcli.store.index.postings import label
-from memcli.store.index.untrusted import check_schema, check_side_files
 
 _CHARACTERS_READ = 4000
 _BATCH = 2000

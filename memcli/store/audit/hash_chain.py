@@ -1,10 +1,8 @@
 """The tracked log: a graph of events, one file each, with no head or counter for branches to conflict on."""
 
-import json
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from memcli.disk.files import read_bytes, write_cache
+from memcli.disk.files import read_bytes
 from memcli.disk.store_folder import Folder
 from memcli.errors import BadInput
 from memcli.record import limits
@@ -78,10 +76,7 @@ class Log:
                 "carried": summary.carried.to_json(),
             }
             if not broken:
-                with suppress(OSError):
-                    write_cache(
-                        self.folder.local(_CACHE), json.dumps({**cache, "known": " ".join(now)}).encode()
-                    )
+                self.folder.cache(_CACHE, {**cache, "known": " ".join(now)})
         return summary
 
     def usage(self) -> Usage:
@@ -105,9 +100,9 @@ class Log:
 
     def _cached(self) -> tuple[Summary, set[str]]:
         try:
-            cache = json.loads(read_bytes(self.folder.part(f"local/{_CACHE}")))
+            cache = self.folder.cached(_CACHE)
             heads = {str(name): int(n) for name, n in cache["heads"].items()}
             usage, carried = (Usage.from_json(cache[name]) for name in ("usage", "carried"))
             return Summary(heads, usage, carried), set(cache["known"].split())
-        except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        except (ValueError, LookupError, TypeError, AttributeError):
             return Summary(), set()

@@ -9,16 +9,15 @@ from memcli.store.audit.event import Event, Touch, read_event
 from memcli.store.audit.hash_chain import Log
 
 
-def begin(log: Log, event: Event) -> str:
+def begin(log: Log, event: Event) -> None:
     name, data = event.file()
     log.folder.local(_folder(log)).mkdir(exist_ok=True)
     write_cache(log.folder.local(f"{_folder(log)}/{name}"), data)
-    return name
 
 
-def finish(log: Log, name: str, event: Event) -> None:
+def finish(log: Log, event: Event) -> None:
     log.append(event)
-    log.folder.local(f"{_folder(log)}/{name}").unlink(missing_ok=True)
+    log.folder.local(f"{_folder(log)}/{event.file()[0]}").unlink(missing_ok=True)
 
 
 def recover(log: Log, has_landed: Callable[[Touch], bool]) -> None:

@@ -19,7 +19,6 @@ from memcli.record import limits
 from memcli.record.model import Record, from_valid_json
 from memcli.report import Reporter
 from memcli.store.index import postings
-from memcli.store.index.untrusted import check_schema, check_side_files
 
 Result = TypeVar("Result")
 IN_LIST = "IN (SELECT value FROM json_each(?))"  # takes a list as one JSON parameter
@@ -260,3 +259,23 @@ def _mark_copies(db: sqlite3.Connection, ids: Iterable[str]) -> None:
                ORDER BY version DESC, length(name), name LIMIT 1))""",
         [json.dumps(list(ids))],
     )
+
+
+_JOURNAL_MAGIC = bytes.fromhex("d9d505f920a163d7")
+
+
+def check_side_files(folder: Folder, database: str) -> None:
+    """Refuse symlinks, and a journal that ends by naming another file: SQLite deletes that file, anywhere."""
+    journal, *_ = [folder.part(f"local/{database}-{name}") for name in ("journal", "wal", "shm")]
+    ending = b""
+    with suppress(OSError), open(journal, "rb") as file:
+        file.seek(-len(_JOURNAL_MAGIC), os.SEEK_END)
+        ending = file.read()
+    if ending == _JOURNAL_MAGIC:
+        raise sqlite3.DatabaseError("the journal is not ours")
+
+
+def check_schema(db: sqlite3.Connection) -> None:
+    """A view or a trigger is a program, and may never end."""
+    if db.execute("SELECT 1 FROM sqlite_master WHERE lower(type) NOT IN ('table', 'index')").fetchone():
+        raise sqlite3.DatabaseError("the index is not ours")

@@ -10,7 +10,6 @@ from memcli.store import lookup
 from memcli.store.audit.event import Touch, record_digest
 from memcli.store.index import analysis
 from memcli.store.memory_store import MemoryStore
-from memcli.store.recording import only_warning
 from memcli.store.workspace import Entry, Workspace
 from memcli.upkeep.dedup.claims import Claim, claim_of
 from memcli.upkeep.dedup.comparison import Relation, compare
@@ -54,7 +53,7 @@ def comparable(workspace: Workspace, entries: list[Entry]) -> list[Entry]:
 def log_repeat(workspace: Workspace, store: MemoryStore, record: Record) -> list[str]:
     """Gives the other writers who have repeated the record. It is not edited, or branches would conflict."""
     digest = record_digest(record)
-    with only_warning(store, workspace.reporter):
+    with store.log_may_fail():
         store.log.append(replace(workspace.event("repeat"), records=[Touch(record.id, digest, digest)]))
     return [name for name in store.log.usage().repeaters(record.id) if name != record.written_by.name]
 

@@ -33,7 +33,7 @@ def _brief(record: Json) -> Json:
 
 
 def _write(connection: Connection, given: Json) -> Json:
-    written = connection.write(request_of(**given))
+    written = connection.write(request_of(given))
     said = {name: written[name] for name in ("outcome", "conflicts", "notices") if written.get(name)}
     return {"id": written["record"]["id"], "key": written["record"]["key"]} | said
 

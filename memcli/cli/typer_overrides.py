@@ -1,9 +1,14 @@
-"""Lets a memory or a query start with a dash, as a list item or a pasted flag does."""
+"""Where Typer will not do: a text may start with a dash, and a usage error may not quote a secret."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import islice
 from typing import Any
 
-from typer.core import TyperCommand
+from typer.core import TyperCommand, TyperGroup
+
+from memcli.record.secrets.scan import masked
+from memcli.report import visible
 
 
 class TakesAnyText(TyperCommand):
@@ -39,3 +44,24 @@ class TakesAnyText(TyperCommand):
 def _is_complete(flags: list[str], takes_value: dict[str, bool]) -> bool:
     """False if the last flag lacks its value, and would take the `--` for it."""
     return not (flags and takes_value.get(flags[-1]))
+
+
+class SafeErrors(TyperGroup):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        with _made_safe():
+            return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: Any) -> Any:
+        with _made_safe():
+            return super().invoke(ctx)
+
+
+@contextmanager
+def _made_safe() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        # Typer does not export the class of these errors.
+        if hasattr(error, "format_message") and hasattr(error, "message"):
+            error.message = visible(masked(error.message))
+        raise
