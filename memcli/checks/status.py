@@ -9,7 +9,7 @@ from memcli.store.merge_conflicts import contested_keys
 from memcli.store.workspace import Workspace
 from memcli.sync.sync_plan import drift, is_unmerged
 from memcli.upkeep.dedup import whole_store
-from memcli.upkeep.proposals import waiting
+from memcli.upkeep.proposals import count_waiting
 
 
 def status(workspace: Workspace) -> Json:
@@ -32,7 +32,7 @@ def status(workspace: Workspace) -> Json:
         "conflicts": [[entry.record.key for entry in rivals] for rivals in contested_keys(live)]
         + _keys(pairs, "conflict"),
         "duplicates": _keys(pairs, "duplicate"),
-        "proposals": len(waiting(workspace)),
+        "proposals": count_waiting(workspace),
         "broken": len(workspace.problems()),
         "unmerged": sorted({problem.path for problem in behind if is_unmerged(problem)}),
         "drift": sorted({problem.path for problem in behind if problem.path and not is_unmerged(problem)}),

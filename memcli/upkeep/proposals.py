@@ -37,6 +37,10 @@ def waiting(workspace: Workspace) -> list[Proposal]:
     return _load(workspace)[0]
 
 
+def count_waiting(workspace: Workspace) -> int:
+    return len(waiting(workspace))
+
+
 def add(workspace: Workspace, proposals: Sequence[Proposal]) -> int:
     """Queue those that were never queued before, and count them."""
     mask = allowed_secrets.masker_for(workspace.repo).text
