@@ -7,7 +7,7 @@ import time
 import pytest
 from filelock import FileLock
 from hypothesis import HealthCheck, settings
-from support import MEM, Repo
+from support import AGENTS, MEM, Repo
 
 from memcli.search.meaning import models
 
@@ -53,6 +53,17 @@ def _isolate(home, monkeypatch):
 def repo(tmp_path):
     """A git repo with a store and no commit."""
     return Repo.create(tmp_path / "shop")
+
+
+@pytest.fixture
+def adopted(tmp_path):
+    """A repo on main with an AGENTS.md, adopted and committed."""
+    (tmp_path / "shop").mkdir()
+    repo = Repo(tmp_path / "shop").put({"AGENTS.md": AGENTS})
+    repo.git("init", "-q")
+    repo.commit()
+    repo.adopt().commit()
+    return repo
 
 
 @pytest.fixture
@@ -135,3 +146,17 @@ class Calendar:
 @pytest.fixture
 def calendar(monkeypatch):
     return Calendar(monkeypatch)
+
+
+@pytest.fixture
+def node_tools(request, tmp_path_factory):
+    """The folder of Prettier's, markdownlint's and Biome's programs. It is kept between runs."""
+    cache = getattr(request.config, "cache", None)
+    folder = cache.mkdir("node-tools") if cache else tmp_path_factory.getbasetemp()
+    with FileLock(folder / "lock"):
+        if not (folder / "node_modules/.bin/biome").exists():
+            tools = ["prettier@3", "markdownlint-cli", "@biomejs/biome@2"]
+            subprocess.run(
+                ["npm", "install", "--prefix", folder, "--no-audit", *tools], check=True, capture_output=True
+            )
+    return folder / "node_modules/.bin"

@@ -16,6 +16,7 @@ from memcli.cli.main import main
 PROJECT = Path(__file__).parent.parent
 EXAMPLE = PROJECT / "examples" / "shop"
 MEM = str(Path(sys.executable).with_name("mem"))
+AGENTS = "# Shop\n\n## Build\n\nRun pnpm build from the root.\n\n## Test\n\nRun pnpm test with Postgres up.\n"
 
 
 @dataclass
@@ -103,6 +104,19 @@ class Repo:
             command, cwd=self.path, input=stdin, capture_output=True, env=os.environ | (env or {})
         )
         return _checked(Run(done.returncode, done.stdout, done.stderr.decode()), code)
+
+    def adopt(self):
+        self.mem("adopt", "--yes", "--no-model")
+        return self
+
+    def settle(self):
+        """Sync, and require that a second sync has nothing left to do."""
+        run = self.mem("sync")
+        before = tree(self.path, skip=(".git", "local"))
+        self.mem("sync", "--check")
+        self.mem("sync")
+        assert tree(self.path, skip=(".git", "local")) == before
+        return run
 
     def json(self, *arguments, **options):
         return self.mem(*arguments, "--json", **options).json

@@ -15,6 +15,7 @@ from memcli.formats.registry import claimant
 from memcli.pools.history_check import role_violations
 from memcli.report import Reporter
 from memcli.store.workspace import Workspace
+from memcli.sync.settings import Settings
 from memcli.sync.sources import Sources
 
 _RECORDS = f"{STORE_NAME}/records/"
@@ -48,7 +49,8 @@ def _drift(workspace: Workspace) -> list[Problem]:
     from memcli.sync.sync_plan import drift
 
     # Sync also names the store's broken files, which `_in_store` has judged.
-    return [problem for problem in drift(workspace) if not problem.path.startswith(f"{STORE_NAME}/")]
+    found = drift(workspace, only_broken=workspace.repo.config.is_adopted)
+    return [problem for problem in found if not problem.path.startswith(f"{STORE_NAME}/")]
 
 
 def _roots(start: Path, commit: git_history.Staged) -> list[Path]:
@@ -74,11 +76,26 @@ def _in_commit(snapshot: Snapshot, reporter: Reporter) -> list[Problem]:
             behind = [problem for problem in _drift(workspace) if store_touched or problem.path in touched]
             # The copy is outside git, so sync cannot tell there which files it would never create.
             ignored = git.ignored(snapshot.root, [problem.path for problem in behind if problem.path])
-            return found + [
-                problem for problem in behind if problem.path not in ignored - snapshot.files.keys()
-            ]
+            return (
+                found
+                + _block_on_a_branch(snapshot, workspace)
+                + [problem for problem in behind if problem.path not in ignored - snapshot.files.keys()]
+            )
     except BadInput as error:
         return _unreadable(snapshot, error, reporter)
+
+
+def _block_on_a_branch(snapshot: Snapshot, workspace: Workspace) -> list[Problem]:
+    """As after a sync on the default branch and then `git switch -c`."""
+    default = Settings.of(workspace.repo.config).branch
+    if default in ("", workspace.branch) or workspace.branch is None or CONFIG in snapshot.touched:
+        return []
+    index = ("diff", "--cached", "--name-only", "--relative", "-z", "-G", "^<!-- mem:index ")
+    paths = set((git.ask(snapshot.root, *index, hook_index=True) or "").split("\0")) & snapshot.touched
+    return [
+        notice(path, f"its list of lessons is synced on {default}; changing it here can conflict")
+        for path in paths
+    ]
 
 
 def _agent_files(paths: Iterable[str], imported: set[str]) -> list[str]:

@@ -48,13 +48,15 @@ class Installed(NamedTuple):
     changed: bool
 
 
-def install(root: Path, *, strict: bool = False) -> Installed:
+def install(root: Path, *, strict: bool | None = False) -> Installed:
+    """If `strict` is None, it stays as it is."""
     folder = _hooks_folder(root)
     if folder.exists() and not folder.is_dir():
         raise BadInput(f"git looks for hooks in {folder}, which is not a folder", "See core.hooksPath.")
-    block = _BLOCK_TEXT.format(setting=_PROGRAM_SETTING, options=" --strict" * strict).encode()
     hook = _holder(folder) or folder / _HOOK_NAMES[0]
     old = _script(hook)
+    strict = b"--staged --strict" in old if strict is None else strict
+    block = _BLOCK_TEXT.format(setting=_PROGRAM_SETTING, options=" --strict" * strict).encode()
     was_runnable = os.access(hook, os.X_OK)
     if _BLOCK.search(old):
         new = _BLOCK.sub(lambda _: block, old)
@@ -71,6 +73,13 @@ def install(root: Path, *, strict: bool = False) -> Installed:
     if program := shutil.which("memcli", path=Path(sys.executable).parent) or shutil.which("memcli"):
         git.ask(root, "config", "--local", _PROGRAM_SETTING, os.path.abspath(program))
     return Installed(hook, new != old or not was_runnable)
+
+
+def is_shared(root: Path) -> bool:
+    """Whether the hook is a file of the repo, which git tracks or would add."""
+    top, hook = git_history.top_of(root), _hooks_folder(root).resolve() / _HOOK_NAMES[0]
+    path = hook.relative_to(top).as_posix() if hook.is_relative_to(top) else ".git/"
+    return not path.startswith(".git/") and not git.ignored(top, [path])
 
 
 def is_installed(root: Path) -> bool:

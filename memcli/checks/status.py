@@ -3,6 +3,7 @@
 from collections import Counter
 
 from memcli.operations import audit
+from memcli.operations.lost import lost_writes
 from memcli.record.model import Json
 from memcli.store.decay import Health
 from memcli.store.merge_conflicts import contested_keys
@@ -32,6 +33,7 @@ def status(workspace: Workspace) -> Json:
         "conflicts": [[entry.record.key for entry in rivals] for rivals in contested_keys(live)]
         + _keys(pairs, "conflict"),
         "duplicates": _keys(pairs, "duplicate"),
+        "lost": [copy.record.key for copy in lost_writes(workspace)],
         "proposals": count_waiting(workspace),
         "broken": len(workspace.problems()),
         "unmerged": sorted({problem.path for problem in behind if is_unmerged(problem)}),

@@ -80,6 +80,7 @@ AllowSecret = Annotated[
     bool, typer.Option("--allow-secret", help="What looks like a secret here is none. For people only.")
 ]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Go ahead without asking.")]
+NoModel = Annotated[bool, typer.Option("--no-model", help="Do not fetch a model for search.")]
 NoLlm = Annotated[bool, typer.Option("--no-llm", help="Do not use the LLM that you have configured.")]
 Budget = Annotated[
     int | None, typer.Option(metavar="TOKENS", min=0, help="Cut the output to about this many tokens.")

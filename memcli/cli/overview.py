@@ -13,6 +13,7 @@ _GROUPS = {
         "brief, status": "What to know before starting; the store at a glance",
     },
     "Once in a repo": {
+        "adopt": "Set up this repo, or your clone of it",
         "init, import": "Create the store, and read your agent files into it",
         "setup, doctor": "Connect your coding agents, and check that they are",
         "hook, target, model": "Choose the git hook, the synced files, the search model",
@@ -57,7 +58,7 @@ def overview(program: str, *, styled: bool) -> str:
         "",
         f"{style('Usage:')}   {program} COMMAND [--json] [--help]",
         f"         {program} --version | --install-completion | --show-completion",
-        f'{style("Example:")} mem init && mem import && mem search "how do I run the tests"',
+        f'{style("Example:")} mem adopt && mem search "how do I run the tests"',
     ]
     for title, group in _GROUPS.items():
         lines += ["", style(title)]

@@ -4,7 +4,7 @@ from typing import Any
 
 from memcli.cli.diffs import difference, file_difference, show_difference
 from memcli.cli.output import problems_json, say, show_json, show_table
-from memcli.errors import Problem
+from memcli.errors import Problem, notice
 from memcli.sync.sync_plan import Plan
 
 
@@ -21,6 +21,13 @@ def report(
         Problem(at.path, f"{at.key} changed here and in the store; `mem resolve` settles it")
         for at in conflicts
     ]
+    for plan in (plan for plan in plans if plan.waits_for):
+        problems.append(
+            notice(
+                "",
+                f"agent files are synced on {plan.waits_for} only, so that branches never conflict in them",
+            )
+        )
     if as_json:
         records = [{"change": what, "key": record.key, "id": record.id} for what, record in taken]
         show_json(

@@ -11,7 +11,8 @@ from memcli.errors import BadInput
 from memcli.record import limits
 from memcli.record.encoding import decode
 
-STORE_FORMAT = 1
+# `mem init` makes the first, and `mem adopt` the second.
+FIRST_FORMAT, ADOPTED_FORMAT = 1, 2
 Value = TypeVar("Value")
 # tomllib takes time and memory by the square of a dotted name's length.
 _DEEP_NAME = rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){{{limits.NESTING}}}"""
@@ -30,9 +31,11 @@ class Config:
             self._values = tomllib.loads(self._text)
         except (ValueError, RecursionError) as error:
             raise BadInput(f"{self.path}: {error}", "Mend it, or get it back with git restore.") from None
-        if (found := self.get("format", STORE_FORMAT)) > STORE_FORMAT:
+        found = self.get("format", FIRST_FORMAT)
+        self.is_adopted = found == ADOPTED_FORMAT
+        if found > ADOPTED_FORMAT:
             raise BadInput(
-                f"{folder.path} has store format {found}, and this mem reads format {STORE_FORMAT}",
+                f"{folder.path} has store format {found}, and this mem reads formats up to {ADOPTED_FORMAT}",
                 "Upgrade mem.",
             )
 
@@ -59,7 +62,7 @@ class Config:
         for dotted_name, value in changes.items():
             *tables, name = dotted_name.split(".")
             table: Any = document
-            for step in tables:
+            for step in tables if value is not None or tables[0] in document else ():
                 table = table.setdefault(step, tomlkit.table())
             if value is None:
                 table.pop(name, None)
@@ -69,7 +72,7 @@ class Config:
 
 
 def new_config(repo: str = "", project: str = "") -> bytes:
-    text = f"format = {STORE_FORMAT}\n"
+    text = f"format = {FIRST_FORMAT}\n"
     if repo:
         text += "\n# Fixed here, so that clones and forks agree.\n[address]\n"
         text += f"repo = {json.dumps(repo, ensure_ascii=False)}\n"

@@ -78,3 +78,24 @@ def address_of(url: str) -> str:
     # A clone of a checkout agrees with that checkout, which goes by its folder's name.
     is_bare = re.search(r"[^/\\]\.git/?$", url)
     return path.removeprefix("file:").lstrip("./") if is_bare else path.rpartition("/")[2]
+
+
+def common_folder(top: Path) -> Path | None:
+    """The git folder that all of a clone's worktrees share. Read from disk, since every write asks."""
+    folder = top / ".git"
+    try:
+        if folder.is_file():
+            folder = top / folder.read_text(encoding="utf-8").removeprefix("gitdir:").strip()
+        if (folder / "commondir").is_file():
+            folder /= (folder / "commondir").read_text(encoding="utf-8").strip()
+    except (OSError, ValueError):
+        return None
+    return folder.resolve() if (folder / "objects").is_dir() and (folder / "HEAD").exists() else None
+
+
+def checkouts(top: Path) -> list[Path]:
+    """The clone's main checkout and its linked worktrees."""
+    lines = (ask(top, "worktree", "list", "--porcelain") or "").split("\n")
+    return list(
+        {top, *(Path(line.removeprefix("worktree ")) for line in lines if line.startswith("worktree "))}
+    )

@@ -4,6 +4,7 @@ import os
 import re
 from pathlib import Path
 
+from memcli.disk import git
 from memcli.disk.store_folder import STORE_NAME, Folder
 from memcli.errors import BadInput
 from memcli.record.portable_paths import is_portable
@@ -49,3 +50,11 @@ def find_root(start: Path) -> Path | None:
         if (folder / ".git").exists():
             break
     return None
+
+
+def in_worktree(root: Path, here: Path) -> Path:
+    """The place of `root` in the worktree that `here` is in, if that is one of the same clone and has a store."""
+    top, other = git.work_tree(root), git.work_tree(here)
+    if top and other and (common := git.common_folder(top)) and common == git.common_folder(other):
+        return find_root(other / root.relative_to(top)) or root
+    return root

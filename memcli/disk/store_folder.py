@@ -104,9 +104,13 @@ class Folder:
 
 def record_file_name(record: Record, id_length: int = 8) -> str:
     """The id is in the name so that two branches can write one key without a conflict."""
-    start = record.id.replace("-", "")[:id_length]
-    is_uuid = len(record.id) == 36 and len(start) == id_length and not start.strip("0123456789abcdef")
-    return f"{file_stem(record.key)}.{start if is_uuid else digest(record.id, id_length)}.md"
+    return f"{file_stem(record.key)}.{id_in_name(record.id, id_length)}.md"
+
+
+def id_in_name(record_id: str, length: int = 8) -> str:
+    start = record_id.replace("-", "")[:length]
+    is_uuid = len(record_id) == 36 and len(start) == length and not start.strip("0123456789abcdef")
+    return start if is_uuid else digest(record_id, length)
 
 
 def is_record_name(name: str) -> bool:

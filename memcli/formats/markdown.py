@@ -130,13 +130,13 @@ def without_imports(text: str) -> str:
     code, lines = code_lines(text), text.split("\n")
     for number, line in enumerate(lines):
         if "@" in line and number not in code:
-            pieces, done = [], 0
+            parts, done = [], 0
             prose = _without_code_spans(line)
             for found in _POSSIBLE_IMPORT.finditer(prose):
                 # Beside another backtick, a new code span could pair up wrongly.
-                pieces += [line[done : found.start()], f"\\{found[0]}" if "`" in line else f"`{found[0]}`"]
+                parts += [line[done : found.start()], f"\\{found[0]}" if "`" in line else f"`{found[0]}`"]
                 done = found.end()
-            lines[number] = "".join(pieces) + line[done:]
+            lines[number] = "".join(parts) + line[done:]
     return "\n".join(lines)
 
 
@@ -149,14 +149,35 @@ def _without_code_spans(line: str) -> str:
         if len(runs[at][0]) in next_of_length:
             closer[at] = next_of_length[len(runs[at][0])]
         next_of_length[len(runs[at][0])] = at
-    pieces, done = [], 0
+    parts, done = [], 0
     for at, run in enumerate(runs):
         if run.start() >= done and at in closer:
             end = runs[closer[at]].end()
-            pieces += [line[done : run.start()], "`" * (end - run.start())]
+            parts += [line[done : run.start()], "`" * (end - run.start())]
             done = end
-    return "".join(pieces) + line[done:]
+    return "".join(parts) + line[done:]
 
 
 def one_line(text: str) -> str:
     return " ".join(text.split())
+
+
+def pieces(text: str) -> list[tuple[str, int, int]]:
+    """Each top-level heading, list item, paragraph or other block, with its first line and the one after it."""
+    kinds = {"heading_open": "heading", "list_item_open": "item", "paragraph_open": "paragraph"}
+    starts = [
+        (kinds.get(token.type, "other"), token.map[0])
+        for token in _tokens(text)
+        if token.map
+        and token.level == (token.type == "list_item_open")
+        and not token.type.endswith("list_open")
+    ]
+    ends = [*(start for _, start in starts[1:]), text.count("\n") + 1]
+    return [(kind, start, end) for (kind, start), end in zip(starts, ends, strict=False)]
+
+
+def without_code(text: str) -> str:
+    """The same lines at the same length, with code blocks and spans filled with backticks."""
+    code = code_lines(text)
+    lines = enumerate(text.split("\n"))
+    return "\n".join("`" * len(line) if at in code else _without_code_spans(line) for at, line in lines)

@@ -9,9 +9,11 @@ from memcli.formats.line_endings import with_lf
 from memcli.formats.model import home_of
 from memcli.formats.shapes.note import Activation
 from memcli.record.model import Record
-from memcli.record.names import file_stem, key_from
+from memcli.record.names import file_stem, first_words, key_from
 
-MARKER_LINE = re.compile(r"^(?:- )?<!-- mem:(?:begin|end|entry)\b[^\n]*-->[ \t]*(?:\n|\Z)", re.MULTILINE)
+MARKER_LINE = re.compile(
+    r"^(?:- )?<!-- mem:(?:begin|end|entry|index)\b[^\n]*-->[ \t]*(?:\n|\Z)", re.MULTILINE
+)
 _CARRIED_FIELDS = frozenset(["name", "description", "paths", "globs", "alwaysApply", "applyTo", "trigger"])
 
 
@@ -132,7 +134,9 @@ def _passage(records: list[Record]) -> Passage:
 
 def heading_of(record: Record) -> str:
     """For a written memory. A key that was made from the text would only say its first words twice."""
-    is_echo = record.key.rstrip("0123456789-") == key_from(record.body).rstrip("0123456789-")
+    is_echo = record.key.rstrip("0123456789-") in {
+        made(record.body).rstrip("0123456789-") for made in (key_from, first_words)
+    }
     return markdown.one_line(record.title or (record.kind.capitalize() if is_echo else record.key))
 
 

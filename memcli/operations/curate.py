@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from memcli.disk import git
 from memcli.errors import BadInput, Declined, notice
+from memcli.operations import lost
 from memcli.operations.write import next_version, require_editable
 from memcli.record.model import Json, Record
 from memcli.record.secrets.masking import kinds_of
@@ -15,11 +16,16 @@ from memcli.store.workspace import Entry, Workspace
 
 
 def archive(workspace: Workspace, reference: str) -> Entry:
+    workspace.refresh()
+    if not workspace.having("key", [reference]):  # which is how to say that a lost write is not missed
+        lost.bring_back(workspace, reference)
     return _set_archived(workspace, reference, ("live", "expired", "elsewhere", "archived"), archived=True)
 
 
 def restore(workspace: Workspace, reference: str) -> Entry:
-    entry = _set_archived(workspace, reference, ("archived", "live"), archived=False)
+    entry = lost.bring_back(workspace, reference) or _set_archived(
+        workspace, reference, ("archived", "live"), archived=False
+    )
     for rivals in contested_keys(workspace.having("key", [entry.record.key], entry.store)):
         step = f"`mem resolve --keep {entry.record.id[:8]}` keeps this one"
         workspace.reporter.warn(

@@ -11,16 +11,18 @@ from memcli.formats.contained_text import Texts, content_lines
 from memcli.formats.model import home_of
 from memcli.formats.registry import shape_of
 from memcli.formats.shapes.note import Note
+from memcli.operations import lost
 from memcli.record.model import Json, Record
 from memcli.record.names import id_as_name
 from memcli.search.meaning.models import VECTOR_CACHE
-from memcli.store import lookup
+from memcli.store import lookup, uncommitted
 from memcli.store.memory_store import Change, MemoryStore
 from memcli.store.versions import lineage
 from memcli.store.workspace import Entry, Workspace
 from memcli.sync.destination import existing
 from memcli.sync.detect import detect
 from memcli.sync.managed_block import block
+from memcli.sync.managed_block.items import tags_of
 from memcli.sync.matching import is_copy, match, text_below_heading
 from memcli.sync.settings import Settings
 from memcli.sync.sync import stores_to_sync, write_changes
@@ -52,7 +54,9 @@ class Erasure:
 def choose(workspace: Workspace, reference: str | None, writer: str | None) -> list[Entry]:
     """The records that would go: those named, their earlier versions, copies, and summaries made from them."""
     workspace.refresh()
+    went = _lost(workspace, reference, writer)
     everything = [entry for entry in workspace.entries(every_repo=True) if not entry.store.is_pool]
+    everything += [entry for entry in went if not workspace.having("id", [entry.record.id])]
     if writer is not None:
         chosen = [
             entry for entry in everything if entry.record.written_by.name.casefold() == writer.casefold()
@@ -60,7 +64,9 @@ def choose(workspace: Workspace, reference: str | None, writer: str | None) -> l
         if not chosen:
             raise NotFound(f"no memory was written by {writer!r}", "`mem list --all` shows the writers.")
     else:
-        named = workspace.having("id", [reference]) or lookup.candidates(workspace, reference or "")
+        named = workspace.having("id", [reference]) or [*workspace.having("key", [reference]), *went]
+        named = [entry for entry in named if entry.state != "erased" or entry.record.id == reference]
+        named = named or lookup.candidates(workspace, reference or "")
         # Other people rely on a pool, so its record goes only when nothing else is meant.
         named = [entry for entry in named if not entry.store.is_pool] or named
         if named[0].store.is_pool:
@@ -98,6 +104,16 @@ def _sources(summary: Record) -> set[str]:
         *summary.retires,
         *(link["to"] for link in summary.links if link.get("type", "summarises") == "summarises"),
     }
+
+
+def _lost(workspace: Workspace, reference: str | None, writer: str | None) -> list[Entry]:
+    """The lost writes that are meant. They stand in no store, but have to go too."""
+    copies = uncommitted.lost(workspace.root) if workspace.found_root else []
+    if writer is None:
+        copies = lost.named(copies, reference or "")
+    else:
+        copies = [copy for copy in copies if copy.record.written_by.name.casefold() == writer.casefold()]
+    return [Entry(record, workspace.repo, 0, path.name, "archived") for path, record in copies]
 
 
 def erase(workspace: Workspace, reference: str | None, writer: str | None) -> Erasure:
@@ -155,7 +171,7 @@ def _without(
     result.remains += [
         notice(problem.path, f"was not checked: {problem.message}") for problem in files.problems
     ]
-    ids, tags = {record.id for record in gone}, {block.tag_of(record.id) for record in gone}
+    ids, tags = {record.id for record in gone}, {tag for record in gone for tag in tags_of(record.id)}
     standing = [
         record
         for record in transaction.records.values()
@@ -176,7 +192,9 @@ def _without(
                 notice(path, "holds a secret, so mem never writes to it; delete the text by hand")
             )
             continue
-        text = block.paste(shape.render(kept, document.source.spelling, path), items, shape, cut.followed_by)
+        text = block.paste(
+            replace(cut, own=shape.render(kept, document.source.spelling, path), items=items), shape
+        )
         is_empty = isinstance(shape, Note) and not items and (not kept or path not in files.documents)
         changes.append(
             FileChange(path, owned.data, None if is_empty else line_endings.to_bytes(text, owned.spelling))
@@ -189,6 +207,9 @@ def _purge_local(store: MemoryStore, gone: list[Record]) -> None:
     store.index.discard()
     store.folder.local(VECTOR_CACHE).unlink(missing_ok=True)
     names = {id_as_name(record.id) for record in gone}
+    for copy in uncommitted.copies(store.folder.path.parent) if store.name == "repo" else []:
+        if id_as_name(copy.record.id) in names:
+            copy.path.unlink()
     for name in store.folder.names("local/versions"):
         if name.partition(".")[0] in names:
             store.folder.local(f"versions/{name}").unlink()
@@ -222,8 +243,11 @@ def _find_remains(workspace: Workspace, result: Erasure) -> None:
         flat = "\n".join(content_lines(content.replace("\\n", "\n")))
         if any(text in flat for text in texts[:1000]):
             result.remains.append(notice(path, "this holds the same text, and was left as it is"))
-    if root and git.work_tree(root):
+    if root and (top := git.work_tree(root)):
         paths = [entry.path for entry in result.entries if entry.store.name == "repo"]
+        for file in (other / root.relative_to(top) / path for other in git.checkouts(top) for path in paths):
+            if file.exists():
+                result.remains.append(notice(file, "another worktree holds this; run `mem erase` there too"))
         listing = (
             git.ask(
                 root,

@@ -13,6 +13,8 @@ from memcli.record.yaml_write import dump_yaml, patch_yaml
 
 _OPENING = re.compile(r"[ \t\r\n]*---[ \t]*(\r\n|\n|\r)")
 _CLOSING = re.compile(r"^---[ \t]*(?:\r?\n|\Z)", re.MULTILINE)
+# Linters want a file to end in a newline, and a body must come back as it was given.
+_NEWLINE_ADDED = " # no final newline\n"
 _COMMENT = re.compile(r"(?:^| )(#[^\n\r\x85\u2028\u2029]*)", re.MULTILINE)  # each of these ends one in YAML
 
 
@@ -50,6 +52,10 @@ def split(data: bytes) -> tuple[str, str, int]:
     """The header, the body, and the number of the header's first line."""
     _check_size(data)
     text, _ = decode(data)
+    if text.startswith(("___", "---\n\nspec:")):
+        from memcli.record.flattened import unflattened
+
+        text = unflattened(text)
     opening = _OPENING.match(text)
     if not opening:
         cause = "the file is empty" if not text.strip() else "the file does not start with a --- header"
@@ -60,15 +66,23 @@ def split(data: bytes) -> tuple[str, str, int]:
     closing = _CLOSING.search(text, opening.end())
     if not closing:
         raise BadInput("the header has no closing --- line", line=1)
-    return text[opening.end() : closing.start()], text[closing.end() :], opening[0].count("\n") + 1
+    header, body = text[opening.end() : closing.start()], text[closing.end() :]
+    if _NEWLINE_ADDED in header:
+        header, body = header.replace(_NEWLINE_ADDED, "\n"), body.removesuffix("\n")
+    return header, body, opening[0].count("\n") + 1
 
 
-def dump(record: Record, previous: bytes | None = None) -> bytes:
+def dump(record: Record, previous: bytes | None = None, *, final_newline: bool = False) -> bytes:
     """The file for a record. The comments and spelling of its `previous` file are kept."""
     header = dump_yaml(_fields(record))
     if previous is not None:
         header = _carry_over(previous, record) or header
-    data = _assemble(header, record.body)
+    if final_newline and record.body[-1:] not in ("", "\n") and re.search(r"(?m)^content_type: \S+$", header):
+        data = _assemble(
+            re.sub(r"(?m)^(content_type: \S+)\n", rf"\1{_NEWLINE_ADDED}", header), f"{record.body}\n"
+        )
+    else:
+        data = _assemble(header, record.body)
     _check_size(data)
     return data
 

@@ -6,6 +6,12 @@ import unicodedata
 
 _WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
 _FILLER = frozenset(["a", "an", "the", "is", "are", "be", "to", "of", "and", "that", "it", "we"])
+_CLAUSE_END = re.compile(r"[.,:;!?](?:\s|$)|\s[-–—(]\s|\s\(|\n")
+_OPENS_A_PHRASE = frozenset(
+    "about after as at because before between but by for from if in instead into on or over since so than through to "  # noqa: SIM905
+    "under unless until via when where whether which while with without".split()
+)
+_LONGEST_KEY = 56
 
 
 def slug(text: str, limit: int = 60) -> str:
@@ -22,9 +28,35 @@ def file_stem(text: str, fallback: str = "memory") -> str:
 
 
 def key_from(text: str) -> str:
-    """A key made of the text's first telling words."""
-    words = [word for word in slug(text.replace("'", ""), 200).split("-") if word not in _FILLER]
-    return slug(" ".join(words[:6]), 48) or "memory"
+    """A key made of the text's first clause, or of as many of its phrases as fit."""
+    words: list[str] = []
+    for clause in _CLAUSE_END.split(text[:1000].replace("'", "")):
+        more = slug(clause, 400).split("-")
+        if len(_telling(words)) >= 3:
+            break
+        words += filter(None, more)
+    ends = [
+        at
+        for at, word in enumerate(words)
+        if word in _OPENS_A_PHRASE and words[at - 1] not in _OPENS_A_PHRASE
+    ]
+    choices = [_telling(words[:end]) for end in (len(words), *reversed(ends))]
+    fitting = (
+        one for one in choices if len("-".join(one)) <= _LONGEST_KEY and (len(one) >= 3 or one is choices[0])
+    )
+    chosen = next(fitting, None) or slug(" ".join(choices[0]), _LONGEST_KEY).split("-")
+    while len(chosen) > 1 and chosen is not choices[0] and chosen[-1] in _OPENS_A_PHRASE:
+        chosen.pop()
+    return "-".join(chosen) or "memory"
+
+
+def first_words(text: str) -> str:
+    """The key that the first release made of a text."""
+    return slug(" ".join(_telling(slug(text.replace("'", ""), 200).split("-"))[:6]), 48) or "memory"
+
+
+def _telling(words: list[str]) -> list[str]:
+    return [word for word in words if word not in _FILLER]
 
 
 def digest(data: str | bytes, length: int = 64) -> str:

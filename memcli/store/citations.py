@@ -1,5 +1,6 @@
 """Tying a memory to lines of code. A citation holds digests of the lines, so it follows them when they move."""
 
+import os
 import re
 from collections.abc import Iterator
 from functools import cache
@@ -14,8 +15,10 @@ from memcli.errors import BadInput
 from memcli.formats.line_diff import common_lines
 from memcli.record import limits
 from memcli.record.encoding import decode
+from memcli.record.globs import fixed_folder
 from memcli.record.model import Json, Record, as_list
 from memcli.record.names import digest
+from memcli.store.workspace import Workspace
 
 _SPELLING = re.compile(r"(.+?)(?::L?(\d{1,9})(?:-L?(\d{1,9}))?)?", re.DOTALL)
 _MOST_FILES_SEARCHED = 3000
@@ -144,3 +147,11 @@ class Code:
 
 def _is_hash(text: str) -> bool:
     return re.fullmatch(r"[0-9a-f]{7,64}", text) is not None
+
+
+def is_about_nothing(workspace: Workspace, record: Record) -> bool:
+    """Whether a written memory's paths are all gone, as after a rename."""
+    if workspace.found_root is None or record.address.level != "repo" or "mem.origin" in record.attributes:
+        return False
+    places = [workspace.root / fixed_folder(glob) for glob in record.paths if not glob.startswith("!")]
+    return bool(places) and not any(map(os.path.lexists, places))

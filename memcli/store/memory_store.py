@@ -14,11 +14,13 @@ from memcli.errors import BadInput, Problem, notice
 from memcli.record.model import Record
 from memcli.record.names import id_as_name
 from memcli.report import Reporter
+from memcli.store import uncommitted
 from memcli.store.audit import pending
 from memcli.store.audit.event import Event, Touch, record_digest, text_digest
 from memcli.store.audit.hash_chain import Log
 from memcli.store.index.database import IN_LIST, Index
 
+_TYPED = ("write", "edit")  # the operations whose text stands nowhere else
 Retirement = Literal["erased", "archived", "superseded"]
 
 
@@ -49,7 +51,7 @@ class MemoryStore:
         self.folder = folder
         self.config = Config(folder)
         self.index = Index(folder, reporter)
-        self.log = Log(folder)
+        self.log = Log(folder, lambda: self.config.is_adopted)
         self.archived: set[str] = set()
         self.erased: set[str] = set()
         self._reporter = reporter
@@ -158,13 +160,15 @@ class MemoryStore:
         files: dict[str, bytes | None] = {
             f"archived/{id_as_name(id_)}": b"" for id_ in sorted(change.archive)
         }
-        files.update(self._record_files(change))
+        files.update(records := self._record_files(change))
         files.update({f"archived/{id_as_name(id_)}": None for id_ in change.restore | change.erase})
         files.update({f"erased/{id_as_name(id_)}": b"" for id_ in change.erase})
         every_file = f"SELECT name FROM records JOIN files USING (row) WHERE id {IN_LIST}"
         erased = self.index.query(every_file, [json.dumps(list(change.erase))])
         files.update({f"records/{os.fsdecode(name)}": None for (name,) in erased})
         self.folder.apply({**files, **change.files})
+        if self.name == "repo" and change.operation in _TYPED:
+            uncommitted.keep(self.folder.path.parent, records)
 
     def _record_files(self, change: Change) -> dict[str, bytes]:
         from memcli.record.file import dump
@@ -176,8 +180,9 @@ class MemoryStore:
             if name := names.get(record.id):
                 spelling = spelling or self.record_bytes(name)
             else:
-                name = record_file_name(record)
+                suffix = ".markdown" if self.config.get("records.avoid_md_suffix", False) else ".md"
+                name = record_file_name(record).removesuffix(".md") + suffix
                 if f"records/{name}" in files or (self.folder.path / "records" / name).exists():
-                    name = record_file_name(record, id_length=40)
-            files[f"records/{name}"] = dump(record, spelling)
+                    name = record_file_name(record, id_length=40).removesuffix(".md") + suffix
+            files[f"records/{name}"] = dump(record, spelling, final_newline=self.config.is_adopted)
         return files

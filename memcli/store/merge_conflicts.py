@@ -5,6 +5,7 @@ from collections import defaultdict
 from memcli.record.kinds import appends
 from memcli.store.agent_permissions import is_hidden_from
 from memcli.store.audit.event import text_digest
+from memcli.store.hand_edits import before_formatting
 from memcli.store.memory_store import MemoryStore
 from memcli.store.workspace import Entry
 
@@ -18,7 +19,9 @@ def late_edits(store: MemoryStore, entries: list[Entry]) -> list[Entry]:
     for event in store.log.read()[0].values() if retired else []:
         for record_id, text in event.retired.items():
             seen.setdefault(record_id, set()).add(text)
-    return [e for e in retired if e.record.id in seen and text_digest(e.record) not in seen[e.record.id]]
+    late = [e for e in retired if e.record.id in seen and text_digest(e.record) not in seen[e.record.id]]
+    earlier = before_formatting(store) if late else {}
+    return [e for e in late if text_digest(earlier.get(e.record.id, e.record)) not in seen[e.record.id]]
 
 
 def contested_keys(entries: list[Entry]) -> list[list[Entry]]:

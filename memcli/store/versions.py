@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from memcli.disk import git, git_history
 from memcli.disk.files import read_bytes
 from memcli.errors import BadInput
-from memcli.record.file import parse
 from memcli.record.model import Json, Record
 from memcli.record.names import id_as_name
 from memcli.record.validate import from_json, load_json
 from memcli.store import lookup
 from memcli.store.audit.event import Event, record_digest
+from memcli.store.memory_store import MemoryStore
 from memcli.store.workspace import Entry, Workspace
 
 
@@ -79,21 +79,28 @@ def steps(workspace: Workspace, reference: str) -> list[Step]:
 
 
 def versions_of(entry: Entry) -> dict[str, Record]:
-    """By digest: the record as it is, as commits have it, and as this checkout saw it."""
-    records, folder = [entry.record], entry.store.folder
-    with suppress(BadInput):
-        for name in folder.names("local/versions"):
-            if name.startswith(f"{id_as_name(entry.record.id)}."):
-                records.append(
-                    from_json(
-                        load_json(read_bytes(folder.local(f"versions/{name}")).decode(errors="replace"))
-                    )
-                )
-    top = None if entry.store.is_private else git.work_tree(folder.path)
+    """By digest: the record as it is, as commits have it, and as this clone saw it."""
+    records = [entry.record, *earlier_versions(entry.store, {entry.record.id: entry.file})]
+    return {record_digest(record): record for record in records}
+
+
+def earlier_versions(store: MemoryStore, files: dict[str, str]) -> list[Record]:
+    """Of these records, given as ids with their files' names."""
+    from memcli.record.file import parse
+
+    records, folder, names = [], store.folder, set(map(id_as_name, files))
+    for name in folder.names("local/versions"):
+        if name.partition(".")[0] in names:
+            with suppress(BadInput):
+                data = read_bytes(folder.local(f"versions/{name}"))
+                records.append(from_json(load_json(data.decode(errors="replace"))))
+    top = None if store.is_private else git.work_tree(folder.path)
     if top and git_history.commit_named(top, "HEAD"):
-        path = (folder.path / "records" / entry.file).relative_to(top).as_posix()
-        blobs = [change.after for change in git_history.file_events(top, ["HEAD"], [path]) if change.after]
+        within = (folder.path / "records").relative_to(top).as_posix()
+        paths = {f"{within}/{name}" for name in files.values()}
+        changes = git_history.file_events(top, ["HEAD"], list(paths) if len(paths) < 50 else [within])
+        blobs = [change.after for change in changes if change.after and change.path in paths]
         for data in git_history.read_blobs(top, blobs).values():
             with suppress(BadInput):
                 records.append(parse(data))
-    return {record_digest(record): record for record in records if record.id == entry.record.id}
+    return [record for record in records if record.id in files]

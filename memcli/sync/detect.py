@@ -1,6 +1,7 @@
 """Which files under a path are to be read, and as which format."""
 
 import os
+import re
 from pathlib import Path
 from posixpath import basename, dirname, join
 from typing import NamedTuple
@@ -15,6 +16,9 @@ from memcli.formats.registry import FORMATS, claimant
 from memcli.record.names import digest
 
 _JSON_SUFFIXES = (".jsonl", ".json", ".ndjson")
+_SAMPLES = re.compile(
+    r"(^|/)(templates?|presets?|examples?|fixtures?|__fixtures__|testdata|skills|vendor|third_party)/"
+)
 
 
 class Area(NamedTuple):
@@ -100,7 +104,9 @@ def _formats_in_folder(area: Area, paths: list[str], wanted: str | None, *, is_r
         return {path: name for path in visible if (name := _sniff(_start_of(area, path), path))}
     ours = {path: name for path, name in claimed.items() if name == wanted}
     if wanted == "records":
-        visible = [path for path in paths if is_record_name(basename(path)) and path.endswith(".md")]
+        visible = [
+            path for path in paths if is_record_name(basename(path)) and path.endswith((".md", ".markdown"))
+        ]
     elif wanted == "json":
         visible = [path for path in paths if path.endswith(_JSON_SUFFIXES)]
     elif wanted == "mcp-jsonl":
@@ -156,3 +162,8 @@ def _format_of_file(file: Path, path: str) -> str:
     if not claimed:
         raise BadInput(f"cannot tell the format of {file}", "Name it with --from.")
     return claimed.name
+
+
+def is_sample(path: str) -> bool:
+    """Material for tests, other repos or a generator, which no agent of this repo is meant to load."""
+    return bool(_SAMPLES.search(path)) or (path.endswith(".mdc") and "/.cursor/" not in f"/{path}")

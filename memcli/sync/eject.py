@@ -1,14 +1,16 @@
 """`mem eject`: the way out. Markers go, and every memory stays as plain Markdown."""
 
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from memcli.errors import Declined
 from memcli.formats import line_endings
 from memcli.formats.documents import IMPORTER
 from memcli.formats.registry import shape_of
+from memcli.store import uncommitted
 from memcli.store.workspace import Workspace
 from memcli.sync.managed_block import block
+from memcli.sync.managed_block.items import tags_of
 from memcli.sync.matching import print_of
 from memcli.sync.settings import Settings
 from memcli.sync.sync import write_changes
@@ -35,7 +37,7 @@ def eject(workspace: Workspace, *, dry_run: bool) -> Ejected:
         for path, owned in files.owned.items():
             shape, cut = shape_of(owned.document.source), owned.cut
             text = block.paste(
-                cut.own, [item for item in cut.items if item.text], shape, cut.followed_by, markers=False
+                replace(cut, items=[item for item in cut.items if item.text]), shape, markers=False
             )
             if (
                 path not in files.unreadable
@@ -49,9 +51,7 @@ def eject(workspace: Workspace, *, dry_run: bool) -> Ejected:
         )
         in_blocks = {item.tag for owned in files.owned.values() for item in owned.cut.items}
         in_no_file = sum(
-            not (
-                transaction.retirement(id_) or print_of(record) in in_files or block.tag_of(id_) in in_blocks
-            )
+            not (transaction.retirement(id_) or print_of(record) in in_files or tags_of(id_) & in_blocks)
             for id_, record in transaction.records.items()
         )
         if not dry_run:
@@ -62,5 +62,6 @@ def eject(workspace: Workspace, *, dry_run: bool) -> Ejected:
             write_changes(workspace, changes)
     if not dry_run:
         workspace.close()
+        uncommitted.forget(workspace.root)
         shutil.rmtree(store.folder.path if is_only_a_copy else store.folder.part("local"))
     return Ejected(changes, 0 if is_only_a_copy else max(len(transaction.records), 1), in_no_file)

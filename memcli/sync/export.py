@@ -2,7 +2,7 @@
 
 from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from memcli.disk.store_folder import record_file_name
@@ -15,11 +15,13 @@ from memcli.formats.registry import FORMATS, require_known, shape_of
 from memcli.record.file import dump
 from memcli.record.model import Record
 from memcli.store.filters import Filter
+from memcli.store.hand_edits import before_formatting
 from memcli.store.memory_store import Change
 from memcli.store.workspace import Entry, Workspace
 from memcli.sync import destination
 from memcli.sync.destination import existing
 from memcli.sync.managed_block import block
+from memcli.sync.managed_block.items import tags_of
 from memcli.sync.matching import BASE, is_copy, print_of
 from memcli.sync.overwrite_guard import OverwriteGuard
 from memcli.sync.past_exports import Exported
@@ -82,11 +84,13 @@ def plan(
         known = Sources(workspace, store)
         sources, problems = known.known | sources, problems + known.problems
     # What an earlier export copied into the repo's files is written afresh from its original.
-    records = [entry.record for entry in entries if origin or not is_copy(entry.record)]
+    earlier = before_formatting(workspace.repo)
+    records = [earlier.get(entry.record.id, entry.record) for entry in entries]
+    records = [record for record in records if origin or not is_copy(record)]
     documents, written = as_documents(records, sources)
     blocks = _blocks(workspace, sources, format_name) if out and out.resolve() == workspace.root else {}
     in_blocks = {item.tag for owned in blocks.values() for item in owned.cut.items}
-    written = [record for record in written if block.tag_of(record.id) not in in_blocks]
+    written = [record for record in written if in_blocks.isdisjoint(tags_of(record.id))]
     if not selection.wanted:
         filled = {document.source.identity for document in documents}
         bare = (source for source in sources.values() if source.link or "empty" in source.spelling)
@@ -95,9 +99,7 @@ def plan(
     for path in blocks.keys() & output.files.keys():
         (text, spelling), cut = line_endings.to_text(output.files[path]), blocks[path].cut
         shape = shape_of(blocks[path].document.source)
-        output.files[path] = line_endings.to_bytes(
-            block.paste(text, cut.items, shape, cut.followed_by), spelling
-        )
+        output.files[path] = line_endings.to_bytes(block.paste(replace(cut, own=text), shape), spelling)
     if lossless:
         if origin:
             kept = {placement.path for placement in output.placements} | output.companions

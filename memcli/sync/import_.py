@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from memcli.formats.registry import require_known
 from memcli.record.model import Record
 from memcli.record.names import id_as_name
 from memcli.store.workspace import Workspace
+from memcli.sync.git_moves import GitMoves
 from memcli.sync.imported_secrets import ImportedSecrets
 from memcli.sync.input import IncomingRecord
 from memcli.sync.lossless_input import unseal
@@ -46,9 +48,10 @@ def import_paths(
     force: bool = False,
     dedup: bool = False,
     dry_run: bool = False,
+    but: Collection[str] = (),
 ) -> Imported:
     secrets = ImportedSecrets(workspace, private=private)
-    reader = Reader(workspace.address(), workspace.root, workspace.reporter, secrets=secrets)
+    reader = Reader(workspace.address(), workspace.root, workspace.reporter, secrets=secrets, but=but)
     for path in paths or [workspace.root]:
         area = reader.add(path, format_name and require_known(format_name))
         unseal(reader.found, area, workspace.address())
@@ -86,7 +89,11 @@ def _import_documents(
         if not home[0] and not os.path.lexists(root / source.path)
     }
     side: Side | None = "file" if force else None
-    result.problems += problems_of(reconcile(transaction, [*documents, *gone.values()], side, spared=gone))
+    moves = None if force or transaction.store.is_private else GitMoves(root)
+    result.problems += problems_of(
+        reconcile(transaction, [*documents, *gone.values()], side, spared=gone, moves=moves)
+    )
+    result.problems += moves.notices() if moves else []
     kept = {
         home_of(record) for record in transaction.records.values() if not transaction.retirement(record.id)
     }
@@ -110,6 +117,7 @@ def _import_documents(
 def problems_of(reconciled: Reconciled) -> list[Problem]:
     step = "`mem import --force` takes the file's side"
     return [
+        *reconciled.problems,
         *(
             Problem(path, f"{key} changed both here and in the store; {step}")
             for path, key, *_ in reconciled.conflicts

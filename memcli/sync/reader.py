@@ -2,6 +2,7 @@
 
 import os
 from collections import deque
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 from posixpath import basename, dirname, relpath, splitext
@@ -48,10 +49,11 @@ class Reader:
         *,
         skip_blocks: bool = False,
         secrets: ImportedSecrets | None = None,
+        but: Collection[str] = (),
     ) -> None:
         """`label` names every outside folder, where their places must leave no trace in the result."""
         self._label, self._skip_blocks = label, skip_blocks
-        self._secrets = secrets
+        self._secrets, self._but = secrets, but
         self.found = Input()
         self._address = address
         self._repo = repo
@@ -104,6 +106,8 @@ class Reader:
                 self.found.problems.append(notice(job.path, "git ignores this file, so it was not imported"))
 
     def _attempt(self, area: Area, job: _Job, ignored: bool) -> list[_Job]:
+        if job.path in self._but:
+            return []
         try:
             if not job.path.isprintable():
                 raise BadInput("the name holds control characters or is not UTF-8")

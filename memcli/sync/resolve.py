@@ -19,8 +19,9 @@ from memcli.store.workspace import Workspace
 from memcli.sync import sync
 from memcli.sync.destination import existing
 from memcli.sync.detect import detect
-from memcli.sync.managed_block import block
+from memcli.sync.managed_block import block, list_syntax
 from memcli.sync.managed_block.entries import base_of, split_off, title_and_body
+from memcli.sync.managed_block.items import Item, tag_of
 from memcli.sync.sources import Sources
 from memcli.sync.sync_plan import FileChange, Plan, plan
 from memcli.sync.three_way_merge import Side, unfiled
@@ -137,7 +138,7 @@ def _merged_blocks(workspace: Workspace, store: MemoryStore, keep: list[str], re
                 joined, losers = _joined(text, Source(name, path), takes_theirs="theirs" in keep)
                 change, by_tag = (
                     Change("resolve"),
-                    {block.tag_of(e.record.id): e.record for e in workspace.entries()},
+                    {tag_of(e.record.id): e.record for e in workspace.entries()},
                 )
                 for item in (item for item in losers if item.tag in by_tag):
                     aside = _set_aside(replace(by_tag[item.tag], body=title_and_body(item.text)[1]), change)
@@ -152,7 +153,7 @@ def _merged_blocks(workspace: Workspace, store: MemoryStore, keep: list[str], re
     return Change("resolve")
 
 
-def _joined(text: str, source: Source, *, takes_theirs: bool) -> tuple[str, list[block.Item]]:
+def _joined(text: str, source: Source, *, takes_theirs: bool) -> tuple[str, list[Item]]:
     """One block with the entries of both sides, and the hand edits that lost to the other side's."""
     shape = shape_of(source)
     try:
@@ -163,9 +164,12 @@ def _joined(text: str, source: Source, *, takes_theirs: bool) -> tuple[str, list
     said, all_said = ([line for line in cut.own.split("\n") if line.strip()] for cut in (shorter, longer))
     if len(common_lines(said, all_said)) < len(said):
         raise _IN_OWN_TEXT
+    if all(cut.is_list or not cut.items for cut in cuts):
+        items = list_syntax.merged(cuts[0].items, cuts[1].items, [])
+        return block.paste(replace(longer, items=items, is_list=True), shape), []
     both = [item for cut in (reversed(cuts) if takes_theirs else cuts) for item in cut.items]
     edited = [item for item in both if base_of(item.text) != item.base]
-    kept: dict[str, block.Item] = {}
+    kept: dict[str, Item] = {}
     losers = []
     for item in edited:
         first = kept.setdefault(item.tag or item.text, item)
@@ -180,7 +184,7 @@ def _joined(text: str, source: Source, *, takes_theirs: bool) -> tuple[str, list
     items = sorted(
         (({item.tag: item for item in both if item.tag}) | kept).values(), key=lambda item: bool(item.tag)
     )
-    return block.paste(longer.own, items, shape, longer.followed_by), losers
+    return block.paste(replace(longer, items=items), shape), losers
 
 
 def _both_changed(workspace: Workspace, store: MemoryStore, keep: list[str], result: Resolved) -> Change:

@@ -15,6 +15,8 @@ class Settings:
     removed: list[str] = field(default_factory=list)
     shares: dict[str, list[str]] = field(default_factory=dict)  # target -> the formats whose rules it gets
     budget: int = DEFAULT_BUDGET
+    as_list: bool = False
+    branch: str = ""  # if one is named, sync changes agent files there only
 
     @classmethod
     def of(cls, config: Config) -> "Settings":
@@ -30,6 +32,8 @@ class Settings:
             config.get("sync.remove", none),
             shares,
             config.get("sync.budget", DEFAULT_BUDGET),
+            config.is_adopted,
+            config.get("sync.branch", "") if config.is_adopted else "",
         )
 
     def as_changes(self) -> dict[str, object]:

@@ -1,6 +1,7 @@
 """A CLAUDE.md that is nearly a copy of the AGENTS.md beside it, and the stub that can replace it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from posixpath import basename, dirname, join
 
 from memcli.errors import BadInput
@@ -54,5 +55,7 @@ def as_stub(workspace: Workspace, path: str) -> FileChange:
     return FileChange(
         path,
         data,
-        line_endings.to_bytes(block.paste(text, owned.cut.items, shape_of(source)), owned.spelling),
+        line_endings.to_bytes(
+            block.paste(replace(owned.cut, own=text, followed_by=""), shape_of(source)), owned.spelling
+        ),
     )

@@ -1,6 +1,7 @@
 """Carrying out a sync."""
 
 import os
+from dataclasses import replace
 
 from memcli.disk.files import inside, write_files
 from memcli.errors import Declined
@@ -8,9 +9,9 @@ from memcli.store.hand_edits import log_hand_edits
 from memcli.store.memory_store import MemoryStore
 from memcli.store.workspace import Workspace
 from memcli.sync.destination import existing
+from memcli.sync.settings import Settings
 from memcli.sync.sources import Sources
 from memcli.sync.sync_plan import FileChange, Plan, plan
-from memcli.sync.three_way_merge import Side
 
 
 def stores_to_sync(workspace: Workspace) -> list[MemoryStore]:
@@ -21,13 +22,18 @@ def stores_to_sync(workspace: Workspace) -> list[MemoryStore]:
     return [workspace.repo, workspace.user] if has_files else [workspace.repo]
 
 
-def sync(workspace: Workspace, *, dry_run: bool = False, prefer: Side | None = None) -> list[Plan]:
+def sync(workspace: Workspace, *, dry_run: bool = False, on_any_branch: bool = False) -> list[Plan]:
     plans = []
     for store in stores_to_sync(workspace):
         with workspace.changing(*([] if dry_run else [store]), warn=False):
             if not dry_run:
                 log_hand_edits(workspace, store)
-            plans.append(plan(workspace, store, prefer))
+            settings = (
+                replace(Settings.of(store.config), branch="")
+                if on_any_branch and store is workspace.repo
+                else None
+            )
+            plans.append(plan(workspace, store, settings=settings))
             if not dry_run:
                 apply(workspace, plans[-1])
     return plans

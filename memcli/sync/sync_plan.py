@@ -3,9 +3,11 @@
 import os
 from dataclasses import dataclass, field, replace
 
+from memcli.disk import git
 from memcli.errors import Problem, notice
 from memcli.formats import line_endings
 from memcli.formats.documents import read_text
+from memcli.formats.formatting import is_reformatted
 from memcli.formats.model import Document, Source, home_of, in_file_order
 from memcli.formats.registry import shape_of
 from memcli.formats.shapes.note import Note
@@ -13,9 +15,12 @@ from memcli.record.kinds import appends
 from memcli.record.model import Record
 from memcli.store.memory_store import Change, MemoryStore
 from memcli.store.workspace import Workspace
-from memcli.sync.managed_block import block, contents
+from memcli.sync import overwritten
+from memcli.sync.git_moves import GitMoves
+from memcli.sync.managed_block import block, contents, list_order
 from memcli.sync.managed_block.entries import base_of
 from memcli.sync.managed_block.hand_edits import Blocks
+from memcli.sync.managed_block.items import Cut, Item, tags_of
 from memcli.sync.managed_block.routes import Router
 from memcli.sync.matching import BASE, print_of
 from memcli.sync.settings import Settings
@@ -45,16 +50,22 @@ class Plan:
     advice: list[Problem] = field(default_factory=list)  # nothing is wrong, but the user should know
     documents: dict[str, Document] = field(default_factory=dict)
     drifted: set[str] = field(default_factory=set)  # the files that are out of step
+    waits_for: str = ""  # the branch to sync on, if this is another
 
 
 def is_unmerged(problem: Problem) -> bool:
     return "holds merge conflict markers" in problem.message
 
 
-def drift(workspace: Workspace) -> list[Problem]:
+def drift(workspace: Workspace, *, only_broken: bool = False) -> list[Problem]:
     """A notice for each agent file that is out of step with the store, and an error for one left unmerged."""
     workspace.refresh(warn=False)
-    found = plan(workspace, workspace.repo)
+    settings = Settings.of(workspace.repo.config)
+    found = (
+        _Planner(workspace, workspace.repo, settings, None).idle("")
+        if only_broken
+        else plan(workspace, workspace.repo)
+    )
     conflicted = {conflict.path for conflict in found.conflicts}
     return [
         *(problem._replace(notice=not is_unmerged(problem)) for problem in found.problems),
@@ -73,7 +84,10 @@ def plan(
     workspace: Workspace, store: MemoryStore, prefer: Side | None = None, settings: Settings | None = None
 ) -> Plan:
     settings = settings or (Settings() if store.is_private else Settings.of(store.config))
-    return _Planner(workspace, store, settings, prefer).plan()
+    planner = _Planner(workspace, store, settings, prefer)
+    if settings.branch not in ("", workspace.branch) and git.work_tree(workspace.root):
+        return planner.idle(settings.branch)
+    return planner.plan()
 
 
 class _Planner:
@@ -84,10 +98,17 @@ class _Planner:
         self._store, self._settings, self._prefer = store, settings, prefer
         self._transaction = Transaction(workspace, store, "sync")
         self._files: Files = read_files(workspace, self._transaction, settings)
-        self._blocks = Blocks(self._transaction, self._address, prefer)
+        self._moves = GitMoves(self._root)
+        self._blocks = Blocks(self._transaction, self._address, prefer, self._moves)
         self._held = set(self._files.unreadable)  # files that are not written this time
         self._problems = [*store.problems(), *self._transaction.sources.problems, *self._files.problems]
         self._advice = list(self._files.advice)
+
+    def idle(self, branch: str) -> Plan:
+        """Away from the default branch nothing flows either way, so that no two branches change one file."""
+        return Plan(
+            self._store, Change("sync"), [], Change("sync"), problems=self._problems, waits_for=branch
+        )
 
     def plan(self) -> Plan:
         transaction = self._transaction
@@ -102,7 +123,9 @@ class _Planner:
             - self._held
         )
         bases = {
-            path: {r.id: item.base for r, item in blocks[path].entries} if path in blocks else {}
+            path: {r.id: item.base for r, item in blocks[path].entries}
+            if path in blocks and not self._is_list(blocks[path])
+            else {}
             for path in paths
         }
         for path in paths:
@@ -133,7 +156,7 @@ class _Planner:
         transaction, files, blocks = self._transaction, self._files, self._blocks
         for path, owned in files.owned.items():
             if owned.cut.has_block and not self._store.is_private:
-                blocks.take_edits(path, files.context(path), owned.cut.items)
+                blocks.take_edits(path, files.context(path), owned.cut)
             elif blocks.had_block(path) and path not in self._settings.removed:
                 self._advice.append(
                     notice(
@@ -142,17 +165,22 @@ class _Planner:
                 )
         movable = [record for record in blocks.missing() if home_of(record) is None]
         # As when a block has lost its markers.
-        in_blocks = {item.tag for owned in files.owned.values() for item in owned.cut.items}
+        in_blocks = {tag for owned in files.owned.values() for tag in owned.cut.tags}
         written = [
             r
             for r in self._live()
             if not home_of(r)
             and contents.is_for_blocks(r)
             and not appends(r.kind)
-            and block.tag_of(r.id) not in in_blocks
+            and in_blocks.isdisjoint(tags_of(r.id))
         ]
         result = reconcile(
-            transaction, [*files.documents.values(), *files.deleted], self._prefer, movable, written=written
+            transaction,
+            [*files.documents.values(), *files.deleted],
+            self._prefer,
+            movable,
+            written=written,
+            moves=None if self._store.is_private else self._moves,
         )
         moved = {record.id for record in movable if home_of(transaction.records[record.id])}
         deleted = [transaction.records[record_id] for record_id in sorted(transaction.change.archive)]
@@ -160,6 +188,10 @@ class _Planner:
             transaction.set_archived(record_id, False)
             transaction.set_mark(record_id, OUT, False)
         blocks.take_deletions(moved)
+        self._advice += self._moves.notices()
+        self._problems += map(overwritten.problem, sorted({*blocks.overwritten} - result.overwritten))
+        self._problems += result.problems
+        self._held |= {*blocks.overwritten, *result.overwritten}
         for record in result.erased:
             path = record.text("mem.thread")
             self._held.add(path)
@@ -242,17 +274,25 @@ class _Planner:
                 self._advice.append(
                     notice(path, f"left out {len(found.left_out):,} to keep within {found.limit}: {keys}")
                 )
-        if not blocks and not self._held and any(map(contents.is_for_blocks, live)):
+        if not (blocks or self._held or self._settings.removed) and any(map(contents.is_for_blocks, live)):
             self._advice.append(
                 notice("", "no agent file takes your memories yet; try `mem target add AGENTS.md`")
             )
         return blocks
 
+    def _is_list(self, filled: contents.BlockContents) -> bool:
+        return contents.context_of(filled.file, self._settings.as_list).in_list
+
     def _file_change(
         self, path: str, own: str | None, filled: contents.BlockContents | None
     ) -> FileChange | None:
         owned = self._files.owned.get(path)
-        items = [item for _, item in filled.entries] if filled else []
+        present = owned.cut if owned else Cut("")
+        is_list = self._is_list(filled) if filled else False
+        if filled and is_list:
+            items = list_order.arranged(filled.entries, present, self._root)
+        else:
+            items = [_as_it_stands(item, present) for _, item in (filled.entries if filled else [])]
         if path in self._settings.removed and owned and not owned.is_only_a_block:
             own = owned.cut.own
         elif own is None and filled and items:
@@ -260,13 +300,16 @@ class _Planner:
         if own is None:
             keep = owned is None or (path not in self._files.documents and not owned.is_only_a_block)
             return None if keep or owned is None else FileChange(path, owned.data, None)
-        if owned and owned.cut.own == own and _same_entries(owned.cut.items, items):
+        if owned and present.own == own and sorted(present.items) == sorted(items):
             return None
         known = self._transaction.sources.known.get(("", path))
         source = (
             owned.document.source if owned else known or Source(filled.file.format if filled else "", path)
         )
-        text = block.paste(own, items, shape_of(source), owned.cut.followed_by if owned else "")
+        guards = list_order.guards_for(items, self._root) if is_list else ()
+        text = block.paste(
+            replace(present, own=own, items=items, is_list=is_list, guards=guards), shape_of(source)
+        )
         after = line_endings.to_bytes(text, owned.spelling if owned else source.spelling)
         return (
             None if owned and owned.data == after else FileChange(path, owned.data if owned else None, after)
@@ -302,9 +345,11 @@ class _Planner:
             )
 
 
-def _same_entries(present: list[block.Item], wanted: list[block.Item]) -> bool:
-    return sorted((item.tag, item.base, base_of(item.text)) for item in present) == sorted(
-        (item.tag, item.base, item.base) for item in wanted
+def _as_it_stands(item: Item, present: Cut) -> Item:
+    """A formatter's spelling of an entry is left alone."""
+    same = (old for old in present.items if old.marker == item.marker)
+    return next(
+        (old for old in same if base_of(old.text) == old.base or is_reformatted(old.text, item.text)), item
     )
 
 

@@ -10,13 +10,14 @@ from memcli.formats.registry import shape_of
 from memcli.record.conflict_markers import has_conflict_markers
 from memcli.record.model import Address, Json
 from memcli.sync.managed_block import block
+from memcli.sync.managed_block.items import Cut
 
 
 @dataclass
 class Owned:
     data: bytes
     spelling: Json  # of the file as it is on this machine
-    cut: block.Cut
+    cut: Cut
     document: Document  # the owner's text alone
     problems: list[Problem]
 

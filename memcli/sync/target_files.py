@@ -16,10 +16,10 @@ from memcli.record.globs import whole_folder
 from memcli.record.model import Record
 from memcli.store.workspace import Workspace
 from memcli.sync.destination import existing
-from memcli.sync.detect import Area, detect
+from memcli.sync.detect import Area, detect, is_sample
 from memcli.sync.imported_secrets import ImportedSecrets
-from memcli.sync.managed_block.block import tag_of
 from memcli.sync.managed_block.entries import Context
+from memcli.sync.managed_block.items import tags_of
 from memcli.sync.managed_block.routes import could_be_ours
 from memcli.sync.reader import Reader
 from memcli.sync.settings import Settings
@@ -98,7 +98,7 @@ def read_files(workspace: Workspace, transaction: Transaction, settings: Setting
 
 
 def _hold_back_for_broken_records(files: Files, transaction: Transaction) -> None:
-    tags = {"", *map(tag_of, transaction.records)}
+    tags = {"", *(tag for record_id in transaction.records for tag in tags_of(record_id))}
     for path, owned in list(files.owned.items()):
         if transaction.has_broken_record(owned.document) or any(
             item.tag not in tags for item in owned.cut.items
@@ -168,9 +168,15 @@ def _newcomers(
             joining[path] = name  # read only to take its block out
         elif could_be_ours(path) or (name, dirname(path)) in rule_folders or has_moved_here(path):
             joining[path] = name
-        else:
+        elif not (settings.as_list and is_sample(path)):
             strangers.append(path)
     if strangers:
         names = ", ".join(strangers[:3]) + ", …" * (len(strangers) > 3)
         files.advice.append(notice("", f"not synced until you run `mem import`: {names}"))
     return joining
+
+
+def tags_in_blocks(workspace: Workspace) -> set[str]:
+    transaction = Transaction(workspace, workspace.repo, "")
+    files = read_files(workspace, transaction, Settings.of(workspace.repo.config))
+    return {tag for owned in files.owned.values() for tag in owned.cut.tags}

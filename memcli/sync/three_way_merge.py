@@ -4,10 +4,14 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
+from memcli.errors import Problem
 from memcli.formats.documents import IMPORTER, derived_id, fingerprint
+from memcli.formats.formatting import is_reformatted
 from memcli.formats.line_diff import longest_rising
 from memcli.formats.model import RAW, Document, home_of, in_file_order
 from memcli.record.model import Record, corrected
+from memcli.sync import overwritten
+from memcli.sync.git_moves import GitMoves
 from memcli.sync.matching import BASE, COPY, holds_of, is_copy, match, print_of
 from memcli.sync.transaction import OUT, Transaction
 
@@ -28,6 +32,8 @@ class Conflict(NamedTuple):
 class Reconciled:
     conflicts: list[Conflict] = field(default_factory=list)
     erased: list[Record] = field(default_factory=list)  # found again, under an id that was erased
+    problems: list[Problem] = field(default_factory=list)
+    overwritten: set[str] = field(default_factory=set)  # the paths of files that were not taken in
 
 
 def reconcile(
@@ -37,12 +43,13 @@ def reconcile(
     movable: Sequence[Record] = (),
     spared: Collection[object] = (),
     written: Sequence[Record] = (),
+    moves: GitMoves | None = None,
 ) -> Reconciled:
     """Plan the store's side of it.
 
     `movable` are records from elsewhere that a file may have taken in, and `written` ones that it may
     repeat word for word. What the `spared` files lack is
-    not taken as deleted.
+    not taken as deleted, and nor is what git's `moves` took out.
     """
     homes = {document.source.identity for document in documents}
     members = in_file_order([record for record in transaction.records.values() if home_of(record) in homes])
@@ -50,6 +57,18 @@ def reconcile(
     members = [record for record in members if record.id not in replaced and BASE in record.attributes]
     members.sort(key=lambda record: transaction.retirement(record.id) is not None)
     standing = [record for record in members if not transaction.has_mark(record.id, OUT)]
+    merger = _Merger(transaction, prefer)
+    live = [record for record in standing if not transaction.retirement(record.id)]
+    # A file that is gone was deleted on purpose.
+    there = [doc for doc in documents if doc.records or "empty" in doc.source.spelling]
+    for path, lost in overwritten.lost_text(live, there).items() if moves else ():
+        if prefer is None and moves and not moves.is_an_earlier_state(path):
+            merger.result.problems.append(overwritten.problem(path))
+            merger.result.overwritten.add(path)
+            documents = [document for document in documents if document.source.identity != ("", path)]
+            standing = [record for record in standing if home_of(record) != ("", path)]
+        elif prefer == "store":
+            standing = [record for record in standing if record not in lost]
     departed = [
         record
         for record in members
@@ -58,7 +77,6 @@ def reconcile(
     pairs = match(
         [record for doc in documents for record in doc.records], [*standing, *movable], departed, written
     )
-    merger = _Merger(transaction, prefer)
     for document in documents:
         for found, position in zip(document.records, _positions(document, pairs), strict=True):
             copies = (
@@ -71,8 +89,13 @@ def reconcile(
             else:
                 merger.create(found)
     kept = {record.id for record in pairs.values()}
-    for record in standing:
-        if record.id not in kept and home_of(record) not in spared:
+    gone = [record for record in standing if record.id not in kept and home_of(record) not in spared]
+    for record in gone:
+        beside = [other for other in standing if other.id in kept and home_of(other) == home_of(record)]
+        several = sum(home_of(other) == home_of(record) for other in gone) > 1
+        if transaction.retirement(record.id) or not (
+            moves and moves.took_out(record, beside, several=several)
+        ):
             merger.remove(record)
     return merger.result
 
@@ -109,6 +132,10 @@ class _Merger:
         in_file, in_store = fingerprint(found, holds), fingerprint(stored, holds)
         base = stored.text(BASE) or in_store
         retired = transaction.retirement(stored.id)
+        was_formatted = stored.id in transaction.reformatted or (in_store != base and not stored.version)
+        if was_formatted and in_file != in_store and _differ_in_layout(stored, found):
+            transaction.assume(stored := _as_in_file(stored, found))
+            base = in_store = in_file
         if transaction.has_mark(stored.id, OUT):
             transaction.set_archived(stored.id, False)
             transaction.set_mark(stored.id, OUT, False)
@@ -141,6 +168,11 @@ class _Merger:
         self._transaction.set_mark(stored.id, OUT, True)
         if not self._transaction.retirement(stored.id) and not (edited and self._prefer == "store"):
             self._transaction.set_archived(stored.id, True)
+
+
+def _differ_in_layout(stored: Record, found: Record) -> bool:
+    is_same_scope = print_of(replace(stored, body=found.body)) == print_of(found)
+    return is_same_scope and home_of(stored) == home_of(found) and is_reformatted(stored.body, found.body)
 
 
 def _as_in_file(stored: Record, found: Record) -> Record:

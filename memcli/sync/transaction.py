@@ -14,6 +14,7 @@ from memcli.formats.model import Document
 from memcli.record.model import Record
 from memcli.record.names import id_as_name
 from memcli.record.yaml_write import flow
+from memcli.store.hand_edits import before_formatting
 from memcli.store.memory_store import Change, MemoryStore
 from memcli.store.workspace import Workspace
 from memcli.sync.destination import existing
@@ -34,7 +35,8 @@ class Transaction:
         self.change = Change(operation)
         self.sources = Sources(workspace, store)
         entries = workspace.entries(stores=[store])
-        self.stored = {entry.record.id: entry.record for entry in entries}
+        self.reformatted = before_formatting(store) if entries else {}
+        self.stored = {e.record.id: self.reformatted.get(e.record.id, e.record) for e in entries}
         self.records = dict(self.stored)
         self._retired: dict[str, str | None] = {
             entry.record.id: entry.state
@@ -57,7 +59,9 @@ class Transaction:
             return False
         unknown = (record for record in document.records if record.id not in self.records)
         named = f"mem.thread: {flow(document.source.path)}"
-        return named in self.broken or any(record_file_name(record) in self.broken for record in unknown)
+        return named in self.broken or any(
+            record_file_name(record).removesuffix("md") in self.broken for record in unknown
+        )
 
     def checkpoint(self) -> Change:
         """The change so far. What is planned from here on is a change of its own."""
@@ -80,6 +84,10 @@ class Transaction:
             self.change.records.pop(record.id, None)
         else:
             self.change.put(record)
+
+    def assume(self, record: Record) -> None:
+        """Go on as if this were stored, and leave its file as it is."""
+        self.stored[record.id] = self.records[record.id] = record
 
     def set_archived(self, record_id: str, archived: bool) -> None:
         self.change.archive.discard(record_id)

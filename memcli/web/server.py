@@ -8,10 +8,10 @@ from contextlib import closing, suppress
 import uvicorn
 
 from memcli.errors import BadInput, MemError, Problem
+from memcli.operations import maintain
 from memcli.pools.sync import sync_all
 from memcli.store import environment
 from memcli.store.workspace import Workspace
-from memcli.upkeep import maintain
 from memcli.web import tokens
 from memcli.web.app import build
 

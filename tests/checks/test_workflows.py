@@ -164,3 +164,15 @@ def test_scheduled_maintenance_opens_a_pull_request(repo, tmp_path, mem_on_path)
     assert passed, log
     assert "freeze" in hub.tools.text("gh.create")
     assert hub.remote.clone("review", "--branch", "mem/maintain").keys("--archived") == ["freeze"]
+
+
+def test_sync_proposes_its_change_where_main_is_protected(adopted, tmp_path):
+    adopted.write("Start Postgres first")
+    adopted.commit()
+    hub = Hub(adopted, tmp_path)
+    hub.remote.put({"hooks/update": '#!/bin/sh\n[ "$1" != refs/heads/main ]\n'})
+    (hub.remote / "hooks/update").chmod(0o755)
+    for _ in range(2):
+        hub.passes("sync.yml", "sync")
+    assert "- Start Postgres first" in hub.remote.git("show", "mem/sync:AGENTS.md")
+    assert hub.tools.text("gh.create").count("## Memories") == 1

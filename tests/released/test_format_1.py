@@ -90,7 +90,7 @@ def test_its_bundles_import(repo, bundle):
 
 @pytest.mark.parametrize("command", [["init"], ["list"], ["write", "Text"], ["sync"], ["check"], ["eject"]])
 def test_a_newer_format_is_refused_and_left_alone(old, command):
-    old.replace(".mem/config.toml", "format = 1", "format = 2")
+    old.replace(".mem/config.toml", "format = 1", "format = 3")
     before = tree(old.path, skip=[".git"])
-    assert "store format 2, and this mem reads format 1. Upgrade mem." in old.mem(*command, code=2).err
+    assert "store format 3, and this mem reads formats up to 2. Upgrade mem." in old.mem(*command, code=2).err
     assert tree(old.path, skip=[".git"]) == before

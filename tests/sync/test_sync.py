@@ -2,13 +2,12 @@ import json
 
 import pytest
 from samples import MORE_SAMPLES, SAMPLES
-from support import record_json, tree
+from support import AGENTS, record_json, tree
 
 from memcli.formats import markdown
 from memcli.formats.passages import MARKER_LINE
 from memcli.sync.managed_block.block import END
 
-AGENTS = "# Shop\n\n## Build\n\nRun pnpm build from the root.\n\n## Test\n\nRun pnpm test with Postgres up.\n"
 LESSON = "Flush the zebra cache after a deploy"
 
 
@@ -19,16 +18,6 @@ def synced(repo):
     repo.mem("sync")
     repo.commit()
     return repo
-
-
-def settle(repo):
-    """Sync, and require that a second sync has nothing left to do."""
-    run = repo.mem("sync")
-    before = tree(repo.path, skip=(".git", "local"))
-    repo.mem("sync", "--check")
-    repo.mem("sync")
-    assert tree(repo.path, skip=(".git", "local")) == before
-    return run
 
 
 def holders(repo, text="zebra"):
@@ -43,7 +32,7 @@ def test_import_sync_and_eject_leave_the_original_bytes(repo):
     before = tree(repo.path)
     repo.mem("import")
     repo.commit()
-    settle(repo)
+    repo.settle()
     assert repo.dirty() == []
     repo.mem("eject")
     assert tree(repo.path, skip=[".git"]) == before
@@ -58,11 +47,11 @@ def test_a_block_comes_and_goes_without_a_trace_in_any_file(repo):
         repo.write(
             f"The zebra of {folder or 'root'} is café-coloured", *(["--path", folder] if folder else [])
         )
-    settle(repo)
+    repo.settle()
     assert "zebra of powershell" in (repo / "powershell/AGENTS.md").read_text("utf-16")
     for key in repo.keys("--kind", "lesson"):
         repo.mem("archive", key)
-    settle(repo)
+    repo.settle()
     assert tree(repo.path) == before
 
 
@@ -93,7 +82,7 @@ def test_a_lesson_reaches_each_agent_once(repo, files, scope, expected):
             repo.put({"CLAUDE.md": "@AGENTS.md\n"} if name == "stub" else {name: f"Own text of {name}\n"})
     repo.mem("import")
     repo.write(LESSON, *(["--path", scope] if scope else []))
-    settle(repo)
+    repo.settle()
     assert holders(repo) == expected and all(repo.text(path).count("zebra") == 1 for path in expected)
     assert (repo / "CLAUDE.md").is_symlink() == ("symlink" in files)
     assert (repo / "CLAUDE.md").exists() == bool({"CLAUDE.md", "stub", "symlink"} & set(files))
@@ -103,7 +92,7 @@ def test_a_lesson_reaches_each_agent_once(repo, files, scope, expected):
 def test_a_graph_takes_lessons_and_gives_edits_back(repo):
     repo.put_example().mem("import")
     repo.write(LESSON, "--key", "cache")
-    settle(repo)
+    repo.settle()
     lines = [json.loads(line) for line in repo.text("memory.jsonl").split("\n")]
     lines[-1]["observations"].append("And after a rollback")
     repo.put(
@@ -114,7 +103,7 @@ def test_a_graph_takes_lessons_and_gives_edits_back(repo):
             )
         }
     )
-    settle(repo)
+    repo.settle()
     assert repo.read("cache")["body"] == f"{LESSON}\n\nAnd after a rollback" and "rollback" in repo.text(
         "AGENTS.md"
     )
@@ -140,7 +129,7 @@ def test_a_hand_edit_keeps_the_id(synced, key, old, new, body):
     synced.replace("AGENTS.md", old, new)
     synced.mem("sync", "--check", code=1)
     assert len(synced.dirty()) == 1
-    settle(synced)
+    synced.settle()
     assert (synced.read(key)["id"], synced.read(key)["body"]) == (before, body)
     assert new in synced.text("AGENTS.md") and len(synced.records()) == 4
 
@@ -150,13 +139,13 @@ def test_moving_a_section_keeps_its_id(synced):
     synced.put({"app/AGENTS.md": ""}).mem("import")
     synced.replace("AGENTS.md", section, "")
     synced.put({"app/AGENTS.md": section})
-    settle(synced)
+    synced.settle()
     assert synced.read("agents/build")["attributes"]["mem.paths"] == ["app/**"]
     synced.put({"app/AGENTS.md": ""}).replace("AGENTS.md", END, section + END)
-    settle(synced)
+    synced.settle()
     synced.replace("AGENTS.md", f"## cache\n\n{LESSON}\n", "")
     synced.replace("AGENTS.md", "## Test", f"## Cache\n\n{LESSON}\n\n## Test")
-    settle(synced)
+    synced.settle()
     assert sorted(r["id"] for r in synced.records()) == ids
     assert synced.text("AGENTS.md").count("zebra") == 1 and len(holders(synced, "pnpm build")) == 1
 
@@ -166,7 +155,7 @@ def test_adding_a_section_touches_few_files_and_two_branches_agree(synced, ancho
     for branch in ("one", "two"):
         synced.git("switch", "-c", branch, "main")
         synced.replace("AGENTS.md", anchor, f"## Lint\n\nRun the okapi linter.\n\n{anchor}")
-        settle(synced)
+        synced.settle()
         assert (
             len(synced.dirty()) <= 4
             and len(synced.found("okapi")) == 1
@@ -184,13 +173,13 @@ def test_adding_a_section_touches_few_files_and_two_branches_agree(synced, ancho
 def test_deleting_archives_and_restoring_brings_back(synced, key, text):
     before = synced.text("AGENTS.md")
     synced.replace("AGENTS.md", text, "")
-    settle(synced)
+    synced.settle()
     assert synced.keys("--archived") == [key]
     synced.mem("restore", key)
-    settle(synced)
+    synced.settle()
     assert synced.text("AGENTS.md") == before
     synced.mem("archive", key)
-    settle(synced)
+    synced.settle()
     assert text not in synced.text("AGENTS.md")
 
 
@@ -201,7 +190,7 @@ def test_rule_files_come_and_go(repo):
         "archive", "cursor/rules/release"
     )
     repo.write("The provider retries for a week.\n", "--key", "memories/webhooks")
-    settle(repo)
+    repo.settle()
     assert repo.keys("--archived") == ["cursor/rules/react", "cursor/rules/release"]
     assert list(tree(repo / ".cursor/rules")) == ["new.mdc"] and repo.found("okapi") == ["cursor/rules/new"]
     assert repo.text("memories/webhooks.md").endswith(
@@ -220,7 +209,7 @@ def test_when_both_changed_neither_is_overwritten(synced, key, old, keep):
         "store-side" in shown and "file-side" in shown and tree(synced.path, skip=(".git", "local")) == before
     )
     synced.mem("resolve", "--keep", keep)
-    settle(synced)
+    synced.settle()
     lost = "store-side" if keep == "file" else "file-side"
     assert f"{keep}-side" in synced.read(key)["body"] and f"{keep}-side" in synced.text("AGENTS.md")
     assert lost not in synced.text("AGENTS.md") and lost in synced.records("--archived")[0]["body"]
@@ -231,7 +220,7 @@ def test_dry_run_shows_the_diff_and_a_crlf_checkout_is_no_drift(synced):
     clone.mem("sync", "--check")
     clone.write("Feed the okapi", "--key", "okapi")
     assert "+Feed the okapi" in clone.mem("sync", "--dry-run").out and "okapi" not in clone.text("AGENTS.md")
-    settle(clone)
+    clone.settle()
     assert "Feed the okapi\r\n" in clone.text("AGENTS.md") and not any(
         "sources" in line for line in clone.dirty()
     )
@@ -242,7 +231,7 @@ def test_only_live_shared_memories_reach_a_file(synced):
     synced.write("okapi two", "--level", "branch")
     synced.write("okapi three", "--level", "global")
     synced.write("Never flush it", "--key", "cache")
-    settle(synced)
+    synced.settle()
     assert holders(synced, "okapi") == holders(synced) == [] and "Never flush" in synced.text("AGENTS.md")
 
 
@@ -269,14 +258,14 @@ def test_claude_local_md_syncs_with_the_private_store(synced):
 )
 def test_a_memorys_text_stays_text(synced, text):
     synced.load(record_json(id="0-sorts-first", key="odd", body=f"{text}\nlast word"))
-    settle(synced)
+    synced.settle()
     shown = synced.text("AGENTS.md")
     assert (
         shown.count(END) == 1 and shown.count("\n<!-- mem:entry") == 2 and not list(markdown.imports(shown))
     )
     assert "cache" in [heading.title for heading in markdown.headings(shown)]
     synced.replace("AGENTS.md", "last word", "final word")
-    settle(synced)
+    synced.settle()
     assert (
         synced.read("odd")["body"] == text.replace("\r", "") + "\nfinal word" and len(synced.records()) == 5
     )
@@ -296,7 +285,7 @@ def test_the_budget_goes_by_pin_importance_and_newness(repo):
             for day, key in enumerate(marks, 1)
         )
     )
-    assert "left out 1 to keep within sync.budget, 8,000 bytes: old" in settle(repo).err
+    assert "left out 1 to keep within sync.budget, 8,000 bytes: old" in repo.settle().err
 
 
 @pytest.mark.parametrize(
@@ -307,7 +296,7 @@ def test_the_budget_goes_by_pin_importance_and_newness(repo):
 def test_a_block_keeps_within_what_the_agent_loads(repo, path, own):
     repo.put({path: own}).mem("import")
     repo.load(*(record_json(id=f"note-{n}", key=f"k{n}", body=f"lesson number {n}") for n in range(20)))
-    assert "left out" in settle(repo).err
+    assert "left out" in repo.settle().err
     text = repo.text(path)
     assert (
         text.startswith(own) and "lesson number" in text and len(text) <= 32_768 and text.count("\n") <= 200
@@ -326,7 +315,7 @@ def test_sharing_rules_is_previewed_and_flows_back(repo):
         "AGENTS.md"
     )
     repo.replace("AGENTS.md", "Be brief", "Be kind")
-    settle(repo)
+    repo.settle()
     assert repo.text(".cursor/rules/tone.mdc") == "---\nalwaysApply: true\n---\nBe kind, okapi.\n"
 
 
@@ -334,7 +323,7 @@ def test_targets_can_be_added_and_removed(synced):
     assert "switch that off" in synced.mem("target", "add", "CLAUDE.md", code=1).err
     synced.mem("target", "add", "GEMINI.md")
     synced.mem("target", "remove", "AGENTS.md")
-    settle(synced)
+    synced.settle()
     assert holders(synced) == ["GEMINI.md"] and synced.text("AGENTS.md") == AGENTS
     assert [target["path"] for target in synced.json("target", "list")] == ["GEMINI.md"]
     synced.mem("target", "add", "AGENTS.md")
@@ -362,7 +351,7 @@ def test_resolve_settles_a_merge(synced):
     assert synced.git("merge", "one", check=False).returncode
     synced.mem("sync", code=1)
     synced.mem("resolve", "--keep", "theirs")
-    settle(synced)
+    synced.settle()
     synced.mem("check")
     text = synced.text("AGENTS.md")
     assert (
@@ -394,13 +383,13 @@ def test_deleting_a_shared_rule_only_stops_sharing_it(synced):
         synced.mem("target", "add", target, "--include", "cursor", "--yes")
     assert holders(synced, "Use tabs") == [".cursor/rules/a.mdc", "AGENTS.md"]
     synced.replace("AGENTS.md", "Use tabs.\n", "")
-    settle(synced)
+    synced.settle()
     assert holders(synced, "Use tabs") == [".cursor/rules/a.mdc"] and synced.keys("--archived") == []
 
 
 def test_other_words_below_an_old_marker_are_another_memory(synced):
     synced.replace("AGENTS.md", f"## cache\n\n{LESSON}", "## Node\n\nUse node 20.")
-    settle(synced)
+    synced.settle()
     assert synced.read("node")["body"] == "Use node 20." and synced.records("--archived")[0]["body"] == LESSON
 
 
@@ -424,11 +413,11 @@ def test_the_same_memories_stay_the_same_records(synced, how):
         assert "zebra" not in synced.text("GEMINI.md")
     else:
         synced.mem("eject")
-    settle(synced)
+    synced.settle()
     assert set(ids) <= {record["id"] for record in synced.records()} and synced.found("zebra") == ["cache"]
     assert how != "rename a heading" or " of @types/node\n\n## Detail\n" in synced.read("cache")["body"]
     synced.mem("archive", "cache")
-    settle(synced)
+    synced.settle()
     assert holders(synced) == []
 
 

@@ -1,3 +1,4 @@
+from memcli.agents import adopt
 from memcli.agents.setup.setup import undo
 from memcli.checks import git_hook
 from memcli.cli import options
@@ -14,6 +15,8 @@ def eject_command(dry_run: options.DryRun = False, as_json: options.AsJson = Fal
     workspace = options.open_workspace()
     result = eject.eject(workspace, dry_run=dry_run)
     unhooked = git_hook.is_installed(workspace.root) if dry_run else git_hook.uninstall(workspace.root)
+    if not dry_run:
+        adopt.undo(workspace.root, store_stays=bool(result.records_left))
     configs = undo(workspace.root, dry_run=dry_run)
     note = (
         f"it is the only copy of {counted(result.in_no_file, 'memory')}, which `mem export` writes in any format"

@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -35,10 +36,17 @@ def uninstall(as_json: AsJson = False) -> None:
 
     Example: `mem hook uninstall`
     """
-    from pathlib import Path
 
     changed = git_hook.uninstall(Path.cwd())
     if as_json:
         show_json({"changed": changed})
     else:
         say("Removed the hook." if changed else "The hook was not installed.")
+
+
+@app.command(hidden=True)
+def merge(base: Path, ours: Path, theirs: Path) -> None:
+    """The merge driver that `mem adopt` installs."""
+    from memcli.checks import merge_driver
+
+    merge_driver.align_blocks(base, ours, theirs)

@@ -1,16 +1,13 @@
 from pathlib import Path
-from typing import Annotated
 
-import typer
-
-from memcli.cli.options import AsJson
+from memcli.cli.options import AsJson, NoModel
 from memcli.cli.output import TerminalReporter, say, show_json
 from memcli.operations.init import init
 from memcli.search.meaning.model_in_use import pull_if_missing
 
 
 def init_command(
-    no_model: Annotated[bool, typer.Option("--no-model", help="Do not fetch a model for search.")] = False,
+    no_model: NoModel = False,
     as_json: AsJson = False,
 ) -> None:
     """Create the repo's store, `.mem/`, and fetch a model for search. Safe to run again.

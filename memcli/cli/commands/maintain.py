@@ -4,8 +4,8 @@ import typer
 
 from memcli.cli import options
 from memcli.cli.output import counted, say, show_json, show_table
+from memcli.operations import maintain
 from memcli.record.times import moment
-from memcli.upkeep import maintain
 
 
 def maintain_command(

@@ -4,6 +4,8 @@ from typing import Annotated
 
 import typer
 
+from memcli.disk.locations import in_worktree
+
 
 def mcp_command(
     agent: Annotated[
@@ -20,5 +22,6 @@ def mcp_command(
     """
     from memcli.agents.mcp_server import over_stdio
 
-    start = repo or Path(os.environ.get("CLAUDE_PROJECT_DIR") or ".")
-    over_stdio(start.absolute(), agent or os.environ.get("MEM_AGENT", "").strip()).run()
+    started_in = Path(os.environ.get("CLAUDE_PROJECT_DIR") or ".").absolute()
+    start = in_worktree(repo.absolute(), started_in) if repo else started_in
+    over_stdio(start, agent or os.environ.get("MEM_AGENT", "").strip()).run()

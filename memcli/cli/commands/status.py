@@ -33,6 +33,7 @@ def status_command(as_json: options.AsJson = False) -> None:
         "Stores": tally(found["stores"]),
         "Strength": tally(found["strength"]).replace("_", " "),
         "Retired": tally(found["retired"]),
+        "Lost": f"{', '.join(found['lost'])} (never committed; mem restore KEY)" if found["lost"] else "none",
         "Stale": named(found["stale"], "mem confirm"),
         "Conflicts": named(
             [" / ".join(keys) for keys in found["conflicts"]], "mem dedup, or write the key again"

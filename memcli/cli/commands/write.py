@@ -15,10 +15,10 @@ from memcli.record.encoding import decode
 from memcli.record.kinds import KINDS
 from memcli.record.model import Record
 from memcli.record.validate import check_storable, load_json
+from memcli.store.citations import is_about_nothing
 from memcli.store.results import Written
 from memcli.store.workspace import Workspace
 from memcli.upkeep import clusters
-from memcli.upkeep.maintain import is_about_nothing
 
 _MORE = "Details"
 

@@ -84,7 +84,7 @@ def text_digest(record: Record) -> str:
 
 def read_event(name: str, data: bytes) -> Event:
     """The event with that hash, or BadInput."""
-    if digest(data.rstrip(b"\r\n")) != name:  # some editors and hooks add a final newline
+    if digest(data.rstrip(b"\r\n")) != name and digest(_unformatted(data)) != name:
         raise BadInput("its content does not match its name: it was edited, or swapped with another")
     try:
         fields = json.loads(data)
@@ -106,3 +106,17 @@ def read_event(name: str, data: bytes) -> Event:
     if not is_valid:
         raise BadInput("it is not a valid event")
     return event
+
+
+def _unformatted(data: bytes) -> bytes:
+    """The canonical form of what a formatter has laid out anew. A name that stands twice could hide a value."""
+
+    def once_each(pairs: list[tuple[str, Any]]) -> Json:
+        if len(fields := dict(pairs)) < len(pairs):
+            raise ValueError
+        return fields
+
+    try:
+        return canonical(json.loads(data, object_pairs_hook=once_each))
+    except (ValueError, RecursionError):
+        return data

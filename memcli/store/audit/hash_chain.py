@@ -1,5 +1,6 @@
 """The tracked log: a graph of events, one file each, with no head or counter for branches to conflict on."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from memcli.disk.files import read_bytes
@@ -37,8 +38,9 @@ class Summary:
 
 
 class Log:
-    def __init__(self, folder: Folder) -> None:
+    def __init__(self, folder: Folder, final_newline: Callable[[], bool]) -> None:
         self.folder = folder
+        self._final_newline = final_newline
 
     def names(self) -> set[str]:
         return {
@@ -93,7 +95,7 @@ class Log:
             event, parents=sorted(heads), n=max(heads.values(), default=0) + 1, usage=usage.to_json()
         )
         name, data = linked.file()
-        self.folder.apply({path_of(name): data})
+        self.folder.apply({path_of(name): data + b"\n" * self._final_newline()})
         if usage.days:
             reads.mark_sent(self.folder, through, timestamp(event.time))
         return name

@@ -4,44 +4,20 @@ Cutting it out gives the owner's text exactly, down to a missing final newline.
 """
 
 import re
-from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from memcli.errors import BadInput
 from memcli.formats import markdown
 from memcli.formats.model import Shape
 from memcli.formats.shapes.graph import Graph
 from memcli.formats.shapes.graph_lines import Line, read_line, write_line
-from memcli.record.names import digest
+from memcli.sync.managed_block import list_syntax
+from memcli.sync.managed_block.items import Cut, Item
 
 BEGIN = "<!-- mem:begin Team memory. It is safe to edit, add or delete sections: `mem sync` keeps your changes. -->"
+_LIST_BEGIN = "<!-- mem:begin (safe to edit) -->"
 END = "<!-- mem:end -->"
 _EDGE = re.compile(r"^ {0,3}<!-- mem:(begin|end)\b[^\n]*-->[ \t]*$", re.MULTILINE)
 _ENTRY = re.compile(r"^ {0,3}<!-- mem:entry ([0-9a-f]+) ([0-9a-f]+) -->[ \t]*$", re.MULTILINE)
-
-
-class Item(NamedTuple):
-    """An entry of the block. One that was typed by hand has no tag and no base."""
-
-    tag: str
-    base: str
-    text: str
-
-    @property
-    def marker(self) -> str:
-        return f"<!-- mem:entry {self.tag} {self.base} -->"
-
-
-@dataclass
-class Cut:
-    own: str
-    items: list[Item] = field(default_factory=list)
-    has_block: bool = False
-    followed_by: str = ""  # the owner's text below the block
-
-
-def tag_of(record_id: str) -> str:
-    return digest(record_id, 12)
 
 
 def cut(text: str, shape: Shape) -> Cut:
@@ -50,14 +26,18 @@ def cut(text: str, shape: Shape) -> Cut:
     return _cut_graph(text) if isinstance(shape, Graph) else _cut_markdown(text)
 
 
-def paste(own: str, items: list[Item], shape: Shape, followed_by: str = "", *, markers: bool = True) -> str:
+def paste(cut: Cut, shape: Shape, *, markers: bool = True) -> str:
     """The owner's text with a block: where it stood, or else at the end."""
+    own, items, followed_by = cut.own, cut.items, cut.followed_by
     if not items:
         return own
     if isinstance(shape, Graph):
         return _inserted(own, len(own), "\n", "\n".join(_entity(item, markers) for item in items))
-    entries = [f"{item.marker}\n{item.text}" if item.tag and markers else item.text for item in items]
-    block = "\n\n".join([BEGIN, *entries, END] if markers else entries)
+    if cut.is_list:
+        begin, parts = _LIST_BEGIN, list_syntax.write(cut, markers=markers)
+    else:
+        begin, parts = BEGIN, [f"{i.marker}\n{i.text}" if i.tag and markers else i.text for i in items]
+    block = "\n\n".join([begin, *parts, END] if markers else parts)
     next_line = followed_by.strip("\n").partition("\n")[0]
     if followed_by.strip() and own.endswith(followed_by):
         place = len(own) - len(followed_by)
@@ -89,12 +69,16 @@ def _cut_markdown(text: str) -> Cut:
             above = text[done : begin.start()]
             at_top = not (result.own + above)
             result.own += above.removesuffix("\n").removesuffix("\n")
-            result.items += _items(_EDGE.sub("", text[begin.end() : edge.start()]))
+            inner = _EDGE.sub("", text[begin.end() : edge.start()])
+            if begin[0].strip() == _LIST_BEGIN or list_syntax.INDEX.search(inner):
+                list_syntax.read(inner, result)
+            else:
+                result.items += _items(inner)
             done, begin, result.has_block = edge.end() + at_top, None, True
         elif begin is None and line not in examples:
             raise BadInput(
                 "this ends a managed block that has no beginning",
-                f"Put back, on a line of its own, {BEGIN}",
+                f"Put back, on a line of its own, {_LIST_BEGIN if list_syntax.INDEX.search(text) else BEGIN}",
                 line=line + 1,
             )
     if begin is not None:

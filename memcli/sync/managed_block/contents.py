@@ -14,8 +14,8 @@ from memcli.record.globs import whole_folder
 from memcli.record.kinds import DATA_KINDS
 from memcli.record.model import Record
 from memcli.sync.managed_block import block
-from memcli.sync.managed_block.block import Item
 from memcli.sync.managed_block.entries import Context, is_pointer, is_written, item_for
+from memcli.sync.managed_block.items import SHORT, Item
 from memcli.sync.managed_block.routes import BlockFile, Router, folder_of
 from memcli.sync.matching import is_copy
 from memcli.sync.settings import Settings
@@ -29,8 +29,9 @@ class BlockContents:
     limit: str = ""  # what kept them out
 
 
-def context_of(file: BlockFile) -> Context:
-    return Context(file.folder, in_graph=file.format == "mcp-jsonl")
+def context_of(file: BlockFile, as_list: bool = False) -> Context:
+    in_graph = file.format == "mcp-jsonl"
+    return Context(file.folder, in_graph, as_list and not in_graph)
 
 
 def fill(
@@ -73,10 +74,10 @@ def fill(
             records,
             own.get(path, ""),
             _room(file, own.get(path, ""), sizes, below),
-            settings.budget,
+            settings,
         )
         if path in sizes and blocks[path].entries:
-            sizes[path] += _FRAME + sum(_cost(item) for _, item in blocks[path].entries)
+            sizes[path] += _frame(settings) + sum(_cost(item) for _, item in blocks[path].entries)
     return blocks
 
 
@@ -139,10 +140,20 @@ def _size(text: str) -> int:
 
 
 def _cost(item: Item) -> int:
+    if len(item.tag) == SHORT:
+        return (
+            _size(f"{item.tag}{item.base}- {item.text}\n\n{item.group}")
+            + 2 * item.text.count("\n")
+            + 8 * bool(item.group)
+        )
     return _size(f"{item.marker}\n{item.text}\n\n")
 
 
-_FRAME = _size(f"\n\n{block.BEGIN}\n\n{block.END}\n")
+def _frame(settings: Settings) -> int:
+    """A list's is taken at its largest, with guards and a few headings."""
+    return 400 if settings.as_list else _size(f"\n\n{block.BEGIN}\n\n{block.END}\n")
+
+
 _FRAME_LINES = 5
 
 
@@ -180,28 +191,30 @@ def _room(
 
 
 def _filled(
-    file: BlockFile, records: list[Record], own: str, room: tuple[float, float, str], budget: int
+    file: BlockFile, records: list[Record], own: str, room: tuple[float, float, str], settings: Settings
 ) -> BlockContents:
-    block_contents, said = BlockContents(file), Texts([own])
-    bytes_left, lines_left, spare = room[0] - _FRAME, room[1] - _FRAME_LINES, budget
+    filled, said = BlockContents(file), Texts([own])
+    spare = budget = settings.budget
+    bytes_left, lines_left = room[0] - _frame(settings), room[1] - _FRAME_LINES
     for record in records:
         if home_of(record) == ("", file.path) or (len(record.body.split()) > 2 and record.body in said):
             continue
         # Sharing a tool's rules was asked for by name, so the budget does not apply to them.
         allowed = min(bytes_left, spare) if is_written(record) else bytes_left
         item = (
-            item_for(record, context_of(file))
+            item_for(record, context_of(file, settings.as_list))
             if len(record.body.strip()) < allowed or not is_written(record)
             else None
         )
         if item is None or _cost(item) > allowed or item.text.count("\n") + 3 > lines_left:
-            block_contents.left_out.append(record)
+            filled.left_out.append(record)
             by_budget = is_written(record) and spare <= bytes_left and (item is None or _cost(item) > spare)
-            block_contents.limit = f"sync.budget, {budget:,} bytes" if by_budget else room[2]
+            filled.limit = f"sync.budget, {budget:,} bytes" if by_budget else room[2]
             continue
-        block_contents.entries.append((record, item))
+        filled.entries.append((record, item))
         bytes_left, spare = bytes_left - _cost(item), spare - _cost(item)
         lines_left -= item.text.count("\n") + 3
-    # By id, so that two branches' additions scatter; another tool's rules follow in their own order.
-    block_contents.entries.sort(key=lambda entry: (0, entry[0].id) if is_written(entry[0]) else (1, ""))
-    return block_contents
+    if not context_of(file, settings.as_list).in_list:
+        # By id, so that two branches' additions scatter; another tool's rules follow in their own order.
+        filled.entries.sort(key=lambda entry: (0, entry[0].id) if is_written(entry[0]) else (1, ""))
+    return filled

@@ -14,7 +14,8 @@ from memcli.formats.shapes.note import Activation
 from memcli.record.globs import whole_folder
 from memcli.record.model import Record
 from memcli.record.names import digest
-from memcli.sync.managed_block.block import Item, tag_of
+from memcli.sync.managed_block import bullets
+from memcli.sync.managed_block.items import Item, tag_of
 
 _SCOPE_LINE = re.compile(r"Applies to `[^`]+`(?:, *`[^`]+`)*\.?\s*$")
 
@@ -24,6 +25,7 @@ class Context(NamedTuple):
 
     folder: str = ""  # what the file is about
     in_graph: bool = False
+    in_list: bool = False
 
 
 def is_written(record: Record) -> bool:
@@ -45,7 +47,11 @@ def is_pointer(record: Record, context: Context) -> bool:
 
 
 def item_for(record: Record, context: Context) -> Item:
+    if context.in_list and not is_pointer(record, context):
+        return bullets.item_for(record, context.folder)
     text = "\n".join(shown for shown, _ in _lines(record, context)).rstrip()
+    if context.in_list:
+        return bullets.item_for(record, context.folder, pointer=text)
     return Item(tag_of(record.id), base_of(text), text)
 
 

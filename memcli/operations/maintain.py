@@ -1,16 +1,16 @@
 """`mem maintain`: archiving what has expired or faded. It destroys nothing."""
 
-import os
+from functools import cache
 from typing import NamedTuple
 
-from memcli.record.globs import fixed_folder
-from memcli.record.model import Record
-from memcli.record.names import id_as_name
 from memcli.search import links
 from memcli.store.audit import reads
+from memcli.store.citations import is_about_nothing
 from memcli.store.decay import Health
 from memcli.store.memory_store import Change, MemoryStore
 from memcli.store.workspace import Entry, Workspace
+from memcli.sync.managed_block.items import tags_of
+from memcli.sync.target_files import tags_in_blocks
 
 
 class Finding(NamedTuple):
@@ -37,7 +37,7 @@ def maintain(workspace: Workspace, *, as_of: float | None = None, dry_run: bool 
 
 
 def _findings(workspace: Workspace, store: MemoryStore, health: Health, now: float) -> list[Finding]:
-    in_blocks = {mark.partition(".")[0] for mark in store.folder.names("synced") if mark.endswith(".in")}
+    in_blocks = cache(lambda: tags_in_blocks(workspace) if store.name == "repo" else set())
     findings = []
     # Neither the branch nor today's date may change the answer, so expiry is worked out afresh.
     for entry in workspace.entries(stores=[store]):
@@ -51,7 +51,7 @@ def _findings(workspace: Workspace, store: MemoryStore, health: Health, now: flo
             findings.append(Finding(entry, "review", "orphaned", strength))
         elif strength < health.rates.archive_below and health.rates.per_day(record.kind):
             # Agents read an agent file without being counted.
-            is_synced = id_as_name(record.id) in in_blocks or (
+            is_synced = tags_of(record.id) & in_blocks() or (
                 "mem.origin" in record.attributes and not record.text("mem.outside")
             )
             if not _has_strong_neighbour(workspace, entry, health):
@@ -67,11 +67,3 @@ def _has_strong_neighbour(workspace: Workspace, entry: Entry, health: Health) ->
         other.state == "live" and (other.record.pinned or health.strength(other) >= health.rates.strong_from)
         for other in neighbours
     )
-
-
-def is_about_nothing(workspace: Workspace, record: Record) -> bool:
-    """Whether a written memory's paths are all gone, as after a rename."""
-    if workspace.found_root is None or record.address.level != "repo" or "mem.origin" in record.attributes:
-        return False
-    places = [workspace.root / fixed_folder(glob) for glob in record.paths if not glob.startswith("!")]
-    return bool(places) and not any(map(os.path.lexists, places))

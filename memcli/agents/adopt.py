@@ -1,0 +1,160 @@
+"""`mem adopt`: from nothing to a working memory. In a clone of an adopted repo it changes no tracked file."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from posixpath import dirname, join
+
+from memcli.agents import known_clients
+from memcli.agents.setup import setup, setup_plan
+from memcli.checks import git_hook, merge_driver
+from memcli.disk import git
+from memcli.disk.config import ADOPTED_FORMAT, Config
+from memcli.disk.files import write_file
+from memcli.disk.locations import find_root
+from memcli.disk.store_folder import STORE_NAME, Folder
+from memcli.errors import Declined, MemError, Problem, notice
+from memcli.formats.registry import FORMATS
+from memcli.operations.init import init
+from memcli.report import Reporter
+from memcli.store.memory_store import Change
+from memcli.store.workspace import Workspace
+from memcli.sync import formatters, stubs, sync
+from memcli.sync.destination import existing
+from memcli.sync.detect import detect, is_sample
+from memcli.sync.import_ import import_paths
+from memcli.sync.settings import Settings
+from memcli.sync.sources import Sources
+from memcli.sync.sync_plan import FileChange, Plan
+
+_GENERATED = re.compile(rb"(?i)<!--[^>]*\b(generated (by|from|file)|auto-?generated|do not edit)")
+
+
+@dataclass
+class Adoption:
+    root: Path
+    store: str  # new, older or adopted
+    branch: str
+    files: list[str] = field(default_factory=list)  # to import
+    generated: list[str] = field(default_factory=list)
+    samples: list[str] = field(default_factory=list)
+    ignores: dict[str, bytes | None] = field(default_factory=dict)
+    hook: bool = False
+    clients: list[known_clients.Client] = field(default_factory=list)
+    findings: list[Problem] = field(default_factory=list)
+
+
+def plan(start: Path) -> Adoption:
+    found = find_root(start)
+    root = found or git.work_tree(start) or start
+    config = Config(Folder(root / STORE_NAME))
+    store = "adopted" if config.is_adopted else "older" if found else "new"
+    adoption = Adoption(root, store, config.get("sync.branch", "") or _default_branch(root))
+    adoption.clients = [client for client in known_clients.clients() if client.is_installed()]
+    if git.work_tree(root):
+        adoption.hook = store != "adopted" or not git_hook.is_shared(root)
+    if store == "adopted":
+        return adoption
+    workspace = Workspace(root, Reporter())
+    synced = {path for _, path in Sources(workspace, workspace.repo).known} if found else set()
+    for path, name in detect(root, None, root)[1].items():
+        if name not in FORMATS or path in synced or path in Settings.of(config).removed:
+            continue
+        is_generated = _GENERATED.search((existing(root, path) or b"")[:400])
+        (
+            adoption.samples if is_sample(path) else adoption.generated if is_generated else adoption.files
+        ).append(path)
+    for path in [path for path in adoption.files if join(dirname(path), "AGENTS.md") in adoption.generated]:
+        if re.fullmatch(rb"@\S+\s*", existing(root, path) or b""):  # the same tool writes the stub beside it
+            adoption.files.remove(path)
+            adoption.generated.append(path)
+    adoption.ignores = formatters.ignores(root, wanted=True)
+    return adoption
+
+
+def _default_branch(root: Path) -> str:
+    """Of a repo outside git too, which may get there later."""
+    remote = git.ask(root, "symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD")
+    branches = git.ask(
+        root, "for-each-ref", "--format=%(refname:short)", "refs/heads/main", "refs/heads/master"
+    )
+    usual = (branches or "").split()
+    current = git.branch(root) or "main"
+    return (
+        remote.removeprefix("origin/") if remote else current if current in usual or not usual else usual[0]
+    )
+
+
+def apply(adoption: Adoption, reporter: Reporter) -> None:
+    root = adoption.root
+    if adoption.store != "adopted":
+        init(root)
+        _take_over(adoption, Workspace(root, reporter))
+    if adoption.hook:
+        try:
+            git_hook.install(root, strict=None)
+        except MemError as error:
+            adoption.findings.append(notice("", f"the git hook was not installed: {error}"))
+    merge_driver.set_installed(root, True)
+    configs = setup_plan.plan(root, adoption.clients, setup_plan.Choices())
+    setup.apply(configs)
+    adoption.findings += [problem._replace(notice=True) for problem in configs.problems]
+
+
+def _take_over(adoption: Adoption, workspace: Workspace) -> None:
+    root, store = adoption.root, workspace.repo
+    if adoption.store == "older" and (unsettled := _unsettled(sync.sync(workspace)[0])):
+        raise Declined(
+            f"{unsettled} must be settled first", "`mem sync` shows how. Then run `mem adopt` again."
+        )
+    skipped = [*adoption.generated, *adoption.samples]
+    with workspace.changing(store):
+        settings = Settings.of(store.config)
+        has_a_file = adoption.files or adoption.generated or settings.added or Sources(workspace, store).known
+        changes = {
+            "format": ADOPTED_FORMAT,
+            # mdformat rewrites every file that ends in .md, front matter and all, and cannot be told not to.
+            "records.avoid_md_suffix": "mdformat" in formatters.in_use(root) or None,
+            "sync.branch": adoption.branch,
+            "sync.add": settings.added or (None if has_a_file else ["AGENTS.md"]),
+            "sync.remove": sorted({*settings.removed, *adoption.generated}) or None,
+        }
+        files: dict[str, bytes | None] = {**formatters.IGNORES, "config.toml": store.config.edited(changes)}
+        workspace.commit(store, Change("adopt", files=files))
+    sync.write_changes(
+        workspace, [FileChange(at, existing(root, at), new) for at, new in adoption.ignores.items()]
+    )
+    adoption.findings += import_paths(workspace, [], but=[*skipped, *settings.removed]).problems
+    synced = sync.sync(workspace, on_any_branch=True)[0]
+    adoption.findings += [problem for problem in synced.problems if problem not in adoption.findings]
+    adoption.findings += _advice(adoption, synced)
+
+
+def _unsettled(synced: Plan) -> str:
+    return ", ".join(sorted({one.path for one in synced.conflicts} | {one.path for one in synced.problems}))
+
+
+def _advice(adoption: Adoption, synced: Plan) -> list[Problem]:
+    advice = [
+        notice(
+            claude.source.path,
+            f"nearly a copy of AGENTS.md; `mem target stub {claude.source.path}` joins them",
+        )
+        for _, claude in stubs.near_copies(synced.documents)
+    ]
+    if at_root := [path for path in adoption.generated if "/" not in path]:
+        advice.append(
+            notice(", ".join(at_root), "generated, so left alone; agents get lessons through hooks and MCP")
+        )
+    elif synced.documents and not (adoption.root / "AGENTS.md").exists():
+        advice.append(
+            notice("", "Codex and others read only AGENTS.md; `mem target add AGENTS.md` gives them one")
+        )
+    return advice
+
+
+def undo(root: Path, *, store_stays: bool) -> None:
+    """What `mem eject` does beside the store, the git hook and the agents' configs."""
+    merge_driver.set_installed(root, False)
+    for name, data in [] if store_stays else formatters.ignores(root, wanted=False).items():
+        write_file(root / name, data) if data else (root / name).unlink()

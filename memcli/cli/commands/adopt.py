@@ -1,0 +1,63 @@
+from pathlib import Path
+
+from memcli.agents import adopt
+from memcli.cli import options
+from memcli.cli.diffs import confirm
+from memcli.cli.output import TerminalReporter, counted, finish, problems_json, say, show_json
+from memcli.search.meaning.model_in_use import pull_if_missing
+
+_MOST_FINDINGS = 8
+
+
+def adopt_command(
+    yes: options.Yes = False, no_model: options.NoModel = False, as_json: options.AsJson = False
+) -> None:
+    """Set up this repo, or your clone of it: the store, the git hook and your agents.
+
+    Example: `mem adopt`
+    """
+    adoption = adopt.plan(Path.cwd().resolve())
+    steps = _steps(adoption)
+    say(f"In {adoption.root}:\n" + "".join(f"  {step}\n" for step in steps).rstrip())
+    confirm("Go ahead?", yes=yes)
+    adopt.apply(adoption, TerminalReporter())
+    if not no_model and (model := pull_if_missing(TerminalReporter())):
+        say(f"Search finds by meaning with {model.name}.")
+    findings = sorted(adoption.findings, key=lambda finding: finding.notice)
+    if as_json:
+        show_json(
+            {
+                "path": str(adoption.root),
+                "store": adoption.store,
+                "steps": steps,
+                "problems": problems_json(findings),
+            }
+        )
+    say(
+        "Done."
+        if adoption.store == "adopted"
+        else "Done. Commit the changes; each teammate then runs `mem adopt`."
+    )
+    if len(findings) > _MOST_FINDINGS:
+        say(f"{len(findings) - _MOST_FINDINGS:,} more findings than these are listed by `mem check`.")
+    finish(findings[:_MOST_FINDINGS])
+
+
+def _steps(adoption: adopt.Adoption) -> list[str]:
+    def some(paths: list[str]) -> str:
+        paths = sorted(paths, key=lambda path: (path.count("/"), path))
+        return ", ".join(paths[:3]) + f" and {len(paths) - 3:,} more" * (len(paths) > 3)
+
+    skipped = [*adoption.generated, *adoption.samples]
+    steps = {
+        "create .mem/, the team's memory": adoption.store == "new",
+        "upgrade .mem/ to store format 2, which an older mem refuses": adoption.store == "older",
+        f"read {some(adoption.files)}": adoption.files,
+        f"leave alone {counted(len(skipped), 'generated or sample file')}: {some(skipped)}": skipped,
+        f"keep lessons in the agent files, which `mem sync` updates on {adoption.branch}": adoption.store
+        != "adopted",
+        f"ignore .mem/ in {some(list(adoption.ignores))}": adoption.ignores,
+        "check each commit with a git hook, and merge lists of lessons by entry": adoption.hook,
+        f"connect {', '.join(client.name for client in adoption.clients)}": adoption.clients,
+    }
+    return [step for step, is_due in steps.items() if is_due]

@@ -1,0 +1,85 @@
+"""What someone has edited, typed or deleted in a block that is a list."""
+
+import re
+from typing import NamedTuple
+
+from memcli.formats.formatting import is_reformatted
+from memcli.record.model import Record
+from memcli.sync.git_moves import GitMoves
+from memcli.sync.managed_block.entries import Context, is_written, item_for
+from memcli.sync.managed_block.items import SHORT, Item, short_tag_of
+from memcli.sync.transaction import Transaction
+
+_LEAST_SHARED = 0.25  # of its words, for a new text to be an edit of one that is gone
+_MOST, _FEWEST = 0.7, 4  # of its entries, for a list to count as overwritten
+
+
+class Edits(NamedTuple):
+    edited: list[tuple[Record, Item]]  # the item has the base that the entry had
+    typed: list[Item]
+    deleted: list[tuple[Record, str]]  # with that base
+    is_overwritten: bool
+
+
+def find(items: list[Item], context: Context, transaction: Transaction, moves: GitMoves) -> Edits:
+    by_tag: dict[str, list[Record]] = {}
+    for record in transaction.records.values():
+        by_tag.setdefault(short_tag_of(record.id), []).append(record)
+
+    def record_of(item: Item) -> Record | None:
+        """Tags are short, so where two records share one the text decides."""
+        sharing = by_tag.get(item.tag, [])
+        if len(sharing) > 1:
+            sharing = [record for record in sharing if item_for(record, context).base == item.base]
+        return sharing[0] if len(sharing) == 1 else None
+
+    shown = {item.tag for item in items if item.text}
+    gone = [
+        (old, item.base)
+        for item in items
+        if not item.text and item.tag not in shown and (old := record_of(item))
+    ]
+    typed = [item for item in items if not item.tag]
+    # An entry whose record this repo never had came with a copied file, and is a memory of its own.
+    if unknown := [item for item in items if item.tag and item.text and item.tag not in by_tag]:
+        removed = {
+            *map(short_tag_of, transaction.store.erased),
+            *(id_[:SHORT] for id_ in moves.known_record_ids()),
+        }
+        typed += [item for item in unknown if item.tag not in removed]
+
+    edited = []
+    old_words = {record.id: set(_words(item_for(record, context).text)) for record, _ in gone}
+    pairs = [
+        (_shared(old_words[old[0].id], set(_words(new.text))), old, new) for old in gone for new in typed
+    ]
+    for shared, (record, base), new in sorted(pairs, key=lambda pair: -pair[0]):
+        if shared >= _LEAST_SHARED and (record, base) in gone and new in typed:
+            gone.remove((record, base))
+            typed.remove(new)
+            edited.append((record, new._replace(base=base)))
+    if typed:
+        live = [r for r in transaction.records.values() if not transaction.retirement(r.id)]
+        typed = [item for item in typed if not _is_stored(item, live, context)]
+    listed = sum(bool(item.tag) for item in items)
+    return Edits(edited, typed, gone, len(gone) >= max(_FEWEST, _MOST * listed))
+
+
+def _is_stored(item: Item, live: list[Record], context: Context) -> bool:
+    """As when a merge brought the entry without its place in the index."""
+    words = _words(item.text)
+    last = max(words[-3:], key=len, default="")
+    alike = (record for record in live if is_written(record) and last in record.body.lower())
+    return any(
+        is_reformatted(item.text, item_for(record, context).text)
+        for record in alike
+        if len(record.body) < 2 * len(item.text)
+    )
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", text.lower())
+
+
+def _shared(one: set[str], other: set[str]) -> float:
+    return len(one & other) / (len(one | other) or 1)
