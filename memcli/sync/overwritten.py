@@ -8,7 +8,7 @@ from memcli.formats.model import Document, home_of
 from memcli.record.model import Record
 
 _MOST = 0.7
-_FEWEST_WORDS = 40  # of a file with one section; rewording a short rule is an edit
+_FEWEST_WORDS, _FEWEST_IN_ONE_SECTION = 10, 40  # rewording a short rule is an edit
 
 
 def lost_text(standing: list[Record], documents: list[Document]) -> dict[str, list[Record]]:
@@ -28,12 +28,14 @@ def lost_text(standing: list[Record], documents: list[Document]) -> dict[str, li
             or _size(missing) < _MOST * _size(before)
         ):
             continue
+        if any(record.body.startswith("@") for record in document.records):
+            continue  # it now imports the text
         if arrived is None:
             stored = {(home_of(record), record.body) for record in standing}
             new = (r for other in documents for r in other.records if (home_of(r), r.body) not in stored)
             arrived = {pair for record in new for pair in _pairs(record)}
         lost = [record for record in missing if len(_pairs(record) - arrived) >= _MOST * len(_pairs(record))]
-        if _size(lost) >= _MOST * _size(before) and (len(lost) > 1 or _size(lost) >= _FEWEST_WORDS):
+        if _size(lost) >= _MOST * _size(before) and _size(lost) >= (_FEWEST_WORDS if len(lost) > 1 else _FEWEST_IN_ONE_SECTION):
             found[document.source.path] = lost
     return found
 
