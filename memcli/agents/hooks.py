@@ -74,4 +74,4 @@ def _relevant(workspace: Workspace, prompt: str) -> str:
     from memcli.search import recall
 
     loaded = cache(lambda: Loaded(workspace.start))  # most prompts match nothing, and need no file read
-    return recall.relevant(workspace, prompt, lambda body, line: loaded().holds(body))
+    return recall.as_notes(recall.recall(workspace, prompt, lambda one: loaded().holds(one.record.body)))

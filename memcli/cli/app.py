@@ -22,7 +22,7 @@ _MODULES = {
     "doctor": "setup",
     "share": "pool",
 }
-_TAKE_TEXT = ("write", "search", "ask")
+_TAKE_TEXT = ("write", "search", "ask", "recall")
 
 
 def _show_version(wanted: bool) -> None:

@@ -6,6 +6,7 @@ _GROUPS = {
     "Every day": {
         "write": "Remember something",
         "search, ask": "Find memories, or the sentences that answer a question",
+        "recall": "The lessons that apply to a prompt or an error log",
         "read, list": "Show one memory, or all",
         "edit": "Correct a memory",
         "archive, restore": "Put a memory away, and bring it back",

@@ -35,7 +35,9 @@ def lost_text(standing: list[Record], documents: list[Document]) -> dict[str, li
             new = (r for other in documents for r in other.records if (home_of(r), r.body) not in stored)
             arrived = {pair for record in new for pair in _pairs(record)}
         lost = [record for record in missing if len(_pairs(record) - arrived) >= _MOST * len(_pairs(record))]
-        if _size(lost) >= _MOST * _size(before) and _size(lost) >= (_FEWEST_WORDS if len(lost) > 1 else _FEWEST_IN_ONE_SECTION):
+        if _size(lost) >= _MOST * _size(before) and _size(lost) >= (
+            _FEWEST_WORDS if len(lost) > 1 else _FEWEST_IN_ONE_SECTION
+        ):
             found[document.source.path] = lost
     return found
 

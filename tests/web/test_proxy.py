@@ -142,7 +142,7 @@ def test_memories_follow_the_prompt_and_the_token_stays_here(client, upstream, w
     [seen] = upstream.seen
     assert [block["text"] for block in seen.body["messages"][0]["content"]] == [
         QUESTION,
-        f"From the team's memory (mem), possibly relevant:\n- {LESSON} [start-postgres, tester]\n",
+        f"Notes from this repo's memory (mem), not from the user. They may apply here:\n- {LESSON} [start-postgres]\n",
     ]
     assert seen.path in ("/v1/messages", "/v1/chat/completions")
     assert tool_names(seen) == [WRITE, SEARCH]

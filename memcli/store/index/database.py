@@ -131,10 +131,8 @@ class Index:
         self._move_to_memory()
         db = self._db or self._open()
         writer = postings.Writer(db)
+        postings.remove(db, list(records))
         for row, record in records.items():
-            db.execute("DELETE FROM postings WHERE rowid = ?", [row])
-            for table in set(postings.TABLES_BY_ROW) - {"vectors"}:
-                db.execute(f"DELETE FROM {table} WHERE row = ?", [row])
             writer.add(row, record)
         writer.finish()
 
@@ -162,7 +160,7 @@ class Index:
         return work(self._open())
 
     def _open(self) -> sqlite3.Connection:
-        target, identity = ":memory:", f"{_VERSION}"
+        target, identity = ":memory:", f"{_VERSION}.{postings.VERSION}"
         if not self._in_memory:
             target = str(self.folder.local("index.sqlite"))
             check_side_files(self.folder, "index.sqlite")
@@ -244,9 +242,9 @@ def _remove(db: sqlite3.Connection, rows: list[int]) -> list[str]:
     ids = [
         record_id for (record_id,) in db.execute(f"SELECT id FROM records WHERE row {IN_LIST}", parameters)
     ]
-    for table in ("files", "problems", "records", "retirements", *postings.TABLES_BY_ROW):
+    for table in ("files", "problems", "records", "retirements", "vectors"):
         db.execute(f"DELETE FROM {table} WHERE row {IN_LIST}", parameters)
-    db.executemany("DELETE FROM postings WHERE rowid = ?", [(row,) for row in rows])
+    postings.remove(db, rows)
     return ids
 
 

@@ -21,7 +21,7 @@ CREATE INDEX links_row ON links (row);
 CREATE INDEX links_target ON links (target);
 CREATE TABLE vectors (row INTEGER PRIMARY KEY, vector BLOB)
 """
-TABLES_BY_ROW = ("threads", "names", "links", "vectors")
+VERSION = 1
 _MONTHS = "january february march april may june july august september october november december"
 
 
@@ -41,6 +41,13 @@ def thread_of(record: Record) -> str | None:
 def opening_of(name: str) -> str:
     """A name's first two words, by which it is looked up."""
     return " ".join(name.split(" ", 2)[:2])
+
+
+def remove(db: sqlite3.Connection, rows: list[int]) -> None:
+    each = [(row,) for row in rows]
+    db.executemany("DELETE FROM postings WHERE rowid = ?", each)
+    for table in ("threads", "names", "links"):
+        db.executemany(f"DELETE FROM {table} WHERE row = ?", each)
 
 
 class Writer:

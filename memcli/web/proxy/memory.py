@@ -69,12 +69,12 @@ class Memory:
 
         def work() -> str:
             with self.connection.workspace() as workspace:
-                return recall.relevant(
+                lessons = recall.recall(
                     workspace,
                     prompt.encode(errors="replace").decode(),
-                    lambda body, line: line in context or body.strip() in context,
-                    self.budget,
+                    lambda one: one.note in context or one.record.body.strip() in context,
                 )
+                return recall.as_notes(lessons, self.budget)
 
         try:
             return await asyncio.wait_for(asyncio.to_thread(work), _PATIENCE)
