@@ -35,3 +35,5 @@ class Hit(Result):
     snippet: str
     via: str | None  # the key of the hit that brought this one in, if the query did not
     why: dict[str, float]  # the parts of the score
+    path: str | None = None  # the agent file or lesson file that it stands in
+    line: int | None = None

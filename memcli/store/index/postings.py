@@ -9,6 +9,7 @@ from memcli.store.index import analysis
 
 SCHEMA = """
 CREATE VIRTUAL TABLE postings USING fts5 (label, body, extra, tokenize = 'ascii');
+CREATE VIRTUAL TABLE vocabulary USING fts5vocab (postings, row);
 CREATE TABLE words (word TEXT, term TEXT, language TEXT, PRIMARY KEY (word, term)) WITHOUT ROWID;
 CREATE TABLE languages (language TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE threads (row INTEGER PRIMARY KEY, thread TEXT, position REAL);
@@ -21,7 +22,7 @@ CREATE INDEX links_row ON links (row);
 CREATE INDEX links_target ON links (target);
 CREATE TABLE vectors (row INTEGER PRIMARY KEY, vector BLOB)
 """
-VERSION = 1
+VERSION = 2
 _MONTHS = "january february march april may june july august september october november december"
 
 
