@@ -18,9 +18,9 @@ class MemError(Exception):
     def __str__(self) -> str:
         return f"{self.message}. {self.hint}" if self.hint else self.message
 
-    def at(self, path: object) -> "Problem":
+    def at(self, path: object, code: str | None = None) -> "Problem":
         """This failure as the problem of one file."""
-        return Problem(str(path), str(self), self.line)
+        return Problem(str(path), str(self), self.line, code=code)
 
 
 class BadInput(MemError, ValueError):
@@ -48,11 +48,12 @@ class Problem(NamedTuple):
     message: str
     line: int | None = None
     notice: bool = False
+    code: str | None = None  # for scripts: it stays the same when the message is reworded
 
     def __str__(self) -> str:
         place = f"{self.path}:{self.line}" if self.line else self.path
         return f"{place}: {self.message}" if place else self.message
 
 
-def notice(path: object, message: str, line: int | None = None) -> Problem:
-    return Problem(str(path), message, line, notice=True)
+def notice(path: object, message: str, line: int | None = None, code: str | None = None) -> Problem:
+    return Problem(str(path), message, line, notice=True, code=code)
