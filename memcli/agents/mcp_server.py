@@ -88,6 +88,7 @@ def build(connect: Connect) -> MCPServer:
         kind: str | None = None,
         tag: Several = None,
         path: Several = None,
+        symptom: Several = None,
         attributes: dict[str, Any] | None = None,
         level: Literal["branch", "repo", "project", "global"] | None = None,
         private: bool = False,
@@ -102,7 +103,8 @@ def build(connect: Connect) -> MCPServer:
     ) -> mcp_results.Written:
         """Remember one durable claim. kind: lesson (default), fact, status, decision, event, rule, failure. \
 A second write under a key supersedes the first; events and decisions append. To correct your own memory, pass its id. \
-path is the files, folders or globs that it is about. attributes may hold mem.importance (0-1), mem.ttl (30d). \
+path is the files, folders or globs that it is about, symptom the error text that should bring it back. \
+attributes may hold mem.importance (0-1), mem.ttl (30d). \
 document, a whole record file, can stand for body. conflicts lists ids that this may contradict."""
         with calling(context, changes=True) as connection:
             return mcp_results.Written(**connection.write(request_of(locals())))

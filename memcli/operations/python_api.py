@@ -57,6 +57,7 @@ class Store:
         *,
         tag: str | Sequence[str] | None = None,
         path: Several = None,
+        symptom: str | Sequence[str] | None = None,
         attributes: Mapping[str, Any] | None = None,
         level: str | None = None,
         private: bool = False,

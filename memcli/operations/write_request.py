@@ -30,6 +30,7 @@ class WriteRequest:
     pool: str | None = None
     tag: str | Sequence[str] | None = None
     path: Several = None  # files, folders or globs, from the repo's root
+    symptom: str | Sequence[str] | None = None  # errors that should bring the memory back
     attributes: Json = field(default_factory=dict)
     content_type: str | None = None
     expires_at: str | None = None
@@ -42,14 +43,15 @@ class WriteRequest:
     force: bool = False  # store it without looking for repeats and conflicts
 
     def checked(self, root: Path | None) -> "WriteRequest":
-        """Valid, and with its tags and paths as attributes. An empty list takes the old ones away."""
+        """Valid, and with its tags, paths and symptoms as attributes. An empty list takes the old ones away."""
         if not isinstance(self.body, str) or not self.body.strip():
             raise BadInput("there is no text to remember")
         if len(self.body) > limits.RECORD_BYTES:
             raise BadInput(f"a record may not be larger than {limits.RECORD_BYTES // limits.MIB} MiB")
         if self.expected_version is not None and self.id is None:
             raise BadInput("an expected version goes with the id of the memory to correct")
-        check_storable([self.attributes, [*several(self.tag), *several(self.path)]], limits.NESTING + 1)
+        listed = [*several(self.tag), *several(self.path), *several(self.symptom)]
+        check_storable([self.attributes, listed], limits.NESTING + 1)
         for name, value in (("key", self.key), ("kind", self.kind)):
             if value is not None and not (
                 value.strip() and value.isprintable() and len(value) <= LONGEST_KEY
@@ -63,8 +65,9 @@ class WriteRequest:
         if self.content_type == "application/json":
             load_json(self.body)
         given: Json = {}
-        if self.tag is not None:
-            given["mem.tags"] = list(dict.fromkeys(tag for tag in several(self.tag) if tag.strip())) or None
+        for name, texts in (("mem.tags", self.tag), ("mem.symptoms", self.symptom)):
+            if texts is not None:
+                given[name] = list(dict.fromkeys(text for text in several(texts) if text.strip())) or None
         if self.path is not None:
             given["mem.paths"] = [_glob(from_root(root, path), root) for path in several(self.path)] or None
         return replace(self, attributes=given | self.attributes)

@@ -168,7 +168,7 @@ def erase_route(connection: Connection, given: Json) -> Json:
 
 _WRITE = {
     **dict.fromkeys(("body", "document", "key", "kind", "pool", "content_type", "expires_at", "id"), TEXT),
-    **dict.fromkeys(("tag", "path", "supersedes"), TEXTS),
+    **dict.fromkeys(("tag", "path", "symptom", "supersedes"), TEXTS),
     "attributes": {"type": "object"},
     "level": {**TEXT, "enum": list(LEVELS)},
     "extended_by": {**TEXT, "enum": list(EXTENDERS)},

@@ -63,3 +63,14 @@ def test_an_exported_folder_imports_and_says_whose_private_memories_it_has(repo,
     folder.mem("init")
     said = folder.mem("import", "out", env={"MEM_HOME": str(folder / "home")}).err
     assert "1 created" in said and "private memories of shop" in said
+
+
+def test_a_write_takes_the_errors_that_should_bring_it_back(repo, store):
+    token = "ghp_" + "a1B2" * 9
+    record = repo.write("Log in first", "--symptom", f"401 for {token}", "--symptom", "Bad credentials")
+    first, second = record["attributes"]["mem.symptoms"]
+    assert first.startswith("401 for ") and second == "Bad credentials"
+    assert token not in repo.record_file(record["key"]).read_text()
+    assert store.write("Start Postgres", symptom="ECONNREFUSED").record.strings("mem.symptoms") == [
+        "ECONNREFUSED"
+    ]

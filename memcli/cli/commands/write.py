@@ -45,6 +45,10 @@ def write_command(
         bool, typer.Option("--private", help="Keep it in your own store, out of git.")
     ] = False,
     pool: Annotated[str | None, typer.Option(metavar="NAME", help="Write it to this pool.")] = None,
+    symptom: Annotated[
+        list[str] | None,
+        typer.Option(metavar="TEXT", help="An error that should bring it back. Can be repeated."),
+    ] = None,
     cite: Cite = None,
     tag: Annotated[list[str] | None, _detail("--tag", "TAG", "A tag. Can be repeated.")] = None,
     path: Annotated[
