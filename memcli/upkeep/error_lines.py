@@ -14,8 +14,8 @@ _SIGNS = (
 )
 _CODE = re.compile(r"\b(?:ERR_[A-Z_\d]{3,60}|(?<=code: ')E[A-Z]{3,20})\b")
 _VERDICT = (
-    r"(?m)^[ \t]*(?:Traceback \(most|FAIL(?:ED)?\b|npm (?:ERR!|error) |make(?:\[\d+\])?: \*\*\*|(?:error|fatal)\b[\w\[\]]*: "
-    r"|[\w.]*Error(?: \[\w+\])?: )|\b[1-9]\d* failed\b|: (?:command )?not found$"
+    r"(?m)^[ \t]*(?:Traceback \(most|FAIL(?:ED)?\b|npm (?:ERR!|error) |make(?:\[\d+\])?: \*\*\*"
+    r"|(?:error|fatal)\b[\w\[\]]*: |[\w.]*Error(?: \[\w+\])?: )|\b[1-9]\d* failed\b|: (?:command )?not found$"
 )
 
 
