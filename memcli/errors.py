@@ -41,6 +41,10 @@ class Declined(MemError):
     code = "declined"
 
 
+def cause_of(error: OSError) -> str:
+    return f"{error.filename}: {error.strerror}" if error.filename else str(error.strerror or error)
+
+
 class Problem(NamedTuple):
     """Something wrong at a place. A notice informs; anything else makes the command exit 1."""
 

@@ -12,6 +12,7 @@ from memcli.cli.output import TerminalReporter
 from memcli.errors import MemError
 from memcli.formats.names import FORMAT_NAMES
 from memcli.record.kinds import KINDS
+from memcli.record.portable_paths import relative, with_slashes
 from memcli.store.workspace import Workspace
 
 # A shell expands, and zsh evaluates, what is offered to it.
@@ -37,14 +38,14 @@ def cited(workspace: Workspace, typed: str) -> dict[str, object]:
 
 def repo_path(workspace: Workspace, typed: str) -> str:
     """A path as typed in a subfolder, from the repo's root. One that exists only from the root is kept."""
-    root = workspace.found_root
+    root, typed = workspace.found_root, with_slashes(typed)
     if not typed:
         return typed
     if root is None or (not os.path.lexists(typed) and os.path.lexists(root / typed.partition("/")[0])):
         is_absolute_inside = root is not None and Path(typed).is_relative_to(root)
         if not is_absolute_inside and not typed.startswith(("./", "../")):
             return typed
-    return Path(os.path.relpath(os.path.realpath(typed), root)).as_posix()
+    return relative(os.path.realpath(typed), root or Path.cwd())
 
 
 def _complete_key(incomplete: str) -> list[str]:

@@ -24,8 +24,12 @@ def show(text: str) -> None:
 
 
 def show_json(value: Any) -> None:
-    text = json.dumps(value, ensure_ascii=False, indent=2 if sys.stdout.isatty() else None)
-    print(CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", text))
+    print(json_text(value, indent=2 if sys.stdout.isatty() else None))
+
+
+def json_text(value: Any, indent: int | None = None) -> str:
+    text = json.dumps(value, ensure_ascii=False, indent=indent)
+    return CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def show_bytes(data: bytes) -> None:
@@ -72,12 +76,18 @@ def problems_json(problems: Iterable[Problem]) -> list[dict[str, Any]]:
     ]
 
 
+class ProblemsFound(typer.Exit):
+    def __init__(self, problems: list[Problem]) -> None:
+        super().__init__(1)
+        self.problems = problems
+
+
 def finish(problems: Sequence[Problem], *, strict: bool = False) -> None:
     """Say what went wrong, and exit 1 if any of it counts."""
     for problem in problems:
         say(f"{'notice' if problem.notice else 'error'}: {problem}")
-    if any(strict or not problem.notice for problem in problems):
-        raise typer.Exit(1)
+    if counting := [problem for problem in problems if strict or not problem.notice]:
+        raise ProblemsFound(counting)
 
 
 class TerminalReporter(Reporter):

@@ -2,15 +2,45 @@
 
 import os
 import stat
-from collections.abc import Iterable
+import sys
+import time
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
+from typing import TypeVar
 
 from memcli.errors import BadInput
 from memcli.record import limits
+from memcli.record.portable_paths import is_portable
 
+Result = TypeVar("Result")
+_IS_WINDOWS = sys.platform == "win32"
+_PAUSES = (0.001, 0.01, 0.05, 0.1, 0.3, 0.6)  # seconds
 _FILES_SYNCED_ONE_BY_ONE = 200
 _NEVER_AGENT_FILES = frozenset([".git", "git~1", ".mem"])
+
+
+def _patiently(action: Callable[..., Result], *arguments: object) -> Result:
+    """Windows refuses a file while another process reads or replaces it. A virus scanner does so all the time."""
+    for pause in _PAUSES if _IS_WINDOWS else ():
+        try:
+            return action(*arguments)
+        except PermissionError:
+            time.sleep(pause)
+    return action(*arguments)
+
+
+def remove(path: Path) -> None:
+    with suppress(FileNotFoundError):
+        _patiently(os.unlink, path)
+
+
+def destroy(path: Path) -> None:
+    """Remove a file that a server may be holding open. Windows refuses that, but lets it be emptied."""
+    try:
+        path.unlink(missing_ok=True)
+    except PermissionError:
+        os.truncate(path, 0)
 
 
 def read_bytes(path: Path | str, limit: int = limits.INPUT_FILE_BYTES) -> bytes:
@@ -21,18 +51,24 @@ def read_bytes(path: Path | str, limit: int = limits.INPUT_FILE_BYTES) -> bytes:
             raise BadInput("this is not a regular file")
         if status.st_size > limit:
             raise BadInput(f"the file is larger than {limit // limits.MIB} MiB")
-        with open(path, "rb") as file:
-            return file.read()
+        return _patiently(_contents, path)
     except OSError as error:
         raise BadInput(f"cannot be read: {error.strerror}") from None
+
+
+def _contents(path: Path | str) -> bytes:
+    with open(path, "rb") as file:
+        return file.read()
 
 
 def inside(root: Path, relative: str) -> Path:
     """`root / relative`, provided that neither its spelling nor a symlink leads out, or into .git or .mem."""
     spelled = PurePosixPath(relative.replace("\\", "/"))
-    drive = len(relative) > 1 and relative[1] == ":" and (os.name == "nt" or relative[2:3] in ("/", "\\"))
+    drive = len(relative) > 1 and relative[1] == ":" and (_IS_WINDOWS or relative[2:3] in ("/", "\\"))
     if "\0" in relative or not spelled.parts or spelled.is_absolute() or ".." in spelled.parts or drive:
         raise BadInput("the path leads outside the folder")
+    if _IS_WINDOWS and not is_portable(str(spelled)):  # it would be a device, or a stream of another file
+        raise BadInput("Windows allows no file of this name")
     path = root / relative
     real, real_root = Path(os.path.realpath(path)), Path(os.path.realpath(root))
     if not real.is_relative_to(real_root):
@@ -52,7 +88,7 @@ def write_cache(path: Path, data: bytes) -> None:
     aside = path.with_name(f".mem-{os.urandom(8).hex()}.tmp")
     try:
         aside.write_bytes(data)
-        os.replace(aside, path)
+        _patiently(os.replace, aside, path)
     finally:
         aside.unlink(missing_ok=True)
 
@@ -71,23 +107,33 @@ def write_files(files: Iterable[tuple[Path, bytes]], scratch: Path | None = None
                 folders.add(path.parent)
             aside = (scratch or path.parent) / f".mem-{os.urandom(8).hex()}.tmp"
             staged.append((aside, path))
-            with open(aside, "xb") as file:
-                file.write(data)
-                if len(staged) <= _FILES_SYNCED_ONE_BY_ONE or not hasattr(os, "sync"):
-                    file.flush()
-                    os.fsync(file.fileno())
+            # Only on Linux does one call wait for all the files.
+            is_synced = len(staged) <= _FILES_SYNCED_ONE_BY_ONE or sys.platform != "linux"
+            try:
+                _write_new(aside, data, is_synced=is_synced)
+            except OSError as error:  # the user knows the file, and not its scratch name
+                raise OSError(error.errno, error.strerror, str(path)) from None
             with suppress(OSError):
                 os.chmod(aside, stat.S_IMODE(os.stat(path).st_mode))
-        if len(staged) > _FILES_SYNCED_ONE_BY_ONE and hasattr(os, "sync"):
+        if sys.platform == "linux" and len(staged) > _FILES_SYNCED_ONE_BY_ONE:
             os.sync()
         for aside, path in staged:
-            os.replace(aside, path)
+            _patiently(os.replace, aside, path)
     except BaseException:
         for aside, _ in staged:
-            aside.unlink(missing_ok=True)
+            with suppress(OSError):
+                aside.unlink()
         raise
     for folder in folders:
         _sync_folder(folder)
+
+
+def _write_new(path: Path, data: bytes, *, is_synced: bool) -> None:
+    with open(path, "xb") as file:
+        file.write(data)
+        if is_synced:
+            file.flush()
+            os.fsync(file.fileno())
 
 
 def _sync_folder(folder: Path) -> None:

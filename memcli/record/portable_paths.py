@@ -1,7 +1,9 @@
-"""What a path must be like to survive a checkout on Windows or macOS."""
+"""Paths that mean the same on Linux, macOS and Windows."""
 
+import os
 import re
 import unicodedata
+from pathlib import Path
 
 _DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\..*)?", re.IGNORECASE)
 _FORBIDDEN = re.compile(r'[<>:"\\|?*\0-\x1f]|[. ]$')
@@ -13,6 +15,28 @@ def folded(path: str) -> str:
     if path.isascii():
         return path.lower()
     return unicodedata.normalize("NFD", unicodedata.normalize("NFD", path).upper().casefold())
+
+
+def with_slashes(path: str) -> str:
+    return path.replace(os.sep, "/")
+
+
+def relative(path: Path | str, root: Path) -> str:
+    """From `root`, with slashes. No such way leads to another drive of Windows, so that path stays whole."""
+    try:
+        return with_slashes(os.path.relpath(path, root))
+    except ValueError:
+        return with_slashes(str(path))
+
+
+def command_words(command: str) -> list[str]:
+    """As a shell splits it, except that on Windows a backslash is part of a path."""
+    import shlex
+
+    words = shlex.shlex(command, posix=True)
+    words.whitespace_split, words.commenters = True, ""
+    words.escape = words.escape.replace(os.sep, "")
+    return list(words)
 
 
 def is_portable(path: str) -> bool:

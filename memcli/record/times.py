@@ -2,7 +2,7 @@
 
 import re
 import time
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from memcli.errors import BadInput
 
@@ -52,8 +52,13 @@ def last_moment(text: str) -> float:
     return max(end_of(text) - 0.001, moment(text))
 
 
+def as_datetime(when: float) -> datetime:
+    """On Windows, `datetime.fromtimestamp` fails before 1970 and after 3000."""
+    return datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=when)
+
+
 def instant(when: float) -> str:
     """The spelling that `mem` writes: UTC, to the millisecond where that is not zero."""
     when = min(max(when, _FIRST_INSTANT), _LAST_INSTANT)
-    text = datetime.fromtimestamp(when, UTC).isoformat(timespec="milliseconds")
+    text = as_datetime(when).isoformat(timespec="milliseconds")
     return text.removesuffix("+00:00").removesuffix(".000") + "Z"

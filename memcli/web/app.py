@@ -1,5 +1,6 @@
 """The ASGI application."""
 
+import mimetypes
 from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager
 from pathlib import Path
@@ -47,6 +48,9 @@ class Connections:
 def build(workspace: Workspace, owner: Grant, hosts: list[str]) -> Starlette:
     """`owner` is the grant of the dashboard's link, which lasts as long as this process."""
     connections = Connections(workspace.root)
+    # Windows takes these from its registry, which often says text/plain. A browser then runs no script.
+    for suffix, type_ in {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}.items():
+        mimetypes.add_type(type_, suffix)
 
     def connect(context: Context, changes: bool) -> Connection:
         grant: Grant = context.request_context.request.state.grant  # type: ignore[union-attr]
