@@ -1,6 +1,6 @@
 """Lessons that went with a checkout before they were committed."""
 
-from memcli.record.names import id_as_name
+from memcli.record.names import canonical, id_as_name
 from memcli.store import uncommitted
 from memcli.store.memory_store import Change
 from memcli.store.uncommitted import Copy
@@ -27,7 +27,8 @@ def named(copies: list[Copy], reference: str) -> list[Copy]:
     return [
         c
         for c in copies
-        if c.record.key == reference or (len(reference) >= 6 and c.record.id.startswith(reference))
+        if canonical(c.record.key) == canonical(reference)
+        or (len(reference) >= 6 and c.record.id.startswith(reference))
     ]
 
 

@@ -7,7 +7,7 @@ from memcli.errors import BadInput, Declined
 from memcli.operations.write_request import WriteRequest
 from memcli.record.kinds import DEFAULT_KIND, appends, behaviour
 from memcli.record.model import Address, Json, Lifecycle, Record, as_list, corrected
-from memcli.record.names import key_from
+from memcli.record.names import canonical, key_from
 from memcli.record.secrets.masking import kinds_of
 from memcli.record.times import instant
 from memcli.store import agent_permissions, allowed_secrets, environment, lookup, pool_roles
@@ -105,7 +105,9 @@ class _Write:
             old.retires
         ):
             raise BadInput("a correction keeps its memory's level, and supersedes nothing", _INSTEAD)
-        if request.key and request.key != old.key and self._holders(request.key, store):
+        if canonical(request.key or old.key) != canonical(old.key) and self._holders(
+            request.key or "", store
+        ):
             raise BadInput(f"another memory has the key {request.key!r}")
         if request.expected_version not in (None, old.version or 1):
             raise Declined(
@@ -126,6 +128,7 @@ class _Write:
         keys, kinds = {entry.record.key for entry in named}, {entry.record.kind for entry in named}
         key = request.key or (keys.pop() if len(keys) == 1 else self._free_key())
         holders = self._holders(key, self.store)
+        key = holders[-1].record.key if holders else key  # in the spelling that the store has
         live = [entry for entry in holders if entry.state == "live"]
         inherited = kinds.pop() if len(kinds) == 1 and not live else None
         kind = _kind_of(request.kind or inherited, [entry.record for entry in live])
@@ -190,7 +193,9 @@ class _Write:
 
     def _updated(self, old: Record, body: str) -> Written:
         now = self.workspace.now
-        new = self.request.applied_to(replace(old, key=self.request.key or old.key, body=body), now)
+        key = self.request.key or old.key
+        key = old.key if canonical(key) == canonical(old.key) else key
+        new = self.request.applied_to(replace(old, key=key, body=body), now)
         renewed = "mem.ttl" in old.attributes and old.lifecycle.extended_by == "write"
         if new == old and not renewed:
             return Written(old, "duplicate")
@@ -241,12 +246,19 @@ class _Write:
 
 
 def _kind_of(asked: str | None, holders: list[Record]) -> str:
-    if holders and asked is not None and all(holder.kind != asked for holder in holders):
+    if (
+        holders
+        and asked is not None
+        and all(canonical(holder.kind) != canonical(asked) for holder in holders)
+    ):
         raise BadInput(
             f"the key {holders[-1].key!r} holds a memory of kind {holders[-1].kind}, not {asked}",
             "Choose another key, or archive that memory first.",
         )
-    return asked or (holders[-1].kind if holders else DEFAULT_KIND)
+    spelled = (
+        holder.kind for holder in holders[::-1] if canonical(asked or holder.kind) == canonical(holder.kind)
+    )
+    return next(spelled, asked or DEFAULT_KIND)
 
 
 def _inherited(predecessor: Record) -> Json:

@@ -14,6 +14,15 @@ _OPENS_A_PHRASE = frozenset(
 _LONGEST_KEY = 56
 
 
+def canonical(name: str) -> str:
+    """One spelling for an accent typed as one character or as two. Names are compared so, and stored as typed."""
+    return unicodedata.normalize("NFC", name)
+
+
+def caseless(name: str) -> str:
+    return canonical(unicodedata.normalize("NFD", name).casefold())
+
+
 def slug(text: str, limit: int = 60) -> str:
     """Lower-case words joined by hyphens. Latin accents are folded; other scripts are kept."""
     plain = re.sub(r"(?<=[a-z])[\u0300-\u036f]+", "", unicodedata.normalize("NFKD", text[:1000]).lower())

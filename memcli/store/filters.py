@@ -9,6 +9,7 @@ from posixpath import normpath
 from memcli.errors import BadInput
 from memcli.record.globs import covers
 from memcli.record.model import Record
+from memcli.record.names import canonical, caseless
 
 Several = str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | None
 
@@ -31,11 +32,11 @@ class Filter:
     def matches(self, record: Record) -> bool:
         if self.ids is not None and record.id not in self.ids:
             return False
-        if self.kinds and record.kind not in self.kinds:
+        if self.kinds and canonical(record.kind) not in map(canonical, self.kinds):
             return False
         if self.tags and not _folded(self.tags) <= _folded(record.strings("mem.tags")):
             return False
-        if self.writer and self.writer.casefold() != record.written_by.name.casefold():
+        if self.writer and caseless(self.writer) != caseless(record.written_by.name):
             return False
         if self.since is not None and record.written < self.since:
             return False
@@ -45,7 +46,7 @@ class Filter:
 
 
 def _folded(words: Sequence[str]) -> set[str]:
-    return {word.casefold() for word in words}
+    return set(map(caseless, words))
 
 
 def several(value: Several) -> tuple[str, ...]:

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from itertools import count
 
 from memcli.errors import BadInput, NotFound
-from memcli.record.names import slug
+from memcli.record.names import canonical, caseless, slug
 from memcli.report import excerpt
 from memcli.store.workspace import Entry, Workspace
 
@@ -22,7 +22,7 @@ def candidates(workspace: Workspace, reference: str) -> list[Entry]:
             raise ambiguous(reference, found)
     if not found and slug(reference):
         endings = workspace.entries("key LIKE ?", [f"%/{slug(reference)}"])
-        found = [entry for entry in endings if entry.record.title.casefold() == reference.casefold()]
+        found = [entry for entry in endings if caseless(entry.record.title) == caseless(reference)]
         if len({entry.record.key for entry in found}) > 1:
             raise ambiguous(reference, found)
     found = [entry for entry in found if entry.state != "erased"]
@@ -96,8 +96,10 @@ def followed(workspace: Workspace, entries: list[Entry]) -> list[Entry]:
     decisions = [entry for entry in entries if entry.record.kind == "decision"]
     rivals = workspace.having("key", {entry.record.key for entry in decisions}) if decisions else []
     live = sorted((entry for entry in rivals if entry.state == "live"), key=lambda entry: entry.precedence)
-    latest = {(entry.store, entry.record.key): entry.record.id for entry in live}
-    return [e for e in decisions if latest.get((e.store, e.record.key), e.record.id) != e.record.id]
+    latest = {(entry.store, canonical(entry.record.key)): entry.record.id for entry in live}
+    return [
+        e for e in decisions if latest.get((e.store, canonical(e.record.key)), e.record.id) != e.record.id
+    ]
 
 
 def numbered(key: str) -> Iterator[str]:

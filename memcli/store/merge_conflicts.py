@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 from memcli.record.kinds import appends
+from memcli.record.names import canonical
 from memcli.store.agent_permissions import is_hidden_from
 from memcli.store.audit.event import text_digest
 from memcli.store.hand_edits import before_formatting
@@ -32,6 +33,6 @@ def contested_keys(entries: list[Entry]) -> list[list[Entry]]:
             record = entry.record
             # Two agents' private memories never meet.
             owner = record.written_by.name if entry.store.is_private and is_hidden_from("", record) else ""
-            groups[entry.store.name, owner, record.address.level, record.key].append(entry)
+            groups[entry.store.name, owner, record.address.level, canonical(record.key)].append(entry)
     contested = (group for _, group in sorted(groups.items()) if len(group) > 1)
     return [sorted(group, key=lambda entry: entry.precedence, reverse=True) for group in contested]

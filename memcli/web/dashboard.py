@@ -11,6 +11,7 @@ from memcli.operations.connection import Connection
 from memcli.operations.read import filter_of
 from memcli.record.kinds import KINDS, appends
 from memcli.record.model import Json
+from memcli.record.names import caseless
 from memcli.search import graph, search, snippets
 from memcli.store import lookup, versions
 from memcli.store.decay import Health
@@ -159,8 +160,8 @@ def _found(
 
 
 def _holds_words(entry: Entry, query: str) -> bool:
-    text = f"{entry.record.key} {entry.record.title} {entry.record.body}".casefold()
-    return all(word in text for word in query.casefold().split())
+    text = caseless(f"{entry.record.key} {entry.record.title} {entry.record.body}")
+    return all(word in text for word in caseless(query).split())
 
 
 def _named(entry: Entry) -> Json:
