@@ -14,7 +14,10 @@ from memcli.record.secrets.scan import masked
 
 def say_as_json(error: BaseException, arguments: list[str]) -> None:
     """The arguments are searched, not parsed: a usage error may be that they cannot be parsed."""
-    is_success = isinstance(error, SystemExit) and not error.code
+    # A reader that closes the pipe, as `head` does, has all that it wanted.
+    is_success = isinstance(error, SystemExit) and (
+        not error.code or isinstance(error.__context__, BrokenPipeError)
+    )
     if "--json" in takewhile(lambda word: word != "--", arguments) and not is_success:
         described = _described(error)
         print(json_text({**described, "message": masked(described["message"])}), file=sys.stderr)
@@ -33,8 +36,6 @@ def _described(error: BaseException) -> dict[str, Any]:
         return {"error": "problems", "message": message, "problems": problems_json(cause.problems)}
     if isinstance(cause, typer.Exit):
         return {"error": "problems", "message": "a check failed; see the result", "problems": []}
-    if isinstance(cause, OSError):
-        return _described(cause)
     if describe := getattr(cause, "format_message", None):
         return {"error": "usage", "message": describe()}
     return {"error": "declined", "message": "the question was not answered with yes"}
