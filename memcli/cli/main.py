@@ -14,6 +14,9 @@ def main() -> NoReturn:
 
         utf8.restart_if_needed()
         _tune_for_a_short_life()
+        # Windows looks for a program in the current folder first, where a cloned repo may have a git.exe.
+        if sys.platform == "win32":
+            os.environ["NoDefaultCurrentDirectoryInExePath"] = "1"  # noqa: SIM112
         utf8.prepare_streams()
         event = agent_hook.event_in(sys.argv[1:])
         sys.exit(agent_hook.run(event, sys.argv[1:]) if event else _run())
@@ -40,34 +43,38 @@ def _tune_for_a_short_life() -> None:
 
 def _run() -> int | str | None:
     from memcli.cli.app import build
+    from memcli.cli.failures import say_as_json
     from memcli.cli.output import say
-    from memcli.errors import MemError
+    from memcli.errors import MemError, cause_of
 
     try:
         try:
             build(sys.argv[1:] or ["--help"])(
-                prog_name="memcli" if "memcli" in os.path.basename(sys.argv[0]) else "mem"
+                sys.argv[1:],  # or else Typer expands *, ~ and %NAME% in a memory's text on Windows
+                prog_name="memcli" if "memcli" in os.path.basename(sys.argv[0]) else "mem",
             )
         except SystemExit as done:
             sys.stdout.flush()
-            return 130 if _was_interrupted(done) else done.code
+            if _was_interrupted(done):
+                return 130
+            say_as_json(done, sys.argv[1:])
+            return done.code
     except MemError as error:
         say(f"mem: {error}")
+        say_as_json(error, sys.argv[1:])
         return error.exit_code
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except OSError as error:
-        say(
-            f"mem: {error.filename}: {error.strerror}"
-            if error.filename
-            else f"mem: {error.strerror or error}"
-        )
+        say(f"mem: {cause_of(error)}")
+        say_as_json(error, sys.argv[1:])
         return 2
     except Exception as error:
         if _was_interrupted(error):
             raise
         say(f"mem: this is a bug in mem ({type(error).__name__}: {error}). {_log_bug()}")
+        say_as_json(error, sys.argv[1:])
         return 2
     return 0
 

@@ -10,7 +10,7 @@ _TERMINAL = "mem_terminal"  # the -X option that tells the restarted process wha
 def restart_if_needed() -> None:
     """A store's file names are UTF-8 on every machine, and Python names files in the locale's encoding."""
     encoding = sys.getfilesystemencoding()
-    if encoding == "utf-8":
+    if sys.platform == "win32" or encoding == "utf-8":
         return
     terminal = [] if encoding == "ascii" else ["-X", f"{_TERMINAL}={encoding}"]
     if "MEM_AGENT" in os.environ:
@@ -35,4 +35,4 @@ def prepare_streams() -> None:
         # Programs that read a pipe expect UTF-8. A terminal gets what it can show.
         encoding = sys._xoptions.get(_TERMINAL) if stream.isatty() else "utf-8"
         with suppress(AttributeError):
-            stream.reconfigure(encoding=encoding, errors="replace")  # type: ignore[union-attr]
+            stream.reconfigure(encoding=encoding, errors="replace", newline="\n")  # type: ignore[union-attr]

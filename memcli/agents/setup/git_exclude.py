@@ -11,7 +11,7 @@ from memcli.record.names import digest
 
 def is_tracked(root: Path, path: Path) -> bool:
     real = Path(os.path.realpath(path))
-    return real.is_relative_to(root) and bool(git.ask(root, "ls-files", "--", f":(literal){real}"))
+    return real.is_relative_to(root) and bool(git.ask(root, "ls-files", "--", f":(literal){real.as_posix()}"))
 
 
 def is_personal(root: Path, relative: str) -> bool:
