@@ -98,7 +98,7 @@ def apply(adoption: Adoption, reporter: Reporter) -> None:
     merge_driver.set_installed(root, True)
     configs = setup_plan.plan(root, adoption.clients, setup_plan.Choices())
     setup.apply(configs)
-    adoption.findings += [problem._replace(notice=True) for problem in configs.problems]
+    adoption.findings[:0] = [problem._replace(notice=True) for problem in configs.problems]
 
 
 def _take_over(adoption: Adoption, workspace: Workspace) -> None:

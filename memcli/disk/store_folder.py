@@ -2,8 +2,9 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,8 @@ from memcli.record.model import Record
 from memcli.record.names import digest, file_stem
 
 STORE_NAME = ".mem"
+Stamp = tuple[int, int, int, int]  # stat data that changes whenever a file's content does
+stamp_of: Callable[[os.stat_result], Stamp] = attrgetter("st_mtime_ns", "st_ctime_ns", "st_size", "st_ino")
 _LOCK_WAIT_SECONDS = 120
 _EDITOR_LEFTOVERS = ("~", ".bak", ".orig", ".rej", ".swp", ".tmp", "#", "Thumbs.db", "desktop.ini")
 _SCAFFOLD = {

@@ -29,7 +29,7 @@ from memcli.sync.sync import stores_to_sync, write_changes
 from memcli.sync.sync_plan import FileChange
 from memcli.sync.target_files import read_files
 from memcli.sync.transaction import OUT, Transaction
-from memcli.upkeep import proposals
+from memcli.upkeep import proposals, recall_log
 
 _WORDS_THAT_IDENTIFY = 3  # a shorter text turns up in other places by chance
 
@@ -138,6 +138,7 @@ def erase(workspace: Workspace, reference: str | None, writer: str | None) -> Er
             )
             _purge_local(store, gone)
     proposals.purge(workspace, gone, writer)
+    recall_log.purge(workspace, gone)
     workspace.refresh(warn=False)
     _find_remains(workspace, result)
     return result

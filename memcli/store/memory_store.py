@@ -10,7 +10,7 @@ from typing import Literal
 from memcli.disk.config import Config, new_config
 from memcli.disk.files import read_bytes, write_cache
 from memcli.disk.store_folder import Folder, record_file_name
-from memcli.errors import BadInput, Problem, notice
+from memcli.errors import BadInput, Declined, Problem, notice
 from memcli.record.model import Record
 from memcli.record.names import id_as_name
 from memcli.report import Reporter
@@ -18,7 +18,7 @@ from memcli.store import uncommitted
 from memcli.store.audit import pending
 from memcli.store.audit.event import Event, Touch, record_digest, text_digest
 from memcli.store.audit.hash_chain import Log
-from memcli.store.index.database import IN_LIST, Index
+from memcli.store.index.database import IN_LIST, Index, place_in_file
 
 _TYPED = ("write", "edit")  # the operations whose text stands nowhere else
 Retirement = Literal["erased", "archived", "superseded"]
@@ -45,12 +45,20 @@ class Change:
         return bool(self.records or self.archive or self.restore or self.erase or self.files)
 
 
+def refuse_if_in_place(name: str) -> None:
+    if place := place_in_file(name):
+        raise Declined(
+            f"this lesson is read from {place[0]}:{place[1]}, and mem never changes that file",
+            "Edit it there, or supersede or archive it.",
+        )
+
+
 class MemoryStore:
     def __init__(self, name: str, folder: Folder, reporter: Reporter) -> None:
         self.name = name
         self.folder = folder
         self.config = Config(folder)
-        self.index = Index(folder, reporter)
+        self.index = Index(folder, reporter, is_repo=name == "repo")
         self.log = Log(folder, lambda: self.config.is_adopted)
         self.archived: set[str] = set()
         self.erased: set[str] = set()
@@ -89,16 +97,22 @@ class MemoryStore:
         return self.folder.path.name if self.name == "repo" else str(self.folder.path)
 
     def shown_path(self, name: str, part: str = "records") -> str:
+        if place := place_in_file(name):
+            return place[0]
         return f"{self.shown_folder}/{part}/{name}"
 
     def problems(self) -> list[Problem]:
         return [found._replace(path=self.shown_path(found.path)) for found in self.index.problems()]
 
     def record_bytes(self, record_file: str) -> bytes:
+        refuse_if_in_place(record_file)
         return read_bytes(self.folder.part(f"records/{record_file}"))
 
     def commit(self, change: Change, event: Event) -> None:
         """Apply a change and log it. The caller holds the lock, and has refreshed since taking it."""
+        changed = [json.dumps([*change.records, *change.erase])]
+        for _, name, _, _ in self.index.records(f"in_place AND id {IN_LIST}", changed, in_place=True):
+            refuse_if_in_place(name)
         before = self._stored({*change.records, *change.archive, *change.restore, *change.erase})
         flags = dict.fromkeys(change.archive, True) | dict.fromkeys(change.restore, False)
         touches = []

@@ -20,7 +20,7 @@ from memcli.store import agent_permissions, environment, pool_roles
 from memcli.store.audit import reads
 from memcli.store.audit.event import Event
 from memcli.store.audit.usage import Usage
-from memcli.store.index.database import IN_LIST
+from memcli.store.index.database import IN_LIST, place_in_file
 from memcli.store.memory_store import Change, MemoryStore
 
 State = Literal["live", "expired", "elsewhere", "superseded", "archived", "erased"]
@@ -40,6 +40,17 @@ class Entry:
     @property
     def path(self) -> str:
         return self.store.shown_path(self.file)
+
+    @property
+    def in_place(self) -> bool:
+        """True for a lesson that is read from the team's own file, which `path` then names."""
+        return self.file.startswith("/")
+
+    @property
+    def line(self) -> int | None:
+        """Where a lesson that is read in place starts."""
+        place = place_in_file(self.file)
+        return place[1] if place else None
 
     @property
     def precedence(self) -> tuple[int, float, str]:
@@ -232,7 +243,7 @@ class Workspace:
             Entry(record, store, row, file, self._state(store, record, superseded))
             for store in (self.stores if stores is None else stores)
             if store in self.stores
-            for row, file, record, superseded in store.index.records(where, parameters)
+            for row, file, record, superseded in store.index.records(where, parameters, in_place=True)
             if every_repo or not store.is_private or self._is_for_me(record)
         ]
         return list(filter(None, map(self.as_of, found))) if self.as_of else found

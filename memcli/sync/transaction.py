@@ -34,7 +34,7 @@ class Transaction:
         self.store = store
         self.change = Change(operation)
         self.sources = Sources(workspace, store)
-        entries = workspace.entries(stores=[store])
+        entries = workspace.entries("NOT in_place", stores=[store])
         self.reformatted = before_formatting(store) if entries else {}
         self.stored = {e.record.id: self.reformatted.get(e.record.id, e.record) for e in entries}
         self.records = dict(self.stored)

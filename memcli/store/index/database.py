@@ -2,6 +2,9 @@
 
 It is only a cache. `refresh` compares it with the files' stat data, and an old, damaged or foreign
 index is thrown away, never migrated.
+
+A row of `files` is named by its file under records/. A lesson file's is `/PATH`, and each of its lessons
+has one more, `/PATH/LINE`, with no stamp.
 """
 
 import json
@@ -12,18 +15,20 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import Any, TypeVar
 
+from memcli.disk.config import Config
 from memcli.disk.files import read_bytes
 from memcli.disk.store_folder import Folder
-from memcli.errors import BadInput, Problem
+from memcli.errors import BadInput, Problem, notice
 from memcli.record import limits
 from memcli.record.model import Record, from_valid_json
 from memcli.report import Reporter
 from memcli.store.index import postings
+from memcli.store.index.followed_files import FollowedFiles
 
 Result = TypeVar("Result")
 IN_LIST = "IN (SELECT value FROM json_each(?))"  # takes a list as one JSON parameter
 
-_VERSION = 4
+_VERSION = 5
 # A file changed this recently could change again within one tick of the file system's clock.
 _RACY_NANOSECONDS = 20_000_000
 _COARSE_RACY_NANOSECONDS = 2_000_000_000
@@ -31,7 +36,8 @@ _SCHEMA = """
 CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
 CREATE TABLE files (row INTEGER PRIMARY KEY AUTOINCREMENT, name BLOB UNIQUE, stamp INTEGER);
 CREATE TABLE problems (row INTEGER PRIMARY KEY, line INTEGER, message TEXT);
-CREATE TABLE records (row INTEGER PRIMARY KEY, id TEXT, key TEXT, version REAL, is_copy INTEGER, json TEXT);
+CREATE TABLE records (row INTEGER PRIMARY KEY, id TEXT, key TEXT, version REAL, is_copy INTEGER, in_place INTEGER,
+                      json TEXT);
 CREATE INDEX records_id ON records (id);
 CREATE INDEX records_key ON records (key);
 CREATE INDEX records_copies ON records (is_copy) WHERE is_copy;
@@ -42,8 +48,9 @@ CREATE INDEX retirements_old ON retirements (old);
 
 
 class Index:
-    def __init__(self, folder: Folder, reporter: Reporter) -> None:
+    def __init__(self, folder: Folder, reporter: Reporter, *, is_repo: bool = True) -> None:
         self.folder = folder
+        self._is_repo = is_repo
         self._reporter = reporter
         self._db: sqlite3.Connection | None = None
         self._in_memory = False
@@ -83,9 +90,13 @@ class Index:
         return self._healing(lambda db: db.execute(sql, parameters).fetchall())
 
     def records(
-        self, where: str = "1", parameters: Sequence[Any] = ()
+        self, where: str = "1", parameters: Sequence[Any] = (), *, in_place: bool = False
     ) -> list[tuple[int, str, Record, bool]]:
-        """Each matching row's number, file name and record, and whether another record supersedes it."""
+        """Each matching row's number, file name and record, and whether another record supersedes it.
+
+        The lessons that are read in place are among them only with `in_place`.
+        """
+        where = where if in_place else f"NOT in_place AND ({where})"
         sql = f"""SELECT row, name, json, EXISTS (SELECT 1 FROM retirements WHERE old = records.id)
                   FROM records JOIN files USING (row) WHERE NOT is_copy AND ({where})"""
         return self._healing(
@@ -126,6 +137,21 @@ class Index:
                 self._move_to_memory()
                 store(self._db or self._open())
 
+    def write(self, work: Callable[[sqlite3.Connection], None]) -> None:
+        """One transaction. If the file is read-only, go on with a copy, whose rows are the same."""
+
+        def attempt() -> None:
+            db = self._db or self._open()
+            db.execute("BEGIN IMMEDIATE")
+            with db:
+                work(db)
+
+        try:
+            attempt()
+        except sqlite3.Error:
+            self._move_to_memory()
+            attempt()
+
     def pretend(self, records: dict[int, Record]) -> None:
         """Match these texts at these rows from now on, in a copy that is never saved."""
         self._move_to_memory()
@@ -144,10 +170,21 @@ class Index:
 
     def problems(self) -> list[Problem]:
         """The files that are not valid records, by their names under records/."""
-        broken = self.query("SELECT name, message, line FROM problems JOIN files USING (row)")
+        broken = [found for found in self._failures() if not found[0].startswith(b"/")]
         copies = self.query("SELECT name, id FROM records JOIN files USING (row) WHERE is_copy")
         broken += [(name, f"another file has the id {id_}; remove one of them", None) for name, id_ in copies]
         return sorted(Problem(os.fsdecode(name), message, line) for name, message, line in broken)
+
+    def unreadable_lesson_files(self) -> list[Problem]:
+        """They are not the store's, so they are no reason to fail."""
+        return sorted(
+            notice(os.fsdecode(name[1:]), f"its lessons are left out: {message}", line)
+            for name, message, line in self._failures()
+            if name.startswith(b"/")
+        )
+
+    def _failures(self) -> list[tuple[bytes, str, int | None]]:
+        return self.query("SELECT name, message, line FROM problems JOIN files USING (row)")
 
     def _healing(self, work: Callable[[sqlite3.Connection], Result]) -> Result:
         """Run `work`. If the index fails, rebuild it; if that fails too, as on a full disk, use memory."""
@@ -186,45 +223,64 @@ class Index:
     def _follow_files(self, db: sqlite3.Connection) -> None:
         started = time.time_ns()
         stamps = self.folder.record_stamps()
+        followed = FollowedFiles(self.folder, Config(self.folder)) if self._is_repo else None
+        if followed and (more := followed.stamps()):
+            stamps = stamps | {f"/{path}": stamp for path, stamp in more.items()}
         summary = f"{len(stamps)}:{sum(map(hash, stamps.values()))}:{sum(map(len, stamps))}"
         if _meta(db, "summary") == summary:
             return
         db.execute("PRAGMA cache_size = -64000")  # so that a rebuild does not write each page many times
         db.execute("BEGIN IMMEDIATE")
         with db:
-            known = {
-                os.fsdecode(name): (row, stamp) for row, name, stamp in db.execute("SELECT * FROM files")
-            }
+            listing = db.execute("SELECT * FROM files WHERE stamp NOT NULL")
+            known = {os.fsdecode(name): (row, stamp) for row, name, stamp in listing}
             changed = [name for name, stamp in stamps.items() if known.get(name, (0, 0))[1] != hash(stamp)]
             gone = [known[name][0] for name in [*changed, *(known.keys() - stamps.keys())] if name in known]
             racy = {name for name in changed if _is_racy(stamps[name], started)}
             ids, writer = _remove(db, gone), postings.Writer(db)
             for name in self._reporter.track(sorted(changed), "Indexing"):
-                ids += self._add(db, writer, name, 0 if name in racy else hash(stamps[name]))
+                row = _add_file(db, name, 0 if name in racy else hash(stamps[name]))
+                try:
+                    if followed and name.startswith("/"):
+                        for line, lesson in followed.read(name[1:]):
+                            ids += _add(db, writer, _add_file(db, f"{name}/{line}"), lesson, in_place=True)
+                    else:
+                        ids += _add(db, writer, row, self._parse(name))
+                except BadInput as error:
+                    db.execute("INSERT INTO problems VALUES (?, ?, ?)", [row, error.line, str(error)])
             writer.finish()
             _mark_copies(db, ids)
             db.execute("REPLACE INTO meta VALUES ('size', (SELECT count(*) FROM records))")
             db.execute("REPLACE INTO meta VALUES ('summary', ?)", ["" if racy else summary])
 
-    def _add(self, db: sqlite3.Connection, writer: postings.Writer, name: str, stamp: int) -> list[str]:
+    def _parse(self, name: str) -> Record:
         from memcli.record.file import parse
 
-        row = db.execute("INSERT INTO files VALUES (NULL, ?, ?)", [os.fsencode(name), stamp]).lastrowid
         path = self.folder.record_path(name)
-        try:
-            if os.path.islink(path):
-                raise BadInput("this is a symlink, and a store holds only real files")
-            record = parse(read_bytes(path, limits.RECORD_BYTES))
-        except BadInput as error:
-            db.execute("INSERT INTO problems VALUES (?, ?, ?)", [row, error.line, str(error)])
-            return []
-        fields = [row, record.id, record.key, float(record.version or 1), json.dumps(record.to_json())]
-        db.execute("INSERT INTO records VALUES (?, ?, ?, ?, 0, ?)", fields)
-        retired = [(row, old, record.id) for old in record.retires]
-        if retired:
-            db.executemany("INSERT INTO retirements VALUES (?, ?, ?)", retired)
-        writer.add(row or 0, record)
-        return [record.id]
+        if os.path.islink(path):
+            raise BadInput("this is a symlink, and a store holds only real files")
+        return parse(read_bytes(path, limits.RECORD_BYTES))
+
+
+def place_in_file(name: str) -> tuple[str, int] | None:
+    """The path and line of a lesson that is read in place, from its name in the index."""
+    path, _, line = name.rpartition("/")
+    return (path[1:], int(line)) if name.startswith("/") else None
+
+
+def _add_file(db: sqlite3.Connection, name: str, stamp: int | None = None) -> int:
+    return db.execute("INSERT INTO files VALUES (NULL, ?, ?)", [os.fsencode(name), stamp]).lastrowid or 0
+
+
+def _add(
+    db: sqlite3.Connection, writer: postings.Writer, row: int, record: Record, *, in_place: bool = False
+) -> list[str]:
+    fields = [row, record.id, record.key, float(record.version or 1), in_place, json.dumps(record.to_json())]
+    db.execute("INSERT INTO records VALUES (?, ?, ?, ?, 0, ?, ?)", fields)
+    if retired := [(row, old, record.id) for old in record.retires]:
+        db.executemany("INSERT INTO retirements VALUES (?, ?, ?)", retired)
+    writer.add(row, record)
+    return [record.id]
 
 
 def _meta(db: sqlite3.Connection, name: str) -> Any:
@@ -238,23 +294,27 @@ def _is_racy(stamp: tuple[int, int, int, int], now: int) -> bool:
 
 
 def _remove(db: sqlite3.Connection, rows: list[int]) -> list[str]:
+    lessons = f"""SELECT lesson.row FROM files AS file JOIN files AS lesson
+                  ON lesson.name > CAST(file.name || '/' AS BLOB) AND lesson.name < CAST(file.name || '0' AS BLOB)
+                  WHERE file.row {IN_LIST} AND lesson.stamp IS NULL"""
+    rows = rows + [row for (row,) in db.execute(lessons, [json.dumps(rows)])]
     parameters = [json.dumps(rows)]
     ids = [
         record_id for (record_id,) in db.execute(f"SELECT id FROM records WHERE row {IN_LIST}", parameters)
     ]
-    for table in ("files", "problems", "records", "retirements", "vectors"):
+    for table in ("files", "problems", "records", "retirements"):
         db.execute(f"DELETE FROM {table} WHERE row {IN_LIST}", parameters)
     postings.remove(db, rows)
     return ids
 
 
 def _mark_copies(db: sqlite3.Connection, ids: Iterable[str]) -> None:
-    """Where files share an id, the highest version counts, then the shortest name."""
+    """Where files share an id, a lesson file counts, then the highest version, then the shortest name."""
     db.execute(
         """UPDATE records SET is_copy = NOT is_copy
            WHERE id IN (SELECT value FROM json_each(?)) AND is_copy = (row = (
                SELECT row FROM records AS duplicate JOIN files USING (row) WHERE duplicate.id = records.id
-               ORDER BY version DESC, length(name), name LIMIT 1))""",
+               ORDER BY in_place DESC, version DESC, length(name), name LIMIT 1))""",
         [json.dumps(list(ids))],
     )
 

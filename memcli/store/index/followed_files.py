@@ -1,0 +1,123 @@
+"""The lesson files that a repo's index reads in place. Their lessons have no file under records/."""
+
+import os
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from stat import S_ISLNK, S_ISREG
+
+from memcli.disk.config import Config
+from memcli.disk.files import inside, read_bytes
+from memcli.disk.store_folder import Folder, Stamp, stamp_of
+from memcli.errors import BadInput
+from memcli.formats.lesson_files import PLACES, could_hold_lessons, is_within
+from memcli.record import limits
+from memcli.record.model import Address, Record
+
+_NOTHING: list[str] = []
+
+
+class FollowedFiles:
+    """An adopted repo follows all the usual places, so that a new one needs no change to the config."""
+
+    def __init__(self, folder: Folder, config: Config) -> None:
+        self._root = folder.path.parent
+        usual = [place.path for place in PLACES] if config.is_adopted else []
+        self.added, self.removed = config.get("lessons.add", _NOTHING), config.get("lessons.remove", _NOTHING)
+        self._places = [*usual, *self.added]
+        self._address = Address("repo", config.get("address.repo", self._root.name))
+        self._allowed = folder.names("allowed") if self._places else set()
+
+    def follows(self, path: str) -> bool:
+        return is_within(path, self._places) and not is_within(path, self.removed)
+
+    def stamps(self) -> dict[str, Stamp]:
+        """By path. A stamp also changes with the settings that shape the file's records."""
+        salt = zlib.crc32(ascii([self._address.value, sorted(self._allowed)]).encode())
+        return {
+            path: (modified, changed, size + salt, inode)
+            for path, (modified, changed, size, inode) in lesson_files(str(self._root), self._places).items()
+            if not (self.removed and is_within(path, self.removed))
+        }
+
+    def read(self, path: str, *, masked: bool = True) -> list[tuple[int, Record]]:
+        """Each lesson with its line. Masking comes first, so that no key or id is made from a secret."""
+        from memcli.formats import lessons, line_endings
+        from memcli.record.secrets.masking import Masker
+
+        text, spelling = line_endings.to_text(read_bytes(inside(self._root, path), limits.RECORD_BYTES))
+        if not masked:
+            return list(lessons.read(path, text, spelling, self._address))
+        masker, bare = Masker(self._allowed), dict.fromkeys(lessons.AROUND)
+        found = []
+        for line, record in lessons.read(path, masker.text(text), spelling, self._address):
+            record = record.with_attributes(bare)
+            # A header's escapes can hide one more.
+            found.append((line, record.with_attributes(masker.value(record.attributes))))
+        return found
+
+
+def lesson_files(root: str, places: list[str]) -> dict[str, Stamp]:
+    """The files at or below these places, each once, however many names lead to it."""
+    found: dict[str, Stamp] = {}
+    seen: set[tuple[int, int] | str] = set()
+    skills: set[str] = set()
+    for place in dict.fromkeys(place.rstrip("/") for place in places):
+        for path, status in _skills(root, place, skills) if place.endswith("/skills") else _at(root, place):
+            identity = (status.st_dev, status.st_ino) if status.st_ino else path
+            if identity not in seen and path.isprintable():
+                seen.add(identity)
+                found[path] = stamp_of(status)
+    return found
+
+
+def _status(root: str, path: str) -> os.stat_result | None:
+    """None for what is absent, and for what lies outside the repo."""
+    with suppress(OSError, ValueError, BadInput):
+        status = os.stat(f"{root}/{path}")
+        inside(Path(root), path)
+        return status
+    return None
+
+
+def _at(root: str, place: str) -> Iterator[tuple[str, os.stat_result]]:
+    if (status := _status(root, place)) and S_ISREG(status.st_mode):
+        yield place, status
+    elif status:
+        is_flat = any(place == one.path and one.holds == "journals" for one in PLACES)
+        yield from _below(root, place, 0 if is_flat else limits.FOLDER_DEPTH)
+
+
+def _below(root: str, folder: str, depth: int) -> Iterator[tuple[str, os.stat_result]]:
+    for entry in _entries(root, folder):
+        if entry.is_dir(follow_symlinks=False):
+            yield from _below(root, f"{folder}/{entry.name}", depth - 1) if depth else ()
+        elif could_hold_lessons(entry.name) and entry.is_file(follow_symlinks=False):
+            with suppress(OSError):
+                yield f"{folder}/{entry.name}", entry.stat(follow_symlinks=False)
+
+
+def _skills(root: str, folder: str, known: set[str], depth: int = 1) -> Iterator[tuple[str, os.stat_result]]:
+    """Teams copy or link each skill into the folder of every agent, so a name counts once."""
+    for entry in _entries(root, folder) if _status(root, folder) else ():
+        path = f"{folder}/{entry.name}/SKILL.md"
+        if entry.name in known:
+            continue
+        try:
+            status: os.stat_result | None = os.lstat(f"{root}/{path}")
+        except OSError:
+            is_group = depth and entry.is_dir(follow_symlinks=False)
+            yield from _skills(root, f"{folder}/{entry.name}", set(), 0) if is_group else ()
+            continue
+        if status and (entry.is_symlink() or S_ISLNK(status.st_mode)):
+            status = _status(root, path)
+        if status and S_ISREG(status.st_mode):
+            known.add(entry.name)
+            yield path, status
+
+
+def _entries(root: str, folder: str) -> list[os.DirEntry[str]]:
+    with suppress(OSError), os.scandir(f"{root}/{folder}") as entries:
+        return [entry for entry in entries if entry.name[0] != "."]
+    return []
