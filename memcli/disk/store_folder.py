@@ -8,7 +8,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
-from memcli.disk.files import read_bytes, write_cache, write_files
+from memcli.disk.files import read_bytes, remove, write_cache, write_files
 from memcli.errors import BadInput, Declined
 from memcli.record import limits
 from memcli.record.model import Record
@@ -102,7 +102,7 @@ class Folder:
         write_files(((self.path / name, data) for name, data in files.items() if data is not None), scratch)
         for name, data in files.items():
             if data is None:
-                (self.path / name).unlink(missing_ok=True)
+                remove(self.path / name)
 
 
 def record_file_name(record: Record, id_length: int = 8) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 from posixpath import dirname, join, normpath
 
 from memcli.disk.files import inside, read_bytes, write_files
+from memcli.disk.links import link_target
 from memcli.errors import BadInput, Problem
 from memcli.formats.compose import Output
 
@@ -51,15 +52,15 @@ def _objection(out: Path, path: str, output: Output, guard: Guard | None) -> Pro
             raise BadInput("a symlink leads outside the folder")
     if not os.path.lexists(file) or _is_written(file, path, output):
         return None
-    if file.is_symlink():
-        raise BadInput(f"this is a symlink to {os.readlink(file)}, and stays one")
+    if link := link_target(file):
+        raise BadInput(f"this is a symlink to {link}, and stays one")
     data = read_bytes(file)
     return guard(path, data) if guard else None
 
 
 def _is_written(file: Path, path: str, output: Output) -> bool:
     if path in output.links:
-        return file.is_symlink() and os.readlink(file) == output.links[path]
+        return link_target(file) == output.links[path]
     return (
         file.is_file()
         and file.stat().st_size == len(output.files[path])
@@ -80,8 +81,10 @@ def write(out: Path, output: Output) -> list[str]:
     for path in changed:
         if path in output.links:
             (out / path).parent.mkdir(parents=True, exist_ok=True)
-            (out / path).unlink(missing_ok=True)
-            (out / path).symlink_to(output.links[path])
+            # Aside first: Windows may refuse a link, and the file that is there must then stay.
+            aside = (out / path).with_name(f".mem-{os.urandom(8).hex()}.tmp")
+            aside.symlink_to(output.links[path].replace("/", os.sep))
+            aside.replace(out / path)
     return changed
 
 

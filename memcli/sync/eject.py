@@ -1,5 +1,6 @@
 """`mem eject`: the way out. Markers go, and every memory stays as plain Markdown."""
 
+import os
 import shutil
 from dataclasses import dataclass, replace
 
@@ -63,5 +64,7 @@ def eject(workspace: Workspace, *, dry_run: bool) -> Ejected:
     if not dry_run:
         workspace.close()
         uncommitted.forget(workspace.root)
-        shutil.rmtree(store.folder.path if is_only_a_copy else store.folder.part("local"))
+        # On Windows, the index stays for as long as an agent's MCP server has it open.
+        gone = store.folder.path if is_only_a_copy else store.folder.part("local")
+        shutil.rmtree(gone, ignore_errors=os.name == "nt")
     return Ejected(changes, 0 if is_only_a_copy else max(len(transaction.records), 1), in_no_file)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from memcli.disk import git
 from memcli.disk.files import read_bytes
+from memcli.disk.links import link_target
 from memcli.errors import BadInput, notice
 from memcli.formats import line_endings, markdown, record_formats
 from memcli.formats.agents.claude_md import IMPORT_HOPS, PRIVATE_NAME
@@ -137,8 +138,8 @@ class Reader:
 
     def _read_agent_file(self, area: Area, job: _Job, source: Source) -> list[_Job]:
         file = area.file(job.path)
-        if file.is_symlink():
-            return self._read_symlink(area, job, source)
+        if link := link_target(file):
+            return self._read_symlink(area, job, source, link)
         data = read_bytes(file)
         if self._secrets:
             data = self._secrets.agent_file(source, data, area.shown(job.path), private=job.private)
@@ -168,12 +169,13 @@ class Reader:
             found for line, token in markdown.imports(text) if (found := self._import(area, job, line, token))
         ]
 
-    def _read_symlink(self, area: Area, job: _Job, source: Source) -> list[_Job]:
-        file = area.file(job.path)
+    def _read_symlink(self, area: Area, job: _Job, source: Source, link: str) -> list[_Job]:
+        file = Path(os.path.realpath(area.file(job.path).parent / link))
         if not file.is_file():
             raise BadInput("the symlink leads to no file")
-        behind = Path(area.prefix, file.resolve().relative_to(area.folder.resolve())).as_posix()
-        link = os.readlink(file).replace("\\", "/")
+        if not file.is_relative_to(area.folder.resolve()):
+            raise BadInput("a symlink leads outside the folder")
+        behind = Path(area.prefix, file.relative_to(area.folder.resolve())).as_posix()
         if resolved(job.path, link) != behind:
             link = relpath(behind, dirname(job.path) or ".")
         self.found.documents[source.identity] = Document(replace(source, link=link), private=job.private)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
+from memcli.disk.links import link_target
 from memcli.errors import BadInput, Problem
 from memcli.formats import line_endings
 from memcli.formats.documents import derived_id
@@ -131,7 +132,7 @@ def _merged_blocks(workspace: Workspace, store: MemoryStore, keep: list[str], re
         if not outside
     }
     for path, name in formats.items():
-        data = None if (workspace.root / path).is_symlink() else existing(workspace.root, path)
+        data = None if link_target(workspace.root / path) else existing(workspace.root, path)
         try:
             text, spelling = line_endings.to_text(data or b"")
             if has_conflict_markers(text):

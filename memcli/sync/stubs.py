@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from posixpath import basename, dirname, join
 
+from memcli.disk.links import link_target
 from memcli.errors import BadInput
 from memcli.formats import line_endings
 from memcli.formats.compose import references
@@ -36,12 +37,12 @@ def near_copies(documents: dict[str, Document]) -> Iterator[tuple[Document, Docu
 def as_stub(workspace: Workspace, path: str) -> FileChange:
     """The file as `@AGENTS.md` and the sections that AGENTS.md does not have word for word."""
     agents = existing(workspace.root, join(dirname(path), "AGENTS.md"))
-    data = None if (workspace.root / path).is_symlink() else existing(workspace.root, path)
+    data = None if link_target(workspace.root / path) else existing(workspace.root, path)
     if (
         basename(path) != "CLAUDE.md"
         or agents is None
         or data is None
-        or (workspace.root / dirname(path) / "AGENTS.md").is_symlink()
+        or link_target(workspace.root / dirname(path) / "AGENTS.md")
     ):
         raise BadInput(f"{path} is not a CLAUDE.md with an AGENTS.md beside it")
     source = Source("claude-md", path)

@@ -6,6 +6,7 @@ from memcli.cli.output import say, show_json
 from memcli.disk.files import read_bytes
 from memcli.errors import BadInput, Declined, MemError
 from memcli.operations import curate
+from memcli.record.portable_paths import command_words
 from memcli.store import allowed_secrets
 from memcli.store.decay import Health
 
@@ -46,12 +47,13 @@ def edit_command(reference: Reference, allow_secret: AllowSecret = False, as_jso
 
 
 def _run_editor(file: Path) -> None:
-    import shlex
+    import shutil
     import subprocess
 
     editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("notepad" if os.name == "nt" else "vi")
     try:
-        status = subprocess.call([*shlex.split(editor, posix=os.name != "nt"), str(file)])
+        program, *options = command_words(editor)
+        status = subprocess.call([shutil.which(program) or program, *options, str(file)])  # finds code.cmd
     except (OSError, ValueError):
         raise BadInput(
             f"cannot start the editor {editor!r}", "Set $EDITOR to one that is installed."

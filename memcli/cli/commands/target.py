@@ -1,4 +1,3 @@
-import os
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +7,7 @@ from memcli.cli import options
 from memcli.cli.diffs import confirm, file_difference, show_difference
 from memcli.cli.output import finish, say, show_json, show_table
 from memcli.cli.sync_report import report
+from memcli.record.portable_paths import relative
 from memcli.store.workspace import Workspace
 from memcli.sync import stubs, sync, targets
 from memcli.sync.sync_plan import Plan
@@ -17,7 +17,7 @@ File = Annotated[Path, typer.Argument(metavar="FILE", help="An agent file of thi
 
 
 def _in_repo(workspace: Workspace, file: Path) -> str:
-    return Path(os.path.relpath(file.absolute().parent.resolve() / file.name, workspace.root)).as_posix()
+    return relative(file.absolute().parent.resolve() / file.name, workspace.root)
 
 
 @app.command("list")

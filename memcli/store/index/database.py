@@ -15,8 +15,12 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import Any, TypeVar
 
+<<<<<<< ours
 from memcli.disk.config import Config
 from memcli.disk.files import read_bytes
+=======
+from memcli.disk.files import destroy, read_bytes
+>>>>>>> theirs
 from memcli.disk.store_folder import Folder
 from memcli.errors import BadInput, Problem, notice
 from memcli.record import limits
@@ -66,7 +70,7 @@ class Index:
         self.close()
         for name in ("index.sqlite", "index.sqlite-journal"):
             with suppress(OSError):
-                self.folder.part(f"local/{name}").unlink()
+                destroy(self.folder.part(f"local/{name}"))
 
     def refresh(self) -> None:
         if self._inode != self._inode_on_disk():  # another process has replaced it
