@@ -1,6 +1,7 @@
 """`mem adopt`: from nothing to a working memory. In a clone of an adopted repo it changes no tracked file."""
 
 import re
+from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from posixpath import dirname, join
@@ -14,9 +15,11 @@ from memcli.disk.files import write_file
 from memcli.disk.locations import find_root
 from memcli.disk.store_folder import STORE_NAME, Folder
 from memcli.errors import Declined, MemError, Problem, notice
+from memcli.formats.lesson_files import USUAL_PLACES, is_within
 from memcli.formats.registry import FORMATS
 from memcli.operations.init import init
 from memcli.report import Reporter
+from memcli.store.index.followed_files import FollowedFiles, lesson_files
 from memcli.store.memory_store import Change
 from memcli.store.workspace import Workspace
 from memcli.sync import formatters, stubs, sync
@@ -36,9 +39,11 @@ class Adoption:
     store: str  # new, older or adopted
     branch: str
     files: list[str] = field(default_factory=list)  # to import
+    lessons: list[str] = field(default_factory=list)  # to read in place
     generated: list[str] = field(default_factory=list)
     samples: list[str] = field(default_factory=list)
     ignores: dict[str, bytes | None] = field(default_factory=dict)
+    lesson_count: int = 0  # once it is applied
     hook: bool = False
     clients: list[known_clients.Client] = field(default_factory=list)
     findings: list[Problem] = field(default_factory=list)
@@ -53,6 +58,12 @@ def plan(start: Path) -> Adoption:
     adoption.clients = [client for client in known_clients.clients() if client.is_installed()]
     if git.work_tree(root):
         adoption.hook = store != "adopted" or not git_hook.is_shared(root)
+    followed = FollowedFiles(Folder(root / STORE_NAME), config)
+    adoption.lessons = [
+        path
+        for path in lesson_files(root, USUAL_PLACES)
+        if not (is_within(path, followed.removed) or followed.is_imported(path))
+    ]
     if store == "adopted":
         return adoption
     workspace = Workspace(root, Reporter())
@@ -90,6 +101,10 @@ def apply(adoption: Adoption, reporter: Reporter) -> None:
     if adoption.store != "adopted":
         init(root)
         _take_over(adoption, Workspace(root, reporter))
+    with closing(Workspace(root, reporter)) as workspace:
+        workspace.refresh(warn=False)  # index now, so that the first search is instant
+        adoption.findings += workspace.repo.index.unreadable_lesson_files()
+        adoption.lesson_count = len(workspace.entries("in_place"))
     if adoption.hook:
         try:
             git_hook.install(root, strict=None)

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from operator import attrgetter
 from pathlib import Path
@@ -83,12 +83,30 @@ class Folder:
     def record_path(self, name: str) -> str:
         return f"{self.path}/records/{name}"
 
-    def record_stamps(self) -> dict[str, tuple[int, int, int, int]]:
+    def record_stamps(self) -> dict[str, Stamp]:
         """For each file under records/, stat data that changes whenever its content does."""
-        stamps: dict[str, tuple[int, int, int, int]] = {}
+        stamps: dict[str, Stamp] = {}
         if self.part("records").is_dir():
             _stamp_tree(str(self.part("records")), "", stamps)
         return stamps
+
+    def records_stamp(self) -> int | None:
+        """The stamp of records/ itself, which changes whenever a file is added, removed or replaced."""
+        with suppress(OSError):
+            return hash(stamp_of(os.stat(self.part("records"))))
+        return None
+
+    def sum_of_stamps(self) -> int | None:
+        """Of all that is directly in records/. With no names and no loop, it costs little more than the stats."""
+        with suppress(OSError), _scanned(str(self.part("records"))) as entries:
+            return sum(map(hash, map(stamp_of, map(os.DirEntry.stat, entries))))
+        return None
+
+    def holds_only(self, names: Iterable[str]) -> bool:
+        """Whether records/ has nothing directly in it but these."""
+        with suppress(OSError):
+            return set(names).issuperset(os.listdir(self.part("records")))
+        return False
 
     def apply(self, files: dict[str, bytes | None]) -> None:
         """Write files of the store, in order, then delete those given as None."""
@@ -110,6 +128,11 @@ def record_file_name(record: Record, id_length: int = 8) -> str:
     return f"{file_stem(record.key)}.{id_in_name(record.id, id_length)}.md"
 
 
+def source_file_name(repo: str | None, outside: str, path: str) -> str:
+    """Under sources/. Only the user's own store names the repo."""
+    return f"{file_stem(path[-60:])}.{digest(json.dumps([repo, outside, path]), 8)}.json"
+
+
 def id_in_name(record_id: str, length: int = 8) -> str:
     start = record_id.replace("-", "")[:length]
     is_uuid = len(record_id) == 36 and len(start) == length and not start.strip("0123456789abcdef")
@@ -120,25 +143,30 @@ def is_record_name(name: str) -> bool:
     return name[0] != "." and not name.endswith(_EDITOR_LEFTOVERS)
 
 
-def _stamp_tree(folder: str, prefix: str, stamps: dict[str, tuple[int, int, int, int]]) -> None:
-    if prefix.count("/") > limits.FOLDER_DEPTH:
-        raise BadInput(f"{folder}: folders are nested more than {limits.FOLDER_DEPTH} deep")
-    # Every command runs this over every file. Scanning a descriptor saves a path lookup for each.
+@contextmanager
+def _scanned(folder: str) -> Iterator[Iterator[os.DirEntry[str]]]:
+    """Every command looks at every file. Scanning a descriptor saves a path lookup for each."""
     descriptor = os.open(folder, os.O_RDONLY) if os.scandir in os.supports_fd else None
     try:
         with os.scandir(folder if descriptor is None else descriptor) as entries:
-            for entry in entries:
-                name = entry.name
-                if name[0] == "." or (name[-3:] != ".md" and not is_record_name(name)):
-                    continue
-                if entry.is_dir(follow_symlinks=False):
-                    _stamp_tree(os.path.join(folder, name), f"{prefix}{name}/", stamps)
-                    continue
-                try:
-                    found = entry.stat(follow_symlinks=False)
-                except FileNotFoundError:
-                    continue
-                stamps[prefix + name] = (found.st_mtime_ns, found.st_ctime_ns, found.st_size, found.st_ino)
+            yield entries
     finally:
         if descriptor is not None:
             os.close(descriptor)
+
+
+def _stamp_tree(folder: str, prefix: str, stamps: dict[str, Stamp]) -> None:
+    if prefix.count("/") > limits.FOLDER_DEPTH:
+        raise BadInput(f"{folder}: folders are nested more than {limits.FOLDER_DEPTH} deep")
+    with _scanned(folder) as entries:
+        for entry in entries:
+            name = entry.name
+            if name[0] == "." or (name[-3:] != ".md" and not is_record_name(name)):
+                continue
+            if entry.is_dir(follow_symlinks=False):
+                _stamp_tree(os.path.join(folder, name), f"{prefix}{name}/", stamps)
+                continue
+            try:
+                stamps[prefix + name] = stamp_of(entry.stat(follow_symlinks=False))
+            except FileNotFoundError:
+                continue

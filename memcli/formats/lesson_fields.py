@@ -17,7 +17,9 @@ _SYMPTOMS = ("symptoms", "symptom", "error", "error_message")
 _FIELD = re.compile(r"[ \t]*(?:[-*+] +)?\**([A-Za-z][A-Za-z ]{2,20})(?:\*\*:|:\*\*|:)[ \t]*(\S.*)")
 _HEADING = re.compile(r" {0,3}#{1,6}[ \t]+(.*)")
 _PATH = re.compile(r"(?:\./)?([\w.@\[(*][\w.@+\[\]()*/-]{0,300})(?::[\d:-]+)?")
-_BEFORE_A_TITLE = re.compile(r"(?i)[\W_]*(?:\d\d?:\d\d(?::\d\d)?\w{0,3}(?: [ap]m)?|(?:lesson )?\d{1,3}[.:)](?= ))")
+_BEFORE_A_TITLE = re.compile(
+    r"(?i)[\W_]*(?:\d\d?:\d\d(?::\d\d)?\w{0,3}(?: [ap]m)?|(?:lesson )?\d{1,3}[.:)](?= ))"
+)
 _EDGES = " -–—:|,"
 _LONGEST_TITLE = 120
 _LONGEST_SYMPTOM = 500
@@ -102,7 +104,9 @@ def _paths(text: str) -> list[str]:
     listing = re.split(r" [-–—(|]|: ", text.strip("| "))[0]
     words = (word.strip("`'\"") for word in re.split(r"[,; ]+", listing))
     paths = (found[1] for word in words if (found := _PATH.fullmatch(word)))
-    return [path for path in paths if re.search(r"\w\w/|\.[a-zA-Z]\w*$", path) and ".." not in path.split("/")]
+    return [
+        path for path in paths if re.search(r"\w\w/|\.[a-zA-Z]\w*$", path) and ".." not in path.split("/")
+    ]
 
 
 def _instant(text: str) -> str:

@@ -21,6 +21,7 @@ PLACES = (
     Place(".agents/skills", r"(/[^/]+){1,2}/SKILL\.md", "skills"),
     Place(".claude/skills", r"(/[^/]+){1,2}/SKILL\.md", "skills"),
 )
+USUAL_PLACES = [place.path for place in PLACES]
 # These tell a reader or an agent about the folder that they are in.
 _NOT_LESSONS = ("readme.md", "index.md", "template.md", "_template.md", "agents.md", "claude.md", "gemini.md")
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from memcli.errors import BadInput, NotFound
 from memcli.record.model import Json
+from memcli.record.names import caseless
 from memcli.record.times import instant, timestamp
 from memcli.store import lookup
 from memcli.store.audit import pending, reads, retention
@@ -38,8 +39,7 @@ def log(workspace: Workspace, store: MemoryStore, wanted: LogFilter) -> list[Jso
         for event in events
         if wanted.operation in (None, event["operation"])
         and (
-            not wanted.actor
-            or wanted.actor.casefold() in {name.casefold() for name in event["actor"].values()}
+            not wanted.actor or caseless(wanted.actor) in {caseless(name) for name in event["actor"].values()}
         )
         and (not ids or any(touch["id"] in ids for touch in event["records"]))
         and (wanted.since or 0) <= timestamp(event["time"]) < (wanted.until or float("inf"))

@@ -13,7 +13,7 @@ from memcli.formats.registry import shape_of
 from memcli.formats.shapes.note import Note
 from memcli.operations import lost
 from memcli.record.model import Json, Record
-from memcli.record.names import id_as_name
+from memcli.record.names import canonical, caseless, id_as_name
 from memcli.search.meaning.models import VECTOR_CACHE
 from memcli.store import lookup, uncommitted
 from memcli.store.memory_store import Change, MemoryStore
@@ -55,12 +55,10 @@ def choose(workspace: Workspace, reference: str | None, writer: str | None) -> l
     """The records that would go: those named, their earlier versions, copies, and summaries made from them."""
     workspace.refresh()
     went = _lost(workspace, reference, writer)
-    everything = [entry for entry in workspace.entries(every_repo=True) if not entry.store.is_pool]
+    everything = [entry for entry in workspace.entries("NOT in_place", every_repo=True) if not entry.store.is_pool]
     everything += [entry for entry in went if not workspace.having("id", [entry.record.id])]
     if writer is not None:
-        chosen = [
-            entry for entry in everything if entry.record.written_by.name.casefold() == writer.casefold()
-        ]
+        chosen = [entry for entry in everything if caseless(entry.record.written_by.name) == caseless(writer)]
         if not chosen:
             raise NotFound(f"no memory was written by {writer!r}", "`mem list --all` shows the writers.")
     else:
@@ -69,6 +67,12 @@ def choose(workspace: Workspace, reference: str | None, writer: str | None) -> l
         named = named or lookup.candidates(workspace, reference or "")
         # Other people rely on a pool, so its record goes only when nothing else is meant.
         named = [entry for entry in named if not entry.store.is_pool] or named
+        if standing := next((entry for entry in named if entry.in_place), None):
+            raise Declined(
+                f"nothing was erased: this lesson is read from {standing.path}:{standing.line}, "
+                "and mem never changes that file",
+                "Delete it there, and then .mem/local/index.sqlite, a cache that can keep traces of it.",
+            )
         if named[0].store.is_pool:
             everything = workspace.entries(stores=[named[0].store])
         if len(live := [entry for entry in named if entry.state == "live"]) > 1:
@@ -78,7 +82,7 @@ def choose(workspace: Workspace, reference: str | None, writer: str | None) -> l
             earlier
             for entry in named
             for earlier in lineage(workspace, [entry], later=False)
-            if earlier.record.key == entry.record.key
+            if canonical(earlier.record.key) == canonical(entry.record.key)
         ]
     ids = {entry.record.id for entry in chosen}
     texts = {
@@ -112,7 +116,7 @@ def _lost(workspace: Workspace, reference: str | None, writer: str | None) -> li
     if writer is None:
         copies = lost.named(copies, reference or "")
     else:
-        copies = [copy for copy in copies if copy.record.written_by.name.casefold() == writer.casefold()]
+        copies = [copy for copy in copies if caseless(copy.record.written_by.name) == caseless(writer)]
     return [Entry(record, workspace.repo, 0, path.name, "archived") for path, record in copies]
 
 
@@ -228,7 +232,9 @@ def _find_remains(workspace: Workspace, result: Erasure) -> None:
         for entry in result.entries
         if len((text := text_below_heading(entry.record)).split()) >= _WORDS_THAT_IDENTIFY
     ]
-    places = {entry.path: entry.record.body for entry in workspace.entries()}
+    places: dict[str, str] = {}
+    for entry in workspace.entries():
+        places[entry.path] = f"{places.get(entry.path, '')}\n{entry.record.body}"
     for name in sorted({entry.store.name for entry in result.entries if entry.store.is_pool}):
         result.remains.append(
             notice(name, "`mem pool sync` publishes this; the pool's history keeps what was pushed")

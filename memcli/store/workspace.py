@@ -14,6 +14,7 @@ from memcli.disk.store_folder import STORE_NAME, Folder
 from memcli.errors import BadInput, Declined, Problem
 from memcli.record.kinds import appends
 from memcli.record.model import LEVELS, Address, Record, Writer
+from memcli.record.names import canonical
 from memcli.record.times import instant, seconds, timestamp
 from memcli.report import Reporter
 from memcli.store import agent_permissions, environment, pool_roles
@@ -250,6 +251,7 @@ class Workspace:
 
     def having(self, column: str, values: Iterable[Any], store: MemoryStore | None = None) -> list[Entry]:
         """The entries whose id, key or row is one of `values`."""
+        values = map(canonical, values) if column == "key" else values
         where = f"{column} {IN_LIST}"
         return self.entries(where, [json.dumps(list(values))], [store] if store else None)
 
@@ -260,13 +262,13 @@ class Workspace:
         narrowest: dict[str, int] = {}
         for rival in rivals:
             if rival.state == "live":
-                key = rival.record.key
+                key = canonical(rival.record.key)
                 narrowest[key] = max(narrowest.get(key, rival.precedence[0]), rival.precedence[0])
         return [
             entry
             for entry in live
             if appends(entry.record.kind)
-            or entry.precedence[0] >= narrowest.get(entry.record.key, entry.precedence[0])
+            or entry.precedence[0] >= narrowest.get(canonical(entry.record.key), entry.precedence[0])
         ]
 
     def expiry(self, store: MemoryStore, record: Record) -> float | None:
@@ -285,8 +287,8 @@ class Workspace:
         if retirement := store.retirement(record.id, superseded):
             return retirement
         if record.address.level == "branch":
-            value = record.address.value or ""
-            if self.branch is None or not (value == self.branch or value.endswith(f"#{self.branch}")):
+            value = canonical(record.address.value or "")
+            if self.branch is None or not f"#{value}".endswith(f"#{canonical(self.branch)}"):
                 return "elsewhere"
         expiry = self.expiry(store, record)
         return "expired" if expiry is not None and expiry <= self.now else "live"

@@ -11,12 +11,13 @@ from memcli.formats import lossless_envelope, record_formats
 from memcli.formats.agents.memories import INDEX_NAME
 from memcli.formats.compose import Output, compose
 from memcli.formats.documents import read_document
+from memcli.formats.lesson_files import LESSONS
 from memcli.formats.model import Document
 from memcli.formats.names import BUNDLE_FORMATS
 from memcli.formats.registry import FORMATS, require_known
 from memcli.record.model import Address, Record
 from memcli.report import Reporter
-from memcli.sync import destination
+from memcli.sync import destination, lesson_transfer
 from memcli.sync.convert_into import merged_into
 from memcli.sync.export import record_files
 from memcli.sync.imported_secrets import ImportedSecrets
@@ -67,9 +68,9 @@ def plan(
         return _as_bundle(found, to, out)
     if to not in FORMATS:
         output = _as_records(found, to)
-        guard = None if force else _refuse
+        guard = None if force else destination.refuse
         return Conversion(
-            output, [], found.problems, destination.objections(out, output, guard) if out else []
+            output, output.losses, found.problems, destination.objections(out, output, guard) if out else []
         )
     documents, written, withheld = _shareable(found, to, is_named=not path.is_dir())
     converted = compose(FORMATS[to], documents, written)
@@ -88,7 +89,7 @@ def plan(
             replaceable.add(name)
     if out:
         refusals += destination.objections(
-            out, output, lambda at, data: None if force or at in replaceable else _refuse(at, data)
+            out, output, lambda at, data: None if force or at in replaceable else destination.refuse(at, data)
         )
     reread = [
         read_document(converted.documents[at].source, data, address)[0]
@@ -97,10 +98,6 @@ def plan(
     sizes = _always_loaded(documents), _always_loaded(reread)
     losses = withheld + ([] if lossless else converted.losses)
     return Conversion(output, losses, found.problems + output.warnings, refusals, sizes)
-
-
-def _refuse(path: str, data: bytes) -> Problem:
-    return Problem(path, "another file of this name is there; --force replaces it")
 
 
 def _as_bundle(found: Input, to: str, out: Path | None) -> Conversion:
@@ -133,6 +130,8 @@ def _as_records(found: Input, to: str) -> Output:
         *(incoming.spelling for incoming in found.records),
     ]
     records += [incoming.record for incoming in found.records]
+    if to == LESSONS:
+        return lesson_transfer.as_files(records)
     return Output(
         {record_formats.JSON_FILE_NAME: record_formats.write_json(records)}
         if to == "json"

@@ -15,6 +15,11 @@ from memcli.formats.compose import Output
 Guard = Callable[[str, bytes], Problem | None]
 
 
+def refuse(path: str, data: bytes) -> Problem:
+    """The guard that lets nothing be replaced."""
+    return Problem(path, "another file of this name is there; --force replaces it")
+
+
 def existing(out: Path, path: str) -> bytes | None:
     """The bytes at a path of the destination; None if there is no file that may be read."""
     try:

@@ -45,7 +45,7 @@ def detect(given: Path, format_name: str | None, repo: Path | None) -> tuple[Are
     path = given.resolve() if given.is_dir() else given.absolute().parent.resolve() / given.name
     if format_name in (None, "records") and (store := _store_at(path, format_name, repo)):
         names = store.record_stamps()
-        return Area(store.path / "records", outside=_label(path)), dict.fromkeys(sorted(names), "records")
+        return Area(store.path / "records", outside=label_of(path)), dict.fromkeys(sorted(names), "records")
     below = path.relative_to(repo).as_posix() if repo and path.is_relative_to(repo) else None
     if repo and below is not None and STORE_NAME not in below.split("/"):
         area, start = Area(repo), "" if below == "." else below
@@ -54,13 +54,13 @@ def detect(given: Path, format_name: str | None, repo: Path | None) -> tuple[Are
         start = next((folder for folder in owned if path.as_posix().endswith(f"/{folder}")), "")
         if format_name and not start:
             start = _folder_of_loose_rules(path, format_name)
-        area = Area(path, start, _label(path))
+        area = Area(path, start, label_of(path))
     else:
         if path.is_symlink() and not path.resolve().is_relative_to(path.parent):
             raise BadInput(f"{given} is a link to another folder", "Name the file itself.")
         format_name = format_name or _format_of_file(path, path.as_posix())
         start = FORMATS[format_name].usual_place(path.name) if format_name in FORMATS else path.name
-        area = Area(path.parent, dirname(start), _label(path.parent))
+        area = Area(path.parent, dirname(start), label_of(path.parent))
     if not path.is_dir():
         return area, {start: format_name or _format_of_file(path, start)}
     paths = [join(start, name) for name in _listing(path)]
@@ -83,7 +83,7 @@ def _store_at(path: Path, format_name: str | None, repo: Path | None) -> Folder 
     return None
 
 
-def _label(folder: Path) -> str:
+def label_of(folder: Path) -> str:
     """Tells two outside folders with the same file names apart, without storing a path."""
     return digest(folder.as_posix().removeprefix(Path.home().as_posix()), 6)
 

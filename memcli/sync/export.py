@@ -6,9 +6,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from memcli.disk.store_folder import record_file_name
-from memcli.errors import BadInput, Problem
+from memcli.errors import BadInput, Problem, notice
 from memcli.formats import line_endings, lossless_envelope, record_formats
 from memcli.formats.compose import Output, compose
+from memcli.formats.lesson_files import LESSONS
 from memcli.formats.model import Document, Source, home_of
 from memcli.formats.names import BUNDLE_FORMATS
 from memcli.formats.registry import FORMATS, require_known, shape_of
@@ -18,7 +19,7 @@ from memcli.store.filters import Filter
 from memcli.store.hand_edits import before_formatting
 from memcli.store.memory_store import Change
 from memcli.store.workspace import Entry, Workspace
-from memcli.sync import destination
+from memcli.sync import destination, lesson_transfer
 from memcli.sync.destination import existing
 from memcli.sync.managed_block import block
 from memcli.sync.managed_block.items import tags_of
@@ -68,10 +69,12 @@ def plan(
             left_out[entry.state if entry.store in stores else "private"] += 1
     problems = [problem for store in workspace.stores if store in stores for problem in store.problems()]
     if format_name not in FORMATS:
-        wanted_origin = origin if origin in FORMATS else ""
+        wanted_origin = origin if origin in (*FORMATS, LESSONS) else ""
         entries = [
             entry for entry in entries if not origin or entry.record.text("mem.origin") == wanted_origin
         ]
+        if format_name == LESSONS:
+            return Export(LESSONS, lesson_transfer.exported(workspace, entries), entries, left_out, problems)
         if format_name in BUNDLE_FORMATS:
             from memcli.sync.export_bundle import as_bundle
 
@@ -79,6 +82,9 @@ def plan(
             output = as_bundle(format_name, map(_travelling, entries), erased)
             return Export(format_name, output, entries, left_out, problems)
         return Export(format_name, _as_records(format_name, entries), entries, left_out, problems)
+    if (count := sum(entry.in_place for entry in entries)) and not origin:
+        problems.append(notice("", f"lessons that stay in their own files were left out: {count:,}"))
+    entries = [entry for entry in entries if not entry.in_place]
     sources: dict[Identity, Source] = {}
     for store in stores:
         known = Sources(workspace, store)
@@ -126,10 +132,11 @@ def _as_records(format_name: str, entries: list[Entry]) -> Output:
     records = [_travelling(entry) for entry in entries]
     if format_name == "json":
         return Output({record_formats.JSON_FILE_NAME: record_formats.write_json(records)})
-    return Output(record_files(records, [entry.store.record_bytes(entry.file) for entry in entries]))
+    spellings = [None if entry.in_place else entry.store.record_bytes(entry.file) for entry in entries]
+    return Output(record_files(records, spellings))
 
 
-def record_files(records: list[Record], spellings: list[bytes | None] | list[bytes]) -> dict[str, bytes]:
+def record_files(records: list[Record], spellings: list[bytes | None]) -> dict[str, bytes]:
     files: dict[str, bytes] = {}
     for record, spelling in zip(records, spellings, strict=True):
         name = record_file_name(record)
@@ -151,6 +158,9 @@ def write(
         from memcli.sync.export_bundle import objections
 
         refusals = objections(out, export.format_name, export.output)
+        return [] if refusals else destination.write(out, export.output), refusals
+    if export.format_name == LESSONS:
+        refusals = destination.objections(out, export.output, None if force else destination.refuse)
         return [] if refusals else destination.write(out, export.output), refusals
     earlier = Exported(workspace.repo.folder)
     guard = OverwriteGuard(workspace, export.format_name, export.output, out.resolve(), earlier)

@@ -7,11 +7,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from memcli.errors import Problem, notice
+from memcli.formats.lesson_files import LESSONS
 from memcli.formats.model import Document, home_of
 from memcli.formats.registry import require_known
 from memcli.record.model import Record
 from memcli.record.names import id_as_name
 from memcli.store.workspace import Workspace
+from memcli.sync import lesson_transfer
 from memcli.sync.git_moves import GitMoves
 from memcli.sync.imported_secrets import ImportedSecrets
 from memcli.sync.input import IncomingRecord
@@ -52,12 +54,19 @@ def import_paths(
 ) -> Imported:
     secrets = ImportedSecrets(workspace, private=private)
     reader = Reader(workspace.address(), workspace.root, workspace.reporter, secrets=secrets, but=but)
+    result, format_name = Imported(), format_name and require_known(format_name)
     for path in paths or [workspace.root]:
-        area = reader.add(path, format_name and require_known(format_name))
-        unseal(reader.found, area, workspace.address())
+        places = [] if private else lesson_transfer.own_places(workspace, path, format_name)
+        if places and (format_name or not lesson_transfer.are_agent_files(workspace, places)):
+            counts, problems = lesson_transfer.follow(workspace, places, dry_run=dry_run)
+            result.files += [FileImport(at, LESSONS, False, counts=one) for at, one in counts.items()]
+            result.problems += problems
+        else:
+            area = reader.add(path, format_name, as_agent_files=bool(places))
+            unseal(reader.found, area, workspace.address())
     found = reader.found
     secrets.finish(found)
-    result = Imported(problems=found.problems + secrets.notices)
+    result.problems += found.problems + secrets.notices
     for store in (workspace.repo, workspace.user):
         documents = [doc for doc in found.documents.values() if (private or doc.private) == store.is_private]
         records = [one for one in found.records if (private or one.record.is_private) == store.is_private]
@@ -66,11 +75,17 @@ def import_paths(
         with workspace.changing(*([] if dry_run else [store])):
             transaction = Transaction(workspace, store, "import")
             _import_documents(transaction, documents, workspace.root, result, force=force)
+            ids = [one.record.id for one in records if one.record.text("mem.origin") == LESSONS]
+            # A backup also has the lessons that are read in place, and their files know better.
+            in_place = {entry.record.id for entry in workspace.having("id", ids, store) if entry.in_place}
+            records = [one for one in records if one.record.id not in in_place]
             _import_records(transaction, records, result, force=force, dedup=dedup)
             result.problems += _for_other_repos(workspace, records) if store.is_private else []
             _archive_deleted(transaction, found.tombstones, result)
             if not dry_run:
                 workspace.commit(store, transaction.change)
+    if not paths and not format_name:
+        result.problems += lesson_transfer.mention(workspace)
     if not dry_run:
         workspace.refresh()  # index now, so that the next search is instant
     return result

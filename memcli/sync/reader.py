@@ -23,7 +23,8 @@ from memcli.record.file import parse
 from memcli.record.model import Address
 from memcli.record.names import id_as_name
 from memcli.report import Reporter
-from memcli.sync.detect import Area, detect
+from memcli.sync import lesson_transfer
+from memcli.sync.detect import Area, detect, label_of
 from memcli.sync.imported_secrets import ImportedSecrets
 from memcli.sync.input import IncomingRecord, Input
 from memcli.sync.synced_file import read_owned
@@ -60,7 +61,11 @@ class Reader:
         self._repo = repo
         self._reporter = reporter
 
-    def add(self, given: Path, format_name: str | None) -> Area:
+    def add(self, given: Path, format_name: str | None, *, as_agent_files: bool = False) -> Area:
+        if not as_agent_files and (named := lesson_transfer.places_named(given, format_name)):
+            label = self._label or label_of(named[0])
+            lesson_transfer.copy_into(self.found, *named, self._address, label)
+            return Area(given, outside=label)
         if (
             format_name in (None, *BUNDLE_FORMATS)
             and given != self._repo

@@ -4,6 +4,7 @@ import json
 from dataclasses import asdict
 
 from memcli.disk.files import read_bytes
+from memcli.disk.store_folder import source_file_name
 from memcli.errors import BadInput, Problem
 from memcli.formats.model import Document, Source, home_of, in_file_order, present
 from memcli.formats.registry import FORMATS
@@ -44,7 +45,7 @@ class Sources:
         change.files[self._file(source)] = None
 
     def _file(self, source: Source) -> str:
-        return f"sources/{file_stem(source.path[-60:])}.{digest(json.dumps([self._repo, *source.identity]), 8)}.json"
+        return f"sources/{source_file_name(self._repo, *source.identity)}"
 
 
 def as_documents(

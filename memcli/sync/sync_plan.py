@@ -102,7 +102,7 @@ class _Planner:
         self._blocks = Blocks(self._transaction, self._address, prefer, self._moves)
         self._held = set(self._files.unreadable)  # files that are not written this time
         self._problems = [*store.problems(), *self._transaction.sources.problems, *self._files.problems]
-        self._advice = list(self._files.advice)
+        self._advice = [*self._files.advice, *store.index.unreadable_lesson_files()]
 
     def idle(self, branch: str) -> Plan:
         """Away from the default branch nothing flows either way, so that no two branches change one file."""

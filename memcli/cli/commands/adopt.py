@@ -5,6 +5,7 @@ from memcli.cli import options
 from memcli.cli.diffs import confirm
 from memcli.cli.output import TerminalReporter, counted, finish, problems_json, say, show_json
 from memcli.search.meaning.model_in_use import pull_if_missing
+from memcli.sync.lesson_transfer import summary
 
 _MOST_FINDINGS = 8
 
@@ -23,6 +24,8 @@ def adopt_command(
     adopt.apply(adoption, TerminalReporter())
     if not no_model and (model := pull_if_missing(TerminalReporter())):
         say(f"Search finds by meaning with {model.name}.")
+    if adoption.lesson_count:
+        say(f"`mem search` and your agents now find {counted(adoption.lesson_count, 'lesson')} in those files.")
     findings = sorted(adoption.findings, key=lambda finding: finding.notice)
     if as_json:
         show_json(
@@ -30,6 +33,7 @@ def adopt_command(
                 "path": str(adoption.root),
                 "store": adoption.store,
                 "steps": steps,
+                "lessons": adoption.lesson_count,
                 "problems": problems_json(findings),
             }
         )
@@ -53,6 +57,7 @@ def _steps(adoption: adopt.Adoption) -> list[str]:
         "create .mem/, the team's memory": adoption.store == "new",
         "upgrade .mem/ to store format 2, which an older mem refuses": adoption.store == "older",
         f"read {some(adoption.files)}": adoption.files,
+        f"recall the lessons in {summary(adoption.lessons)}, which stay where they are": adoption.lessons,
         f"leave alone {counted(len(skipped), 'generated or sample file')}: {some(skipped)}": skipped,
         f"keep lessons in the agent files, which `mem sync` updates on {adoption.branch}": adoption.store
         != "adopted",

@@ -15,16 +15,13 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import Any, TypeVar
 
-<<<<<<< ours
 from memcli.disk.config import Config
-from memcli.disk.files import read_bytes
-=======
 from memcli.disk.files import destroy, read_bytes
->>>>>>> theirs
-from memcli.disk.store_folder import Folder
+from memcli.disk.store_folder import Folder, Stamp
 from memcli.errors import BadInput, Problem, notice
 from memcli.record import limits
 from memcli.record.model import Record, from_valid_json
+from memcli.record.names import canonical
 from memcli.report import Reporter
 from memcli.store.index import postings
 from memcli.store.index.followed_files import FollowedFiles
@@ -226,13 +223,19 @@ class Index:
 
     def _follow_files(self, db: sqlite3.Connection) -> None:
         started = time.time_ns()
-        stamps = self.folder.record_stamps()
         followed = FollowedFiles(self.folder, Config(self.folder)) if self._is_repo else None
-        if followed and (more := followed.stamps()):
-            stamps = stamps | {f"/{path}": stamp for path, stamp in more.items()}
-        summary = f"{len(stamps)}:{sum(map(hash, stamps.values()))}:{sum(map(len, stamps))}"
+        lessons = {f"/{path}": stamp for path, stamp in followed.stamps().items()} if followed else {}
+        around = f"{self.folder.records_stamp()}:{_summary(lessons)}"
+        last_around, _, last_sum = (_meta(db, "glance") or "").partition(" ")
+        if around == last_around and str(self.folder.sum_of_stamps()) == last_sum:
+            return
+        records = self.folder.record_stamps()
+        stamps = records | lessons
+        summary = _summary(stamps)
         if _meta(db, "summary") == summary:
             return
+        # A glance cannot see into a subfolder, and would count an editor's leftovers.
+        glance = f"{around} {sum(map(hash, records.values()))}" if self.folder.holds_only(records) else ""
         db.execute("PRAGMA cache_size = -64000")  # so that a rebuild does not write each page many times
         db.execute("BEGIN IMMEDIATE")
         with db:
@@ -256,6 +259,7 @@ class Index:
             _mark_copies(db, ids)
             db.execute("REPLACE INTO meta VALUES ('size', (SELECT count(*) FROM records))")
             db.execute("REPLACE INTO meta VALUES ('summary', ?)", ["" if racy else summary])
+            db.execute("REPLACE INTO meta VALUES ('glance', ?)", ["" if racy else glance])
 
     def _parse(self, name: str) -> Record:
         from memcli.record.file import parse
@@ -279,7 +283,7 @@ def _add_file(db: sqlite3.Connection, name: str, stamp: int | None = None) -> in
 def _add(
     db: sqlite3.Connection, writer: postings.Writer, row: int, record: Record, *, in_place: bool = False
 ) -> list[str]:
-    fields = [row, record.id, record.key, float(record.version or 1), in_place, json.dumps(record.to_json())]
+    fields = [row, record.id, canonical(record.key), float(record.version or 1), in_place, json.dumps(record.to_json())]
     db.execute("INSERT INTO records VALUES (?, ?, ?, ?, 0, ?, ?)", fields)
     if retired := [(row, old, record.id) for old in record.retires]:
         db.executemany("INSERT INTO retirements VALUES (?, ?, ?)", retired)
@@ -291,7 +295,11 @@ def _meta(db: sqlite3.Connection, name: str) -> Any:
     return (db.execute("SELECT value FROM meta WHERE name = ?", [name]).fetchone() or [None])[0]
 
 
-def _is_racy(stamp: tuple[int, int, int, int], now: int) -> bool:
+def _summary(stamps: dict[str, Stamp]) -> str:
+    return f"{len(stamps)}:{sum(map(hash, stamps.values()))}:{sum(map(len, stamps))}"
+
+
+def _is_racy(stamp: Stamp, now: int) -> bool:
     changed = stamp[1] if os.name == "posix" else stamp[0]
     window = _RACY_NANOSECONDS if changed % 1_000_000_000 else _COARSE_RACY_NANOSECONDS
     return abs(now - changed) < window

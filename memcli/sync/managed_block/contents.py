@@ -9,10 +9,12 @@ from posixpath import basename, dirname
 from memcli.formats import line_endings
 from memcli.formats.agents import agents_md, memories, windsurf
 from memcli.formats.contained_text import Texts
+from memcli.formats.lesson_files import LESSONS
 from memcli.formats.model import home_of
 from memcli.record.globs import whole_folder
 from memcli.record.kinds import DATA_KINDS
 from memcli.record.model import Record
+from memcli.record.names import canonical
 from memcli.sync.managed_block import block
 from memcli.sync.managed_block.entries import Context, is_pointer, is_written, item_for
 from memcli.sync.managed_block.items import SHORT, Item
@@ -88,11 +90,12 @@ def file_at(path: str, router: Router) -> BlockFile:
 
 
 def is_for_blocks(record: Record) -> bool:
-    """Data is not advice; and a branch's memories would differ from one checkout to the next."""
+    """Data is not advice, a branch's memories differ between checkouts, and a lesson file's are recalled."""
     return (
         is_written(record)
         and record.kind not in DATA_KINDS
         and record.address.level != "branch"
+        and record.text("mem.origin") != LESSONS
         and bool(record.body.strip())
     )
 
@@ -102,8 +105,8 @@ def _current(records: list[Record]) -> list[Record]:
     decisions = sorted(
         (one for one in records if one.kind == "decision"), key=lambda one: (one.created, one.id)
     )
-    latest = {one.key: one for one in decisions}
-    return [one for one in records if one.kind != "decision" or latest[one.key] is one]
+    latest = {canonical(one.key): one for one in decisions}
+    return [one for one in records if one.kind != "decision" or latest[canonical(one.key)] is one]
 
 
 def _priority(record: Record) -> tuple[bool, float, float, str]:
