@@ -60,6 +60,19 @@ def write(records: list[Record]) -> bytes:
     return line_endings.to_bytes(text, records[0].attributes.get(SPELLING, {}))
 
 
+def as_journal(records: list[Record]) -> bytes:
+    """For memories that came from no lesson file."""
+    entries = []
+    for record in sorted(
+        records, key=lambda one: (one.created, one.text("mem.thread"), one.position, one.key)
+    ):
+        title = [record.text("mem.created_at")[:10], markdown.one_line(record.title or record.key)]
+        body = markdown.closed(line_endings.with_lf(record.body)).strip("\n")
+        heading = markdown.opening_heading(body)
+        entries.append(body if heading else f"## {' - '.join(filter(None, title))}\n\n{body}")
+    return ("\n\n".join(entries) + "\n").encode()
+
+
 def _is_note(path: str, text: str) -> bool:
     if place := place_of(path):
         return place.holds != "journals"

@@ -55,7 +55,9 @@ def choose(workspace: Workspace, reference: str | None, writer: str | None) -> l
     """The records that would go: those named, their earlier versions, copies, and summaries made from them."""
     workspace.refresh()
     went = _lost(workspace, reference, writer)
-    everything = [entry for entry in workspace.entries("NOT in_place", every_repo=True) if not entry.store.is_pool]
+    everything = [
+        entry for entry in workspace.entries("NOT in_place", every_repo=True) if not entry.store.is_pool
+    ]
     everything += [entry for entry in went if not workspace.having("id", [entry.record.id])]
     if writer is not None:
         chosen = [entry for entry in everything if caseless(entry.record.written_by.name) == caseless(writer)]

@@ -13,6 +13,7 @@ from memcli.formats.source_json import is_spelling
 from memcli.record import limits
 from memcli.record.model import Address, Record
 from memcli.store.index.followed_files import FollowedFiles, lesson_files
+from memcli.store.lookup import numbered
 from memcli.store.memory_store import Change
 from memcli.store.workspace import Entry, Workspace
 from memcli.sync.input import IncomingRecord, Input
@@ -120,7 +121,7 @@ def exported(workspace: Workspace, entries: list[Entry]) -> Output:
 
 def as_files(records: list[Record]) -> Output:
     by_file: dict[str, list[Record]] = {}
-    others = 0
+    others = []
     for record in sorted(records, key=lambda record: record.text("mem.outside")):
         path = record.text("mem.thread")
         is_lesson = record.text("mem.origin") == LESSONS and path
@@ -129,7 +130,11 @@ def as_files(records: list[Record]) -> Output:
         if is_lesson and is_of_that_file and is_spelling(record.attributes.get(lessons.SPELLING, {})):
             by_file.setdefault(path, []).append(record)
         else:
-            others += 1
-    losses = [notice("", f"memories that came from none of these lesson files were left out: {others:,}")]
+            others.append(record)
     files = {path: lessons.write(group) for path, group in sorted(by_file.items())}
-    return Output(files, losses=losses if others else [])
+    if not others:
+        return Output(files)
+    names = (f".learnings/{name}.md" for name in numbered("memories"))
+    path = next(name for name in names if name not in files)
+    loss = notice(path, f"holds only the title and text of each other memory ({len(others):,} here)")
+    return Output(files | {path: lessons.as_journal(others)}, losses=[loss])

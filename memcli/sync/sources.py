@@ -11,7 +11,6 @@ from memcli.formats.registry import FORMATS
 from memcli.formats.source_json import source_from_json
 from memcli.record.encoding import decode
 from memcli.record.model import Record
-from memcli.record.names import digest, file_stem
 from memcli.record.validate import load_json
 from memcli.store.memory_store import Change, MemoryStore
 from memcli.store.workspace import Workspace

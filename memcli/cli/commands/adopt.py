@@ -25,7 +25,9 @@ def adopt_command(
     if not no_model and (model := pull_if_missing(TerminalReporter())):
         say(f"Search finds by meaning with {model.name}.")
     if adoption.lesson_count:
-        say(f"`mem search` and your agents now find {counted(adoption.lesson_count, 'lesson')} in those files.")
+        say(
+            f"`mem search` and your agents now find {counted(adoption.lesson_count, 'lesson')} in those files."
+        )
     findings = sorted(adoption.findings, key=lambda finding: finding.notice)
     if as_json:
         show_json(

@@ -283,7 +283,14 @@ def _add_file(db: sqlite3.Connection, name: str, stamp: int | None = None) -> in
 def _add(
     db: sqlite3.Connection, writer: postings.Writer, row: int, record: Record, *, in_place: bool = False
 ) -> list[str]:
-    fields = [row, record.id, canonical(record.key), float(record.version or 1), in_place, json.dumps(record.to_json())]
+    fields = [
+        row,
+        record.id,
+        canonical(record.key),
+        float(record.version or 1),
+        in_place,
+        json.dumps(record.to_json()),
+    ]
     db.execute("INSERT INTO records VALUES (?, ?, ?, ?, 0, ?, ?)", fields)
     if retired := [(row, old, record.id) for old in record.retires]:
         db.executemany("INSERT INTO retirements VALUES (?, ?, ?)", retired)
