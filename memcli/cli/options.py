@@ -12,6 +12,7 @@ from memcli.cli.output import TerminalReporter
 from memcli.errors import MemError
 from memcli.formats.names import FORMAT_NAMES
 from memcli.record.kinds import KINDS
+from memcli.record.names import canonical
 from memcli.record.portable_paths import relative, with_slashes
 from memcli.store.workspace import Workspace
 
@@ -50,7 +51,7 @@ def repo_path(workspace: Workspace, typed: str) -> str:
 
 def _complete_key(incomplete: str) -> list[str]:
     with suppress(MemError, OSError):
-        workspace = open_workspace()
+        workspace, incomplete = open_workspace(), canonical(incomplete)
         workspace.refresh(warn=False)
         entries = workspace.entries("key >= ? AND key < ?", [incomplete, incomplete + "\U0010ffff"])
         return sorted({entry.record.key for entry in entries if _PLAIN_KEY.fullmatch(entry.record.key)})

@@ -15,8 +15,13 @@ FETCHED, SYNCED = "refs/mem/fetched", "refs/mem/synced"
 STORE_FILES = (STORE_NAME, f":(exclude){STORE_NAME}/local")
 _WAIT_SECONDS = 300
 # The content is untrusted: none of it may become a hook, a link or a filter's input.
-_SETTINGS = (f"core.hooksPath={os.devnull}", "core.symlinks=false", "core.fsmonitor=false")
-_ATTRIBUTES = "* -text -filter -ident -working-tree-encoding\n"
+_SETTINGS = (
+    f"core.hooksPath={os.devnull}",
+    "core.symlinks=false",
+    "core.fsmonitor=false",
+    "core.longpaths=true",
+)
+_ATTRIBUTES = b"* -text -filter -ident -working-tree-encoding\n"
 
 
 class Checkout:
@@ -32,12 +37,12 @@ class Checkout:
         self.git("init", "-q")
         self.git("config", "remote.origin.url", url)
         (self.path / ".git/info").mkdir(exist_ok=True)
-        (self.path / ".git/info/attributes").write_text(_ATTRIBUTES)
+        (self.path / ".git/info/attributes").write_bytes(_ATTRIBUTES)
 
     def git(self, *arguments: str, feed: str = "", aside: bool = False) -> str:
         """With `aside` it works on a scratch index."""
         environment = git.environment() | {"GIT_ALLOW_PROTOCOL": "https:http:ssh:git:file", "LC_ALL": "C"}
-        environment["GIT_TERMINAL_PROMPT"] = str(int(os.isatty(0)))
+        environment.setdefault("GIT_TERMINAL_PROMPT", str(int(os.isatty(0))))
         if aside:
             environment["GIT_INDEX_FILE"] = str(self.path / ".git/mem-index")
         settings = [part for setting in _SETTINGS for part in ("-c", setting)]
@@ -98,6 +103,18 @@ class Checkout:
         changed = self.git("diff", "-z", "--name-only", "--no-renames", SYNCED, "--", *STORE_FILES)
         new = self.git("ls-files", "-z", "--others", "--", *STORE_FILES)
         return sorted({*changed.split("\0"), *new.split("\0")} - {""})
+
+    def commit_on(
+        self, parent: str, entries: dict[str, str | None], message: str, *, is_anonymous: bool = False
+    ) -> str:
+        """A commit with these entries of `files` set or removed. The working tree stays as it is."""
+        lines = (f"{entry or '0 ' + '0' * len(parent)}\t{path}\0" for path, entry in sorted(entries.items()))
+        self.git("read-tree", parent, aside=True)
+        self.git("update-index", "-z", "--index-info", feed="".join(lines), aside=True)
+        author = ("-c", "user.name=mem", "-c", "user.email=") if is_anonymous else ()
+        return self.git(
+            *author, "commit-tree", self.git("write-tree", aside=True), "-p", parent, feed=message + "\n"
+        )
 
     def move_to(self, commit: str, synced: str) -> None:
         self.git("reset", "-q", "--hard", commit)

@@ -1,16 +1,16 @@
 """Creating, adding, listing and removing pools, and changing their members."""
 
-import shutil
+import os
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from memcli.disk.config import new_config
 from memcli.disk.locations import no_such_pool, pool_names, pools_home
 from memcli.disk.store_folder import STORE_NAME
 from memcli.errors import BadInput, Declined
-from memcli.pools import urls
+from memcli.pools import intake, urls
 from memcli.pools.checkout import Checkout
 from memcli.record.model import Json
 from memcli.store import pool_roles
@@ -32,7 +32,7 @@ def create(workspace: Workspace, name: str, url: str) -> None:
         if checkout.git("ls-remote", "origin"):
             raise Declined("that repository is not empty", "If it is a pool, `mem pool add` joins it.")
         checkout.folder.create(new_config())
-        checkout.folder.apply(pool_roles.Grant(email, "admin", 1).file())
+        checkout.folder.apply(pool_roles.Grant(email, "admin", 1).file() | {pool_roles.OWNERS_MARK: b""})
         commit = checkout.git("commit-tree", checkout.snapshot(), "-m", "Create the pool")
         checkout.move_to(commit, commit)
         checkout.push(commit)
@@ -42,8 +42,9 @@ def add(workspace: Workspace, name: str, url: str) -> None:
     if name in pool_names() and checkout_of(name).url == urls.checked(url):
         return
     with _new_checkout(workspace, name, url) as checkout:
-        commit = checkout.fetch()
-        checkout.move_to(commit, commit)
+        taken = intake.take_in(checkout, checkout.fetch())
+        checkout.move_to(taken.commit, taken.commit)
+        intake.report(taken, name, workspace.reporter)
 
 
 @contextmanager
@@ -73,15 +74,18 @@ def name_in_repo(workspace: Workspace, name: str) -> None:
 
 def remove(name: str, *, force: bool = False) -> None:
     checkout = checkout_of(name)
-    with checkout.exclusively(), checkout.folder.locked():
+    # Unlike `rmtree`, this deletes git's read-only files on Windows too.
+    with tempfile.TemporaryDirectory(prefix=".old-", dir=pools_home()) as aside, ExitStack() as locks:
+        locks.enter_context(checkout.exclusively())
+        locks.enter_context(checkout.folder.locked())
         if not force and checkout.unpushed():
             raise Declined(
                 f"the pool {name} has changes that were never pushed",
                 "`mem pool sync` pushes them, and --force gives them up.",
             )
-        aside = Path(tempfile.mkdtemp(prefix=".old-", dir=pools_home()))
-        checkout.path.rename(aside / name)
-    shutil.rmtree(aside)
+        if os.name == "nt":  # which renames no folder with an open file in it, be that a lock
+            locks.close()
+        checkout.path.rename(Path(aside, name))
 
 
 def states(workspace: Workspace) -> list[Json]:

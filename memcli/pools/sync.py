@@ -6,15 +6,17 @@ The trees are joined file by file. Git's own merge could take two records for a 
 import random
 import time
 import uuid
+from collections.abc import Callable, Collection
 from dataclasses import asdict, dataclass, field, replace
 
 from memcli.disk import git
 from memcli.disk.files import read_bytes
 from memcli.disk.locations import pool_names
-from memcli.disk.store_folder import STORE_NAME
-from memcli.errors import Declined, MemError
-from memcli.pools import manage
+from memcli.errors import Declined, MemError, notice
+from memcli.pools import intake, manage
 from memcli.pools.checkout import SYNCED, Checkout
+from memcli.pools.intake import Intake
+from memcli.pools.ledger import RECORDS, Ledger
 from memcli.record.file import parse
 from memcli.record.model import Json
 from memcli.record.names import digest
@@ -24,7 +26,6 @@ from memcli.store.merge_conflicts import contested_keys, late_edits
 from memcli.store.workspace import Workspace
 
 _ATTEMPTS = 30
-_RECORDS = f"{STORE_NAME}/records/"
 _LOST_RACE = ("[rejected]", "cannot lock ref", "failed to update ref", "incorrect old value")
 
 
@@ -35,6 +36,7 @@ class Outcome:
     pushed: int = 0
     conflicts: list[str] = field(default_factory=list)  # the keys of texts that met another member's
     error: str | None = None
+    undone: list[str] = field(default_factory=list)  # the files that someone changed beyond their role
 
 
 def sync_all(workspace: Workspace, names: list[str] | None = None) -> list[Json]:
@@ -65,13 +67,26 @@ def _contested(workspace: Workspace, name: str) -> list[str]:
 
 
 def _sync(workspace: Workspace, checkout: Checkout, outcome: Outcome) -> None:
+    email = pool_roles.identity(checkout.path)
     for attempt in range(1, _ATTEMPTS + 1):
         remote = checkout.fetch()
-        with checkout.folder.locked():
-            commit, needs = _join(workspace, checkout, remote, outcome)
-        if commit == remote:
+        if _is_in_step(checkout, remote):
             return
-        _require_role(checkout, remote, set(needs.values()))
+        taken = intake.take_in(checkout, remote)
+        role = taken.ledger.role(email)  # by the remote's members: it may have changed since the write
+        with checkout.folder.locked():
+            if role == "admin" and not taken.ledger.is_binding:
+                checkout.folder.apply({pool_roles.OWNERS_MARK: b""})
+            commit, needs = _join(workspace, checkout, taken, email, outcome)
+        if taken.undone != outcome.undone:
+            outcome.undone = taken.undone
+            intake.report(taken, outcome.name, workspace.reporter)
+        if not all(pool_roles.allows(role, needed) for needed in needs.values()):
+            raise Declined(
+                f"{email} now has the role {role}, so the changes made here were kept but not pushed"
+            )
+        if commit == remote or not pool_roles.allows(role, "contributor"):
+            return
         try:
             checkout.push(commit)
         except Declined as error:
@@ -79,14 +94,24 @@ def _sync(workspace: Workspace, checkout: Checkout, outcome: Outcome) -> None:
                 raise
             time.sleep(random.uniform(0, min(0.1 * attempt, 2)))
         else:
-            outcome.pushed = sum(path.startswith(_RECORDS) for path in needs)
+            outcome.pushed = sum(path.startswith(RECORDS) for path in needs)
             return
 
 
+def _is_in_step(checkout: Checkout, remote: str) -> bool:
+    """Spares the replay of the history when neither side has anything new."""
+    return (
+        checkout.folder.part(pool_roles.OWNERS_MARK).exists()
+        and checkout.git("rev-parse", "HEAD", SYNCED).split() == [remote, remote]
+        and not checkout.unpushed()
+    )
+
+
 def _join(
-    workspace: Workspace, checkout: Checkout, remote: str, outcome: Outcome
+    workspace: Workspace, checkout: Checkout, taken: Intake, email: str, outcome: Outcome
 ) -> tuple[str, dict[str, str]]:
     """Check out both sides' work. Gives the commit, and the role that each of its changes takes."""
+    remote, ledger = taken.commit, taken.ledger
     base, theirs = checkout.files(_base(checkout, remote)), checkout.files(remote)
     ours = checkout.files(checkout.snapshot())
     contested = {
@@ -94,22 +119,40 @@ def _join(
         for path in base.keys() & ours.keys()
         if len({base[path], ours[path], theirs.get(path)}) == 3  # each side changed it in its own way
     }
-    if edits := sorted(path for path in contested & theirs.keys() if path.startswith(_RECORDS)):
-        outcome.conflicts += _keep_edits(workspace, checkout, outcome.name, edits)
-        ours = checkout.files(checkout.snapshot())
     mine = (_differing(base, ours) & _differing(theirs, ours)) - contested
-    commit = remote
-    if mine:
-        lines = (f"{ours.get(path) or '0 ' + '0' * len(remote)}\t{path}\0" for path in sorted(mine))
-        checkout.git("read-tree", remote, aside=True)
-        checkout.git("update-index", "-z", "--index-info", feed="".join(lines), aside=True)
-        tree = checkout.git("write-tree", aside=True)
-        commit = checkout.git("commit-tree", tree, "-p", remote, "-m", "Share memories")
+    refused = _refused(ledger, email, {path: ours.get(path) for path in mine})
+    edits = {
+        path for path in (contested & theirs.keys()) | (refused & ours.keys()) if path.startswith(RECORDS)
+    }
+    if edits:
+        renamed = _keep_beside(
+            workspace, checkout, outcome, edits, lambda id_: ledger.is_anothers(email, id_), theirs
+        )
+        refused -= renamed
+        ours = checkout.files(checkout.snapshot())
+    for path in sorted(refused - edits):
+        message = "this would change or replace another member's record, and was not pushed"
+        workspace.reporter.warn(notice(f"{outcome.name}/{path}", message))
+    mine = (_differing(base, ours) & _differing(theirs, ours)) - contested - refused
+    commit = (
+        checkout.commit_on(remote, {path: ours.get(path) for path in mine}, "Share memories")
+        if mine
+        else remote
+    )
     checkout.move_to(commit, remote)
-    outcome.pulled += sum(path.startswith(_RECORDS) for path in _differing(base, theirs))
+    outcome.pulled += sum(path.startswith(RECORDS) for path in _differing(base, theirs))
     return commit, {
         path: pool_roles.role_needed(path, existed=path in theirs, exists=path in ours) for path in mine
     }
+
+
+def _refused(ledger: Ledger, email: str, entries: dict[str, str | None]) -> set[str]:
+    """A write is checked when it is made, but another member may have taken its key since."""
+    if ledger.role(email) != "contributor":
+        return set()
+    blobs = {path: entry and entry.split()[-1] for path, entry in entries.items()}
+    ledger.load(blobs.items())
+    return {path for path, blob in blobs.items() if ledger.objection(email, path, blob)}
 
 
 def _base(checkout: Checkout, remote: str) -> str:
@@ -123,27 +166,28 @@ def _differing(one: dict[str, str], other: dict[str, str]) -> set[str]:
     return {path for path, _ in one.items() ^ other.items()}
 
 
-def _keep_edits(workspace: Workspace, checkout: Checkout, name: str, paths: list[str]) -> list[str]:
-    """The edit that was pushed first keeps the id. This side's becomes a memory beside it."""
-    store, change = workspace.pool(name), Change("conflict")
+def _keep_beside(
+    workspace: Workspace,
+    checkout: Checkout,
+    outcome: Outcome,
+    paths: set[str],
+    is_anothers: Callable[[str], bool],
+    theirs: Collection[str],
+) -> set[str]:
+    """What was pushed first keeps its id and key. Gives the paths whose record needed only another key."""
+    store, change, renamed = workspace.pool(outcome.name), Change("conflict"), set()
     store.recover()
-    for path in paths:
+    for path in sorted(paths):
         data = read_bytes(checkout.path / path)
         record, mark = parse(data), digest(data)
-        # Derived from the text, so that a sync that was cut short makes no second copy.
-        new_id = str(uuid.uuid5(uuid.NAMESPACE_OID, mark))
-        change.put(replace(record, id=new_id, key=f"{record.key[:480]}-conflict-{mark[:6]}", version=None))
+        own = [old for old in record.retires if not is_anothers(old)]
+        record = replace(record, key=f"{record.key[:480]}-conflict-{mark[:6]}", supersedes=own or None)
+        if path in theirs or is_anothers(record.id):
+            # Derived from the text, so that a sync that was cut short makes no second copy.
+            record = replace(record, id=str(uuid.uuid5(uuid.NAMESPACE_OID, mark)), version=None)
+        else:
+            renamed.add(path)
+        change.put(record)
     workspace.commit(store, change)
-    return [record.key for record in change.records.values()]
-
-
-def _require_role(checkout: Checkout, remote: str, needed: set[str]) -> None:
-    """By the remote's members: a role may have been taken away since the write."""
-    paths = [path for path in checkout.files(remote) if path.startswith(f"{STORE_NAME}/members/")]
-    given = (
-        pool_roles.parse(checkout.git("cat-file", "blob", f"{remote}:{path}").encode()) for path in paths
-    )
-    email = pool_roles.identity(checkout.path)
-    role = pool_roles.members(filter(None, given)).get(email, "reader")
-    if not all(pool_roles.allows(role, one) for one in needed):
-        raise Declined(f"{email} now has the role {role}, so the changes made here were kept but not pushed")
+    outcome.conflicts += [record.key for record in change.records.values()]
+    return renamed

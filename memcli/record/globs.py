@@ -3,6 +3,7 @@
 import re
 
 from memcli.record import limits
+from memcli.record.names import canonical
 
 _MAGIC = re.compile(r"[*?\[{]|^!")
 _MOST_EXPANSIONS = 1000
@@ -10,7 +11,7 @@ _MOST_EXPANSIONS = 1000
 
 def covers(globs: list[str], path: str) -> bool:
     """Whether the globs are about `path`, which may be a file or a folder. Paths match by component."""
-    path = path.strip("/")
+    globs, path = list(map(canonical, globs)), canonical(path).strip("/")
     if any(_matches(glob[1:], path) for glob in globs if glob.startswith("!")):
         return False
     return any(

@@ -15,9 +15,14 @@ from memcli.disk.files import read_bytes
 from memcli.disk.store_folder import STORE_NAME, Folder
 from memcli.errors import BadInput, Declined
 from memcli.record import limits
+from memcli.record.kinds import appends
+from memcli.record.model import Record
+from memcli.record.names import canonical
 from memcli.store.memory_store import Change, MemoryStore
 
 ROLES = ("none", "reader", "contributor", "admin")
+# Members' records are guarded in the history from the commit that added this file. Earlier ones stand.
+OWNERS_MARK = "members/own-records"
 
 
 class Grant(NamedTuple):
@@ -61,7 +66,8 @@ def allows(role: str, needed: str) -> bool:
     return ROLES.index(role) >= ROLES.index(needed)
 
 
-def require(store: MemoryStore, needed: str) -> None:
+def require(store: MemoryStore, needed: str) -> tuple[str, str]:
+    """Gives the user's address and role."""
     email = identity(store.folder.path.parent)
     role = members(grants(store.folder)).get(email, "reader")
     if not allows(role, needed):
@@ -69,15 +75,55 @@ def require(store: MemoryStore, needed: str) -> None:
             f"this takes the role {needed} in the pool, and {email or 'a user with no git email'} has {role}",
             "An admin can grant it with `mem pool member`; `mem pool sync` then fetches it.",
         )
+    return email, role
 
 
 def check(store: MemoryStore, change: Change) -> None:
     """A plain clone of a pool obeys its roles too."""
     if change and (store.is_pool or store.folder.names("members")):
-        require(store, "admin" if change.erase or change.files else "contributor")
+        email, role = require(store, "admin" if change.erase or change.files else "contributor")
+        for file, record in () if role == "admin" else _touched(store, change).items():
+            if (owner := _added_by(store, file)) not in (None, email):
+                raise Declined(
+                    f"{owner} added {record.key} to the pool, and a contributor may change only their own records",
+                    "Write yours under another key, or ask them or an admin.",
+                )
+
+
+def takes_key_of(new: Record, other: Record) -> bool:
+    """Under one key the newest is read, so only a decision or an event may join others of its kind."""
+    return new.id != other.id and not (appends(new.kind) and new.kind == other.kind)
+
+
+def _touched(store: MemoryStore, change: Change) -> dict[str, Record]:
+    """By file, the stored records that the change would edit, retire, bring back or hide."""
+    stored = {
+        record.id: record for _, _, record, _ in store.index.with_ids({*change.records, *change.restore})
+    }
+    ids = {*change.records, *change.archive, *change.restore}
+    claims = [stored[record_id] for record_id in change.restore & stored.keys()]
+    for new in change.records.values():
+        old = stored.get(new.id)
+        ids |= set(new.retires) - set(old.retires if old else ())
+        if not old or (old.key, old.kind, old.address) != (new.key, new.kind, new.address):
+            claims.append(new)
+    touched = {file: record for _, file, record, _ in store.index.with_ids(ids)}
+    for new in claims:
+        for _, file, other, superseded in store.index.records("key = ?", [canonical(new.key)]):
+            if takes_key_of(new, other) and not store.retirement(other.id, superseded):
+                touched[file] = other
+    return touched
+
+
+def _added_by(store: MemoryStore, file: str) -> str | None:
+    """None for a record that no commit holds yet."""
+    log = ("log", "--full-history", "--topo-order", "--no-renames", "--no-show-signature", "--diff-filter=A")
+    path = f"{STORE_NAME}/records/{file}"
+    authors = git.ask(store.folder.path.parent, "--literal-pathspecs", *log, "--format=<%ae", "--", path)
+    return authors.rpartition("<")[2].lower() if authors else None
 
 
 def role_needed(path: str, *, existed: bool, exists: bool) -> str:
-    part = path.removeprefix(f"{STORE_NAME}/").partition("/")[0]
+    part, _, name = path.removeprefix(f"{STORE_NAME}/").partition("/")
     is_ordinary = part == "archived" or (exists and (part == "records" or (part == "audit" and not existed)))
-    return "contributor" if is_ordinary else "admin"
+    return "contributor" if is_ordinary and name else "admin"

@@ -1,42 +1,8 @@
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support import Repo
 
 from memcli.pools import urls
-
-
-class Member(Repo):
-    """Someone with a home, an address and a repo of their own."""
-
-    def __init__(self, top, name):
-        super().__init__(Repo.create(top / name).path)
-        self.env = {"MEM_HOME": str(top / f"{name}-home"), "GIT_AUTHOR_EMAIL": f"{name}@example.invalid"}
-
-    def mem(self, *arguments, **options):
-        return super().mem(*arguments, env=self.env, **options)
-
-    def sync(self, code=0):
-        return self.json("pool", "sync", code=code)[0]
-
-    def join(self, name, role):
-        other = Member(self.path.parent, name)
-        self.mem("pool", "member", "team", f"{name}@example.invalid", role)
-        self.sync()
-        other.mem("pool", "add", "team", self.path.parent / "pool.git")
-        return other
-
-    def plain_clone(self):
-        return Repo(self.path.parent / "pool.git").clone("plain")
-
-
-@pytest.fixture
-def ana(tmp_path):
-    subprocess.run(["git", "init", "-q", "--bare", tmp_path / "pool.git"], check=True)
-    admin = Member(tmp_path, "ana")
-    admin.mem("pool", "create", "team", tmp_path / "pool.git", "--shared")
-    return admin
 
 
 def test_eight_clones_at_once_lose_nothing(ana):
@@ -80,7 +46,7 @@ def test_a_pool_and_the_repo_do_not_swallow_each_others_writes(ana):
 
 def test_two_edits_keep_both_texts(ana):
     record = ana.write("Original", "--key", "k", "--pool", "team")
-    bo = ana.join("bo", "contributor")
+    bo = ana.join("bo", "admin")
     ana.write("By Ana", "--id", record["id"])
     bo.write("By Bo", "--id", record["id"])
     ana.sync()
@@ -143,7 +109,7 @@ def test_credentials_are_left_out():
 @pytest.mark.parametrize("how", ["--key", "--id"])
 def test_sync_names_a_key_that_two_members_changed(ana, how):
     ana.write("The cache holds 1 GB", "--key", "cache", "--pool", "team")
-    other = ana.join("bot", "contributor")
+    other = ana.join("bot", "admin")
     ana.write("The cache holds 2 GB", "--key", "cache", "--pool", "team")
     other.write("The cache holds 3 GB", how, "cache", "--pool", "team")
     assert [ana.sync()["conflicts"], other.sync()["conflicts"]] == [[], ["cache"]]
