@@ -4,7 +4,6 @@ import asyncio
 import json
 import logging
 from collections.abc import Iterable
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
@@ -15,6 +14,7 @@ from memcli.operations import curate, write
 from memcli.operations.write_request import WriteRequest
 from memcli.record.model import Json
 from memcli.record.names import digest
+from memcli.record.times import as_datetime
 from memcli.record.validate import check_storable, load_json
 from memcli.search import search
 from memcli.store.filters import Filter
@@ -47,8 +47,8 @@ class _Stored(NamedTuple):
             "namespace": self.namespace,
             "key": self.key,
             "value": self.value,
-            "created_at": datetime.fromtimestamp(record.created, UTC),
-            "updated_at": datetime.fromtimestamp(record.written, UTC),
+            "created_at": as_datetime(record.created),
+            "updated_at": as_datetime(record.written),
         }
 
 

@@ -82,7 +82,10 @@ def build(workspace: Workspace, owner: Grant, hosts: list[str]) -> Starlette:
     # The tokens are read for each request, so that revoking one takes effect at once.
     guard = Middleware(Guard, hosts, lambda token: tokens.holder(token, [owner, *tokens.listing(workspace)]))
     app = Starlette(
-        routes=routes, middleware=[guard], lifespan=lifespan, exception_handlers={HTTPException: _no_route}
+        routes=routes,
+        middleware=[guard],
+        lifespan=lifespan,
+        exception_handlers={HTTPException: _no_route, Exception: _bug},
     )
     app.state.connections = connections
     return app
@@ -90,3 +93,9 @@ def build(workspace: Workspace, owner: Grant, hosts: list[str]) -> Starlette:
 
 def _no_route(request: Request, error: Any) -> Response:
     return refusal(error.status_code, "not_found" if error.status_code == 404 else "invalid", error.detail)
+
+
+def _bug(request: Request, error: Exception) -> Response:
+    return refusal(
+        500, "bug", f"this is a bug in mem ({type(error).__name__}); the server's log has the details"
+    )

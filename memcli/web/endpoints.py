@@ -16,6 +16,7 @@ from memcli.operations.connection import Connection
 from memcli.record.model import Json
 from memcli.record.secrets.scan import masked
 from memcli.record.validate import check_storable, load_json
+from memcli.web import result_schemas
 from memcli.web.guard import refusal
 
 TEXT: Json = {"type": "string"}
@@ -23,13 +24,15 @@ TEXTS: Json = {"type": ["string", "array"], "items": TEXT}
 FLAG: Json = {"type": "boolean"}
 COUNT: Json = {"type": "integer", "minimum": 0, "maximum": 10_000_000}
 _STATUS = {"invalid": 400, "not_found": 404, "declined": 409}
-_ERROR = {"application/json": {"schema": {"type": "object", "properties": {"error": TEXT, "message": TEXT}}}}
+_ERROR = {"application/json": {"schema": result_schemas.named("Error")}}
 _ERRORS = {
     400: "Bad input",
     401: "No valid token",
     403: "The token's role is too low",
     404: "No such memory",
     409: "Declined",
+    413: "The request is too large",
+    500: "The system refused, as on a full disk, or a bug",
 }
 
 
@@ -105,9 +108,10 @@ def check_inputs(given: Any, schema: Json) -> Json:
 def openapi(endpoints: list[Endpoint]) -> Json:
     paths: dict[str, Json] = {}
     for endpoint in endpoints:
-        result = {"description": "Done", "content": {"application/json": {}}}
+        name = endpoint.path.removeprefix("/api/").replace("/", "_")
+        result = {"description": "Done", "content": result_schemas.content(name)}
         operation: Json = {
-            "operationId": endpoint.path.removeprefix("/api/").replace("/", "_"),
+            "operationId": name,
             "summary": endpoint.handler.__doc__,
             "x-role": endpoint.role,
             "responses": {
@@ -127,6 +131,9 @@ def openapi(endpoints: list[Endpoint]) -> Json:
         "openapi": "3.1.0",
         "info": {"title": "mem", "version": __version__},
         "paths": paths,
-        "components": {"securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}},
+        "components": {
+            "schemas": result_schemas.components(),
+            "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},
+        },
         "security": [{"token": []}],
     }

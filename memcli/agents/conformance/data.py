@@ -21,6 +21,10 @@ def cases() -> list[Json]:
     return [case for file in _files("agents/conformance/cases", "conformance") for case in file["cases"]]
 
 
+def schema(name: str) -> Json:
+    return next(one for one in _files("schemas", "schemas") if one["$id"].endswith(f":{name}"))
+
+
 @cache
 def validator(name: str) -> Draft202012Validator:
     """For a schema such as `record`, or a part such as `operations#/$defs/read_result`."""

@@ -1,4 +1,3 @@
-import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -6,6 +5,7 @@ import typer
 
 from memcli.cli.options import AsJson
 from memcli.cli.output import say, show_json, show_table
+from memcli.record.portable_paths import command_words
 
 
 def conformance_command(
@@ -25,7 +25,7 @@ def conformance_command(
 
     words = command or []
     is_quoted = len(words) == 1 and not Path(words[0]).exists()
-    outcomes = targets.check(data.cases(), shlex.split(words[0]) if is_quoted else words)
+    outcomes = targets.check(data.cases(), command_words(words[0]) if is_quoted else words)
     failed = sum(outcome.failure is not None for outcome in outcomes)
     if junit:
         junit.write_bytes(report(outcomes))
