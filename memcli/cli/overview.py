@@ -28,6 +28,7 @@ _GROUPS = {
     },
     "Upkeep": {
         "pin, use, confirm": "Say that a memory must stay, helped, or still holds",
+        "stale": "Find memories that name a file or command that is gone",
         "maintain": "Archive what has expired or faded",
         "dedup, consolidate": "Find copies and conflicts; summarise what has piled up",
         "learn, review": "Propose memories from logs and commits, and judge them",

@@ -13,7 +13,7 @@ _CACHE = "commit-days.json"
 def commit_days(root: Path, folder: Folder) -> list[int]:
     """Since the epoch, for HEAD's history. Kept until HEAD moves."""
     top = git.work_tree(root)
-    head = top and (_head_on_disk(top) or git.commit(top))
+    head = top and git.head(top)
     if not top or not head:
         return []
     state = [head, (top / ".git/shallow").exists()]
@@ -25,15 +25,3 @@ def commit_days(root: Path, folder: Folder) -> list[int]:
     days = sorted({int(time) // DAY for time in times.split() if time.isdecimal()})
     folder.cache(_CACHE, [state, days])
     return days
-
-
-def _head_on_disk(top: Path) -> str | None:
-    """Spares a process in the usual case: a plain repo whose branch has a file of its own."""
-    with suppress(OSError, ValueError):
-        head = (top / ".git/HEAD").read_text().strip()
-        return (
-            (top / ".git" / head.removeprefix("ref: ")).read_text().strip()
-            if head.startswith("ref: ")
-            else head
-        )
-    return None

@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
 # Set by git while it runs a hook. They would point every call at that hook's repo and index.
@@ -25,7 +26,7 @@ def ask(folder: Path, *arguments: str, feed: str = "", hook_index: bool = False)
         done = subprocess.run(
             ["git", "-c", "safe.bareRepository=explicit", "--no-optional-locks", *arguments],
             cwd=folder,
-            env=environment(hook_index=hook_index),
+            env=environment(hook_index=hook_index) | {"GIT_FLUSH": "0"},  # or a log comes a commit at a time
             input=feed.encode(errors="surrogateescape"),
             capture_output=True,
             check=False,
@@ -48,6 +49,17 @@ def commit(folder: Path) -> str | None:
     return ask(folder, "rev-parse", "--quiet", "--verify", "HEAD")
 
 
+def head(top: Path) -> str | None:
+    """Like `commit`, but spares a process in the usual case: a plain repo whose branch has a file of its own."""
+    with suppress(OSError, ValueError):
+        named = (top / ".git/HEAD").read_text().strip()
+        if named.startswith("ref: "):
+            named = (top / ".git" / named.removeprefix("ref: ")).read_text().strip()
+        if re.fullmatch(r"[0-9a-f]{40,64}", named):
+            return named
+    return commit(top)
+
+
 def visible_files(folder: Path) -> list[str] | None:
     """The files below `folder` that git tracks or would add. None outside git, or in an ignored folder."""
     if work_tree(folder) is None or (work_tree(folder) != folder and ignored(folder, ["."])):
@@ -56,8 +68,9 @@ def visible_files(folder: Path) -> list[str] | None:
     return None if listing is None else sorted(set(listing.split("\0")) - {""})
 
 
-def ignored(folder: Path, paths: list[str]) -> set[str]:
-    found = ask(folder, "check-ignore", "-z", "--stdin", feed="\0".join(paths)) if paths else None
+def ignored(folder: Path, paths: list[str], *, tracked_too: bool = False) -> set[str]:
+    command = ("check-ignore", "-z", "--stdin", *["--no-index"] * tracked_too)
+    found = ask(folder, *command, feed="\0".join(paths)) if paths else None
     return set((found or "").split("\0")) - {""}
 
 

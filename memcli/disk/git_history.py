@@ -61,6 +61,27 @@ def read_blobs(top: Path, blobs: Iterable[Blob]) -> dict[Blob, bytes]:
     raise BadInput(f"a file in git is larger than {limits.INPUT_FILE_BYTES // limits.MIB} MiB")
 
 
+def read_small(top: Path, names: Iterable[str]) -> dict[str, bytes]:
+    """Blobs by hash or `COMMIT:PATH`, in one quick call. What the clone lacks is left out, and never fetched."""
+    wanted = [name for name in names if "\n" not in name]
+    batch = ("-c", "protocol.allow=never", "cat-file", "--batch")
+    answer = git.ask(top, *batch, feed="\n".join(wanted)) if wanted else None
+    data, found, at = (answer or "").encode(errors="surrogateescape"), {}, 0
+    for name in wanted if answer else []:
+        header = data[at : data.find(b"\n", at)]
+        at += len(header) + 1
+        if (size := header.rpartition(b" ")[2]).isdigit():
+            found[name] = data[at : at + int(size)]
+            at += int(size) + 1
+    return found
+
+
+def statuses(listing: str | None) -> dict[str, str]:
+    """By path, what `--name-status -z --no-renames` printed."""
+    fields = (listing or "").split("\0")[:-1]
+    return dict(zip(fields[1::2], fields[::2], strict=True))
+
+
 def commit_named(top: Path, reference: str) -> str | None:
     return git.ask(top, "rev-parse", "--quiet", "--verify", "--end-of-options", f"{reference}^{{commit}}")
 

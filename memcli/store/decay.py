@@ -57,6 +57,7 @@ def active_days(days: list[int], since: float, until: float) -> int:
 
 if TYPE_CHECKING:
     from memcli.store.citations import Code
+    from memcli.store.stale.memories import Memories
 
 RECALLS = ("read", "search", "use", "repeat")
 
@@ -64,8 +65,11 @@ RECALLS = ("read", "search", "use", "repeat")
 class Health:
     """For one operation: the caller has refreshed the workspace."""
 
-    def __init__(self, workspace: Workspace, now: float | None = None) -> None:
+    def __init__(
+        self, workspace: Workspace, now: float | None = None, *, reads_history: bool = False
+    ) -> None:
         self._workspace = workspace
+        self._reads_history = reads_history
         self._now = workspace.now if now is None else now
         self._days = cache(self._active_days)
         self._arrivals = cache(_arrivals)
@@ -96,12 +100,22 @@ class Health:
         return self.rates.confidence(self._idle_days(entry, ("read", "use", "repeat")))
 
     def stale(self, entry: Entry) -> list[str]:
+        """The code that it cites and that has changed, and what it names that the repo has lost."""
+        return self.changed_code(entry) + self._lost.named_by(entry) if self._workspace.found_root else []
+
+    def changed_code(self, entry: Entry) -> list[str]:
         if "mem.cites" not in entry.record.attributes or self._workspace.found_root is None:
             return []
         from memcli.store.citations import Code
 
         self._code = self._code or Code(self._workspace.root)
         return self._code.stale(entry.record)
+
+    @cached_property
+    def _lost(self) -> "Memories":
+        from memcli.store.stale.memories import Memories
+
+        return Memories(self._workspace, reads_history=self._reads_history)
 
     def described(self, entry: Entry) -> Json:
         """The record, with its computed values beside it."""

@@ -1,0 +1,191 @@
+"""`mem stale`: where memories, agent files and lesson files name something that the repo has lost."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from os.path import realpath
+from pathlib import Path
+from posixpath import dirname
+from typing import NamedTuple
+
+from memcli.disk import git, git_history
+from memcli.errors import BadInput, NotFound, Problem, notice
+from memcli.formats.lesson_files import is_lesson_file
+from memcli.formats.registry import claimant
+from memcli.record.encoding import decode
+from memcli.record.model import Json
+from memcli.store.stale.dismissals import Dismissals
+from memcli.store.stale.losses import Judge, Loss, Text
+from memcli.store.stale.memories import file_of, is_about_the_repo, prefix_of, text_of
+from memcli.store.stale.past import Past
+from memcli.store.stale.references import references
+from memcli.store.stale.trees import WorkingTree
+from memcli.store.workspace import Entry, Workspace
+from memcli.sync.detect import is_sample
+from memcli.sync.sources import Sources
+
+# Asking each format about each file of a large repo is slow.
+_MAY_BE_ONE = re.compile(r"\.(?:md|mdc|markdown|txt|jsonl)$|rules|memor", re.IGNORECASE)
+_BLOCK = re.compile(
+    r"^ {0,3}<!-- mem:begin\b(?:(?!<!-- mem:begin).)*?<!-- mem:end\b", re.MULTILINE | re.DOTALL
+)
+
+
+class Source(NamedTuple):
+    """A file, or a memory that was written through mem."""
+
+    path: str  # from the top of the repo; a private memory's is absolute
+    text: Text
+    entry: Entry | None = None
+
+    @property
+    def owner(self) -> str:
+        return self.entry.record.id if self.entry else self.path
+
+
+class Finding(NamedTuple):
+    source: Source
+    line: int
+    losses: list[Loss]  # a link's label often spells its target again
+    moved_to: str | None
+
+    @property
+    def reference(self) -> str:
+        return self.losses[0].reference.text
+
+    def to_json(self) -> Json:
+        return {
+            "path": self.source.path,
+            "line": self.line,
+            "reference": self.reference,
+            "moved_to": self.moved_to,
+        }
+
+    @property
+    def message(self) -> str:
+        loss = self.losses[0]
+        if loss.reference.is_command:
+            return f"`{self.reference}` is no longer in {loss.path}"
+        return f"{self.reference} " + (f"has moved to {self.moved_to}" if self.moved_to else "is gone")
+
+    def as_notice(self) -> Problem:
+        key = f" ({self.source.entry.record.key})" if self.source.entry else ""
+        return notice(self.source.path, f"{self.message}{key}; see `mem stale`", self.line, "stale-reference")
+
+
+@dataclass
+class Survey:
+    top: Path
+    root: Path  # of the store, or else the top
+    findings: list[Finding] = field(default_factory=list)
+    unchecked: list[Problem] = field(default_factory=list)
+
+
+def survey(workspace: Workspace) -> Survey:
+    """The caller has refreshed the workspace, if there is a store."""
+    top = git.work_tree(workspace.start)
+    if top is None or git.ask(top, "rev-parse", "--git-dir") is None:
+        raise BadInput(f"{workspace.start} is not in a git repo", "Only its history can tell what was lost.")
+    root, has_store = workspace.found_root or top, workspace.found_root is not None
+    judge = Judge(WorkingTree(top), lambda: Past.whole(top, workspace.repo.folder if has_store else None))
+    result, prefix = Survey(top, root), prefix_of(root, top)
+    known = Sources(workspace, workspace.repo).known if has_store else {}
+    paths = documents(judge.tree.files, prefix, {path for outside, path in known if not outside})
+    sources = list(read_documents(judge.tree, paths, result.unchecked, with_blocks=not has_store))
+    sources += written_memories(workspace.entries() if has_store else [], prefix)
+    result.findings = findings_in(sources, judge, root)
+    if (names := sorted(judge.never_seen)) and git_history.is_shallow(top):
+        message = (
+            "this clone is shallow, so what was lost before its first commit could not be checked. Named, missing "
+            f"and never seen: {len(names):,} ({', '.join(names[:3])}{', …' * (len(names) > 3)}). "
+            "`git fetch --unshallow` gets the rest"
+        )
+        result.unchecked.append(notice("", message, code="shallow-clone"))
+    return result
+
+
+def documents(paths: Iterable[str], prefix: str, imported: set[str]) -> list[str]:
+    """The agent files and lesson files among these."""
+    below = (path.removeprefix(prefix) for path in paths if path.startswith(prefix))
+    return [
+        prefix + path
+        for path in below
+        if path in imported or (_MAY_BE_ONE.search(path) and _is_document(path))
+    ]
+
+
+def _is_document(path: str) -> bool:
+    return is_lesson_file(path) or (claimant(path) is not None and not is_sample(path))
+
+
+def read_documents(
+    tree: WorkingTree, paths: list[str], unreadable: list[Problem], *, with_blocks: bool
+) -> Iterator[Source]:
+    """A block's entries are judged and mended as the memories that they are, where there is a store."""
+    top = Path(realpath(tree.top))
+    real = (Path(realpath(top / path)) if (top / path).is_symlink() else top / path for path in paths)
+    for path in sorted({file.relative_to(top).as_posix() for file in real if file.is_relative_to(top)}):
+        try:
+            body = decode(tree.read(path))[0] if tree.has(path) else ""
+        except BadInput as error:
+            unreadable.append(
+                notice(path, f"not checked for stale references: {error}", code="unreadable-file")
+            )
+            continue
+        # Of the same length, so that a position here is one in the file.
+        body = re.sub(r"\r(?!\n)", "\n", body) if "\r" in body else body
+        if not with_blocks and "<!-- mem:begin" in body:
+            body = _BLOCK.sub(lambda block: re.sub(r"[^\n]", " ", block[0]), body)
+        yield Source(path, Text(body, references(body), dirname(path), path))
+
+
+def written_memories(entries: Iterable[Entry], prefix: str) -> list[Source]:
+    """An imported memory is judged in its file."""
+    return [
+        Source(
+            entry.path if entry.store.is_private else prefix + entry.path,
+            text_of(entry.record, prefix),
+            entry,
+        )
+        for entry in entries
+        if entry.state == "live" and is_about_the_repo(entry) and not file_of(entry.record)
+    ]
+
+
+def findings_in(sources: list[Source], judge: Judge, root: Path) -> list[Finding]:
+    dismissals, found = Dismissals(root), []
+    for source, losses in zip(sources, judge.losses([source.text for source in sources]), strict=True):
+        above = _header_lines(source.entry) if source.entry and losses else 0
+        by_place: dict[tuple[int, str], list[Loss]] = {}
+        for loss in sorted(losses, key=lambda loss: loss.reference.kind != "link"):
+            line = above + source.text.body.count("\n", 0, loss.reference.start) + 1
+            what = loss.reference.text if loss.reference.is_command else loss.path
+            if not dismissals.has(source.owner, loss.reference.text):
+                by_place.setdefault((line, what), []).append(loss)
+        found += [
+            Finding(source, line, same, judge.moved_to(same[0])) for (line, _), same in by_place.items()
+        ]
+    return sorted(found, key=lambda one: (one.source.path, one.line, one.losses[0].reference.start))
+
+
+def _header_lines(entry: Entry) -> int:
+    text = decode(entry.store.record_bytes(entry.file))[0]
+    return max(text.count("\n") - entry.record.body.count("\n"), 0)
+
+
+def dismiss(found: Survey, named: list[str]) -> None:
+    """Each of `named` is a reference, a memory's key, a file, or a file and a line."""
+
+    def names_of(one: Finding) -> set[str]:
+        path, key = one.source.path, one.source.entry.record.key if one.source.entry else ""
+        return {one.reference, key, path, f"{path}:{one.line}"} - {""}
+
+    for name in named:
+        if not any(name in names_of(one) for one in found.findings):
+            raise NotFound(
+                f"no finding is about {name!r}", "Give a reference or a place as `mem stale` prints it."
+            )
+    chosen = [one for one in found.findings if not names_of(one).isdisjoint(named)]
+    Dismissals(found.root).add(
+        [(one.source.owner, loss.reference.text) for one in chosen for loss in one.losses]
+    )

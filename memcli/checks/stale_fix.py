@@ -1,0 +1,70 @@
+"""`mem stale --fix`: writing the new name of what has moved, and changing no other byte."""
+
+from contextlib import nullcontext
+from dataclasses import replace
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+from memcli.checks.stale import Finding, Source, Survey
+from memcli.disk.files import inside, read_bytes, write_files
+from memcli.errors import Declined
+from memcli.operations.write import next_version
+from memcli.record.encoding import decode, encode
+from memcli.record.kinds import appends
+from memcli.store.memory_store import Change
+from memcli.store.stale.losses import respelled
+from memcli.store.workspace import Workspace
+
+
+class Fix(NamedTuple):
+    source: Source
+    before: str
+    after: str
+    findings: list[Finding]
+
+
+def plan(found: Survey) -> list[Fix]:
+    """A decision is never edited, so it gets no fix."""
+    fixes = []
+    for _, group in groupby((one for one in found.findings if one.moved_to), key=lambda one: one.source.path):
+        findings = list(group)
+        source = findings[0].source
+        if source.entry and appends(source.entry.record.kind):
+            continue
+        before = after = source.entry.record.body if source.entry else _read(found.top, source)[0]
+        edits = {
+            loss.reference: respelled(loss, one.moved_to or "") for one in findings for loss in one.losses
+        }
+        for old, new in sorted(edits.items(), key=lambda edit: -edit[0].start):
+            if after.startswith(old.text, old.start):
+                after = after[: old.start] + new + after[old.start + len(old.text) :]
+        fixes.append(Fix(source, before, after, findings))
+    return fixes
+
+
+def apply(workspace: Workspace, top: Path, fixes: list[Fix]) -> None:
+    """Nothing is written if any text has changed since the preview."""
+    entries = [(fix.source.entry, fix) for fix in fixes if fix.source.entry]
+    changes = {entry.store: Change("edit") for entry, _ in entries}
+    with workspace.changing(*changes) if changes else nullcontext():
+        files = []
+        for fix in fixes:
+            if entry := fix.source.entry:
+                now = [one.record for one in workspace.having("id", [entry.record.id], entry.store)]
+                is_same = now == [entry.record]
+                new = next_version(entry.record, replace(entry.record, body=fix.after), workspace.now)
+                changes[entry.store].put(new)
+            else:
+                text, encoding = _read(top, fix.source)
+                is_same = text == fix.before
+                files.append((inside(top, fix.source.path), encode(fix.after, encoding)))
+            if not is_same:
+                raise Declined(f"{fix.source.path} has changed since the preview", "Run it again.")
+        write_files(files)
+        for store, change in changes.items():
+            workspace.commit(store, change)
+
+
+def _read(top: Path, source: Source) -> tuple[str, str]:
+    return decode(read_bytes(inside(top, source.path)))

@@ -1,0 +1,1 @@
+"""Paths, links, targets and scripts that a text names, and that the repo once had and has lost."""

@@ -1,0 +1,88 @@
+"""What stored memories name that the repo has lost."""
+
+from functools import cached_property
+from pathlib import Path
+from posixpath import dirname, join
+from typing import TYPE_CHECKING
+
+from memcli.disk import git
+from memcli.record.globs import fixed_folder
+from memcli.record.kinds import DATA_KINDS
+from memcli.record.model import Record
+from memcli.store.stale.dismissals import Dismissals
+from memcli.store.stale.losses import Judge, Loss, Text
+from memcli.store.stale.references import references
+from memcli.store.stale.trees import WorkingTree
+from memcli.store.workspace import Entry, Workspace
+
+if TYPE_CHECKING:
+    from memcli.store.stale.past import Past
+
+
+class Memories:
+    """Without `reads_history` it goes by what the last `mem stale`, `check` or `status` read, so it is quick."""
+
+    def __init__(self, workspace: Workspace, *, reads_history: bool = False) -> None:
+        self._workspace = workspace
+        self._reads_history = reads_history
+        self._top = git.work_tree(workspace.root)
+
+    @cached_property
+    def _judge(self) -> Judge:
+        assert self._top
+        return Judge(WorkingTree(self._top), self._past)
+
+    @cached_property
+    def _dismissals(self) -> Dismissals:
+        return Dismissals(self._workspace.root)
+
+    def _past(self) -> "Past":
+        from memcli.store.stale.past import Past
+
+        assert self._top
+        return (Past.whole if self._reads_history else Past.kept)(self._top, self._workspace.repo.folder)
+
+    def named_by(self, entry: Entry) -> list[str]:
+        if self._top is None or not is_about_the_repo(entry):
+            return []
+        text = text_of(entry.record, prefix_of(self._workspace.root, self._top))
+        return self._undismissed(entry, text, self._judge.losses([text])[0])
+
+    def dismiss(self, entry: Entry) -> list[str]:
+        """Accept all that one memory names and the repo has lost."""
+        lost = self.named_by(entry)
+        if self._top and lost:
+            owner = text_of(entry.record, prefix_of(self._workspace.root, self._top)).file or entry.record.id
+            self._dismissals.add([(owner, reference) for reference in lost])
+        return lost
+
+    def _undismissed(self, entry: Entry, text: Text, losses: list[Loss]) -> list[str]:
+        named = dict.fromkeys(loss.reference.text for loss in losses)
+        return [one for one in named if not self._dismissals.has(text.file or entry.record.id, one)]
+
+
+def is_about_the_repo(entry: Entry) -> bool:
+    """A pool's memory and a global one speak of many repos. An event stays true when the repo changes."""
+    record = entry.record
+    return not entry.store.is_pool and record.address.level != "global" and record.kind not in DATA_KINDS
+
+
+def file_of(record: Record) -> str:
+    """The repo's file that a memory stands in, from the store's root."""
+    is_imported = "mem.origin" in record.attributes and "mem.outside" not in record.attributes
+    return record.text("mem.thread") if is_imported else ""
+
+
+def prefix_of(root: Path, top: Path) -> str:
+    return "".join(f"{part}/" for part in root.relative_to(top).parts)
+
+
+def text_of(record: Record, prefix: str) -> Text:
+    file = file_of(record)
+    scopes = {fixed_folder(glob) for glob in record.paths}
+    folder = dirname(file) if file else scopes.pop() if len(scopes) == 1 else ""
+    body = record.body
+    place = join(prefix, folder).strip("/")
+    return Text(
+        body, references(body), place, file and prefix + file, record.created, record.text("vcs.commit")
+    )
