@@ -31,7 +31,7 @@ def leaks(workspace: Workspace, files: set[str] | None = None) -> list[Problem]:
             data = read_bytes(entry.store.folder.record_path(entry.file), limits.RECORD_BYTES)
             located = locate(maskers[entry.store], entry.record, data)
         except BadInput as error:  # it has changed since the index was refreshed
-            problems.append(error.at(entry.path))
+            problems.append(error.at(entry.path, "invalid-record"))
             continue
         for line, secret in located:
             outside, path = home_of(entry.record) or ("", "")
@@ -42,5 +42,5 @@ def leaks(workspace: Workspace, files: set[str] | None = None) -> list[Problem]:
                 f"this looks like a secret ({secret.kind}); {step}, "
                 f"or run `mem confirm {entry.record.id} --allow-secret` if it is none"
             )
-            problems.append(Problem(entry.path, message, line, notice=is_copy))
+            problems.append(Problem(entry.path, message, line, notice=is_copy, code="secret"))
     return problems

@@ -15,10 +15,14 @@ def check_records(workspace: Workspace, files: set[str] | None = None) -> list[P
     workspace.refresh(warn=False)
     entries = workspace.entries() if files is None else _with_relatives(workspace, files)
     return [
-        *workspace.problems(),
+        *(one._replace(code=_code_of(one)) for one in workspace.problems()),
         *_copied(workspace, entries, files or set()),
         *(
-            Problem(entry.path, "the text holds merge conflict markers; `mem resolve` settles them")
+            Problem(
+                entry.path,
+                "the text holds merge conflict markers; `mem resolve` settles them",
+                code="conflict-markers",
+            )
             for entry in entries
             if has_conflict_markers(entry.record.body)
         ),
@@ -27,6 +31,7 @@ def check_records(workspace: Workspace, files: set[str] | None = None) -> list[P
                 next((rival for rival in rivals if rival.file in (files or ())), rivals[0]).path,
                 f"the key {rivals[0].record.key!r} has {len(rivals)} live records (`mem resolve` keeps one): "
                 + ", ".join(rival.record.id for rival in rivals),
+                code="contested-key",
             )
             for rivals in contested_keys(entries)
         ),
@@ -34,6 +39,7 @@ def check_records(workspace: Workspace, files: set[str] | None = None) -> list[P
             Problem(
                 entry.path,
                 f"this memory was erased, and is back; `mem erase {entry.record.id}` removes it again",
+                code="erased-is-back",
             )
             for entry in entries
             if entry.state == "erased"
@@ -41,6 +47,12 @@ def check_records(workspace: Workspace, files: set[str] | None = None) -> list[P
         *_stale(workspace, entries if files is None else []),
         *_edited_after_retirement(workspace, entries if files is None else []),
     ]
+
+
+def _code_of(broken: Problem) -> str:
+    if "another file has the id" in broken.message:
+        return "duplicate-id"
+    return "conflict-markers" if "conflict markers" in broken.message else "invalid-record"
 
 
 def entries_in(workspace: Workspace, files: set[str]) -> list[Entry]:
@@ -70,7 +82,9 @@ def _copied(workspace: Workspace, entries: list[Entry], files: set[str]) -> list
     )
     ids = {id_ for id_, name in copies if os.fsdecode(name) not in files}
     return [
-        Problem(entry.path, f"another file has the id {entry.record.id}; remove one of them")
+        Problem(
+            entry.path, f"another file has the id {entry.record.id}; remove one of them", code="duplicate-id"
+        )
         for entry in entries
         if entry.record.id in ids and entry.file in files
     ]
@@ -81,6 +95,7 @@ def _edited_after_retirement(workspace: Workspace, entries: list[Entry]) -> list
         notice(
             entry.path,
             f"this record is {entry.state}, so its last edit is not in force; `mem resolve` shows it",
+            code="late-edit",
         )
         for entry in late_edits(workspace.repo, entries)
     ]
@@ -92,7 +107,8 @@ def _stale(workspace: Workspace, entries: list[Entry]) -> list[Problem]:
         notice(
             entry.path,
             f"{entry.record.key} is stale: {', '.join(changed)} changed; `mem confirm` says that it still holds",
+            code="stale-citation",
         )
         for entry in entries
-        if entry.state == "live" and (changed := health.stale(entry))
+        if entry.state == "live" and (changed := health.changed_code(entry))
     ]

@@ -11,7 +11,8 @@ from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from memcli.disk import git_history
+from memcli.disk import git, git_history
+from memcli.disk.links import make_scratch_link
 from memcli.disk.store_folder import STORE_NAME, Folder, is_record_name
 from memcli.record import limits
 from memcli.report import Reporter
@@ -29,7 +30,7 @@ class Snapshot:
     def __init__(self, root: Path, staged: git_history.Staged) -> None:
         self.root = root
         self._top = git_history.top_of(root)
-        prefix = "".join(f"{part}/" for part in root.relative_to(self._top).parts)
+        prefix = git.prefix_of(root, self._top)
         self.files = {
             path.removeprefix(prefix): blob for path, blob in staged.files.items() if path.startswith(prefix)
         }
@@ -61,7 +62,7 @@ class Snapshot:
             data = read[blob] if (found := alike[path]) is None else found
             (copy / path).parent.mkdir(parents=True, exist_ok=True)
             if blob.is_symlink:
-                (copy / path).symlink_to(os.fsdecode(data))
+                make_scratch_link(copy / path, os.fsdecode(data))
             else:
                 (copy / path).write_bytes(data)
 

@@ -8,15 +8,15 @@ from pathlib import Path
 from posixpath import dirname
 from typing import NamedTuple
 
+from memcli.checks.agent_files import agent_files
 from memcli.disk import git, git_history
 from memcli.errors import BadInput, NotFound, Problem, notice
 from memcli.formats.lesson_files import is_lesson_file
-from memcli.formats.registry import claimant
 from memcli.record.encoding import decode
 from memcli.record.model import Json
 from memcli.store.stale.dismissals import Dismissals
 from memcli.store.stale.losses import Judge, Loss, Text
-from memcli.store.stale.memories import file_of, is_about_the_repo, prefix_of, text_of
+from memcli.store.stale.memories import file_of, is_about_the_repo, text_of
 from memcli.store.stale.past import Past
 from memcli.store.stale.references import references
 from memcli.store.stale.trees import WorkingTree
@@ -24,8 +24,6 @@ from memcli.store.workspace import Entry, Workspace
 from memcli.sync.detect import is_sample
 from memcli.sync.sources import Sources
 
-# Asking each format about each file of a large repo is slow.
-_MAY_BE_ONE = re.compile(r"\.(?:md|mdc|markdown|txt|jsonl)$|rules|memor", re.IGNORECASE)
 _BLOCK = re.compile(
     r"^ {0,3}<!-- mem:begin\b(?:(?!<!-- mem:begin).)*?<!-- mem:end\b", re.MULTILINE | re.DOTALL
 )
@@ -88,12 +86,8 @@ def survey(workspace: Workspace) -> Survey:
         raise BadInput(f"{workspace.start} is not in a git repo", "Only its history can tell what was lost.")
     root, has_store = workspace.found_root or top, workspace.found_root is not None
     judge = Judge(WorkingTree(top), lambda: Past.whole(top, workspace.repo.folder if has_store else None))
-    result, prefix = Survey(top, root), prefix_of(root, top)
-    known = Sources(workspace, workspace.repo).known if has_store else {}
-    paths = documents(judge.tree.files, prefix, {path for outside, path in known if not outside})
-    sources = list(read_documents(judge.tree, paths, result.unchecked, with_blocks=not has_store))
-    sources += written_memories(workspace.entries() if has_store else [], prefix)
-    result.findings = findings_in(sources, judge, root)
+    result = Survey(top, root)
+    result.findings = findings_in(sources_of(workspace, top, judge.tree.files, result.unchecked), judge, root)
     if (names := sorted(judge.never_seen)) and git_history.is_shallow(top):
         message = (
             "this clone is shallow, so what was lost before its first commit could not be checked. Named, missing "
@@ -104,21 +98,30 @@ def survey(workspace: Workspace) -> Survey:
     return result
 
 
-def documents(paths: Iterable[str], prefix: str, imported: set[str]) -> list[str]:
-    """The agent files and lesson files among these."""
-    below = (path.removeprefix(prefix) for path in paths if path.startswith(prefix))
+def notices(workspace: Workspace) -> list[Problem]:
+    """For `mem check`, which also runs outside git. Most CI clones are shallow, which is no fault."""
+    try:
+        return [finding.as_notice() for finding in survey(workspace).findings]
+    except BadInput:
+        return []
+
+
+def sources_of(workspace: Workspace, top: Path, files: list[str], unreadable: list[Problem]) -> list[Source]:
+    has_store, prefix = workspace.found_root is not None, git.prefix_of(workspace.found_root or top, top)
+    known = Sources(workspace, workspace.repo).known if has_store else {}
+    imported = {path for outside, path in known if not outside}
+    below = [path.removeprefix(prefix) for path in files if path.startswith(prefix)]
+    paths = {path for path in agent_files(below, imported) if path in imported or not is_sample(path)}
+    paths |= {path for path in below if path.lower().endswith(".md") and is_lesson_file(path)}
     return [
-        prefix + path
-        for path in below
-        if path in imported or (_MAY_BE_ONE.search(path) and _is_document(path))
+        *_documents(
+            WorkingTree(top), [prefix + path for path in paths], unreadable, with_blocks=not has_store
+        ),
+        *_written_memories(workspace.entries() if has_store else [], prefix),
     ]
 
 
-def _is_document(path: str) -> bool:
-    return is_lesson_file(path) or (claimant(path) is not None and not is_sample(path))
-
-
-def read_documents(
+def _documents(
     tree: WorkingTree, paths: list[str], unreadable: list[Problem], *, with_blocks: bool
 ) -> Iterator[Source]:
     """A block's entries are judged and mended as the memories that they are, where there is a store."""
@@ -139,7 +142,7 @@ def read_documents(
         yield Source(path, Text(body, references(body), dirname(path), path))
 
 
-def written_memories(entries: Iterable[Entry], prefix: str) -> list[Source]:
+def _written_memories(entries: Iterable[Entry], prefix: str) -> list[Source]:
     """An imported memory is judged in its file."""
     return [
         Source(

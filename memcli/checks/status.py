@@ -9,6 +9,7 @@ from memcli.store.decay import Health
 from memcli.store.merge_conflicts import contested_keys
 from memcli.store.workspace import Workspace
 from memcli.sync.sync_plan import drift, is_unmerged
+from memcli.upkeep import recall_log
 from memcli.upkeep.dedup import whole_store
 from memcli.upkeep.proposals import count_waiting
 
@@ -17,7 +18,7 @@ def status(workspace: Workspace) -> Json:
     workspace.refresh(warn=False)
     entries = [entry for entry in workspace.entries() if entry.state != "erased"]
     live = [entry for entry in entries if entry.state == "live"]
-    health = Health(workspace)
+    health = Health(workspace, reads_history=True)
     pairs = whole_store.find(workspace)
     verdict = audit.verify(workspace, workspace.repo)
     behind = drift(workspace)
@@ -38,6 +39,7 @@ def status(workspace: Workspace) -> Json:
         "broken": len(workspace.problems()),
         "unmerged": sorted({problem.path for problem in behind if is_unmerged(problem)}),
         "drift": sorted({problem.path for problem in behind if problem.path and not is_unmerged(problem)}),
+        "recalls": recall_log.summary(workspace),
         "log": {"verdict": verdict.word, "events": verdict.events},
     }
 

@@ -2,7 +2,6 @@
 
 import os
 import re
-from contextlib import suppress
 from pathlib import Path
 
 # Set by git while it runs a hook. They would point every call at that hook's repo and index.
@@ -40,6 +39,11 @@ def work_tree(start: Path) -> Path | None:
     return next((folder for folder in (start, *start.parents) if (folder / ".git").exists()), None)
 
 
+def prefix_of(folder: Path, top: Path) -> str:
+    """What git puts before the paths in a folder: nothing at the top, else `a/b/`."""
+    return "".join(f"{part}/" for part in folder.relative_to(top).parts)
+
+
 def branch(folder: Path) -> str | None:
     reference = ask(folder, "symbolic-ref", "--quiet", "HEAD")
     return reference.removeprefix("refs/heads/") if reference else None
@@ -51,13 +55,13 @@ def commit(folder: Path) -> str | None:
 
 def head(top: Path) -> str | None:
     """Like `commit`, but spares a process in the usual case: a plain repo whose branch has a file of its own."""
-    with suppress(OSError, ValueError):
-        named = (top / ".git/HEAD").read_text().strip()
+    try:
+        named = (top / ".git/HEAD").read_text(encoding="utf-8").strip()
         if named.startswith("ref: "):
-            named = (top / ".git" / named.removeprefix("ref: ")).read_text().strip()
-        if re.fullmatch(r"[0-9a-f]{40,64}", named):
-            return named
-    return commit(top)
+            named = (top / ".git" / named.removeprefix("ref: ")).read_text(encoding="utf-8").strip()
+    except (OSError, ValueError):
+        named = ""
+    return named if re.fullmatch(r"[0-9a-f]{40,64}", named) else commit(top)
 
 
 def visible_files(folder: Path) -> list[str] | None:

@@ -65,7 +65,7 @@ def read_small(top: Path, names: Iterable[str]) -> dict[str, bytes]:
     """Blobs by hash or `COMMIT:PATH`, in one quick call. What the clone lacks is left out, and never fetched."""
     wanted = [name for name in names if "\n" not in name]
     batch = ("-c", "protocol.allow=never", "cat-file", "--batch")
-    answer = git.ask(top, *batch, feed="\n".join(wanted)) if wanted else None
+    answer = git.ask(top, *batch, feed="\n".join(wanted), hook_index=True) if wanted else None
     data, found, at = (answer or "").encode(errors="surrogateescape"), {}, 0
     for name in wanted if answer else []:
         header = data[at : data.find(b"\n", at)]
@@ -74,12 +74,6 @@ def read_small(top: Path, names: Iterable[str]) -> dict[str, bytes]:
             found[name] = data[at : at + int(size)]
             at += int(size) + 1
     return found
-
-
-def statuses(listing: str | None) -> dict[str, str]:
-    """By path, what `--name-status -z --no-renames` printed."""
-    fields = (listing or "").split("\0")[:-1]
-    return dict(zip(fields[1::2], fields[::2], strict=True))
 
 
 def commit_named(top: Path, reference: str) -> str | None:
@@ -107,9 +101,26 @@ def changed_since(top: Path, commit: str, folders: list[str]) -> dict[str, Blob 
     return changed
 
 
-def staged(top: Path) -> Staged:
-    fields = _listing(top, *_PLAIN_DIFF, "--name-status")
-    on_disk = dict(zip(fields[1::2], fields[::2], strict=True))
+def staged_changes(top: Path) -> dict[str, str]:
+    """What the next commit does to each file, as git's letter. What a merge brings is not this commit's work."""
+    changes = _statuses(_listing(top, *_PLAIN_DIFF, "--name-status", "--cached"))
+    if changes and (merged := commit_named(top, "MERGE_HEAD")):
+        own = set(_listing(top, *_PLAIN_DIFF, "--name-only", "--cached", merged, "--"))
+        return {path: status for path, status in changes.items() if path in own}
+    return changes
+
+
+def changes_between(top: Path, old: str, new: str) -> dict[str, str]:
+    """Nothing if this clone lacks one of the commits."""
+    return _statuses((git.ask(top, *_PLAIN_DIFF, "--name-status", old, new, "--") or "").split("\0")[:-1])
+
+
+def _statuses(fields: list[str]) -> dict[str, str]:
+    return dict(zip(fields[1::2], fields[::2], strict=True))
+
+
+def staged(top: Path, touched: set[str]) -> Staged:
+    on_disk = _statuses(_listing(top, *_PLAIN_DIFF, "--name-status"))
     files, unlike_disk = {}, set(on_disk)
     for line in _listing(top, "ls-files", "-z", "--stage", "-v"):
         details, _, path = line.partition("\t")
@@ -119,16 +130,24 @@ def staged(top: Path) -> Staged:
             files[path] = Blob(name, mode == _SYMLINK)
             if flag != "H":  # assume-unchanged or skip-worktree: git has not looked
                 unlike_disk.add(path)
-    touched = set(_listing(top, *_PLAIN_DIFF, "--name-only", "--cached"))
-    if merged := commit_named(top, "MERGE_HEAD"):  # what the other side brings is not this commit's work
-        touched &= set(_listing(top, *_PLAIN_DIFF, "--name-only", "--cached", merged, "--"))
     return Staged(files, touched, unlike_disk)
 
 
 def never_staged(top: Path, folder: str) -> list[str]:
     """The new files in a folder that the next commit would leave out, and that git does not ignore."""
-    untracked = _listing(top, "ls-files", "-z", "--others", "--exclude-standard", "--", folder)
-    return sorted(untracked + _listing(top, *_PLAIN_DIFF, "--name-only", "--diff-filter=A", "--", folder))
+    untracked = ("ls-files", "-z", "--others", "--exclude-standard")
+    # Against the index, since a comparison with the disk would look at every file.
+    added = (*_PLAIN_DIFF, "--name-only", "--cached", "--diff-filter=A")
+
+    def listed(*command: str) -> set[str]:  # git may be missing, or refuse the repo
+        return set(
+            (git.ask(top, "--literal-pathspecs", *command, "--", folder, hook_index=True) or "").split("\0")[
+                :-1
+            ]
+        )
+
+    intended = listed(*added, "--ita-visible-in-index")
+    return sorted(listed(*untracked) | (intended and intended - listed(*added)))
 
 
 def _listing(top: Path, *arguments: str) -> list[str]:

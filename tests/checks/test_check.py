@@ -120,15 +120,40 @@ def test_drift_is_judged_on_what_is_staged(repo):
     repo.mem("sync")
     repo.git("add", ".mem")
     assert findings(repo, "--strict") == []
-    assert (
-        findings(repo, "--staged") == findings(repo, "--staged", "--strict", code=1) == [("AGENTS.md", True)]
-    )
+    assert findings(repo, "--staged") == findings(repo, "--staged", "--strict") == [("AGENTS.md", True)]
     repo.git("add", "-A")
     repo.replace("AGENTS.md", "make test", "make check")
     assert findings(repo) == [("AGENTS.md", True)] and findings(repo, "--staged", "--strict") == []
     repo.commit()
     repo.put({"README.md": "Old drift is no fault of this commit.\n"}).git("add", "-A")
     assert findings(repo, "--staged", "--strict") == []
+
+
+def test_strict_blocks_over_a_notice_in_a_file_of_the_commit(repo):
+    repo.put({"AGENTS.md": "# Shop\n\nRun make test.\n"}).mem("import")
+    repo.commit()
+    repo.replace("AGENTS.md", "make test", "make check")
+    repo.git("add", "-A")
+    assert (
+        findings(repo, "--staged") == findings(repo, "--staged", "--strict", code=1) == [("AGENTS.md", True)]
+    )
+
+
+def test_each_problem_has_a_code(repo, record):
+    repo.put({"AGENTS.md": "# Shop\n\nRun ./go.sh.\n", "go.sh": "go\n"}).mem("import")
+    repo.write("It goes", "--key", "goes", "--cite", "go.sh")
+    repo.write("Marked", "--key", "marked")
+    repo.commit()
+    repo.load(record_json(key="postgres"))
+    (repo / "go.sh").unlink()
+    marked = repo.record_file("marked")
+    marked.write_text(marked.read_text() + "\n<<<<<<< a\n1\n=======\n2\n>>>>>>> b\n")
+    copy = {f".mem/records/{'z' * 40}.md": repo.text(record)}
+    repo.put({".mem/records/a.md": "broken", ".mem/sources/a.json": "broken", **copy})
+    assert {problem["code"] for problem in repo.json("check", code=1)["problems"]} == {
+        *("invalid-record", "invalid-source", "duplicate-id", "contested-key", "conflict-markers"),
+        *("stale-citation", "stale-reference", "out-of-step", "not-staged"),
+    }
 
 
 def test_a_synced_example_repo_passes_a_strict_check(repo):

@@ -56,12 +56,13 @@ def test_it_reads_the_index_that_git_made_for_this_commit(hooked, how):
     assert attempt(hooked.put({"app.py": "2\n"}), "app.py").returncode == 0
 
 
-def test_new_files_left_out_are_a_notice_unless_strict(hooked):
+def test_new_files_left_out_are_a_notice_even_if_strict(hooked):
     hooked.write("Forgotten", "--key", "forgotten")
     done = attempt(hooked.put({"app.py": "2\n"}), "-a")
     assert done.returncode == 0 and "notice: .mem/records/forgotten." in done.stderr
     assert hooked.json("hook", "install", "--strict")["changed"]
-    assert attempt(hooked.put({"app.py": "3\n"}), "-a").returncode == 1
+    done = attempt(hooked.put({"app.py": "3\n"}), "-a")
+    assert done.returncode == 0 and "notice: .mem/records/forgotten." in done.stderr
     assert hooked.text(HOOK).count("# mem: begin") == 1
 
 

@@ -15,7 +15,9 @@ app = typer.Typer(
 
 @app.command()
 def install(
-    strict: Annotated[bool, typer.Option("--strict", help="Block a commit on notices too.")] = False,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Block a commit on notices in its own files too.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Run `mem check --staged` before each commit. A hook that is there already keeps running.

@@ -1,6 +1,7 @@
 from memcli.checks.status import status
 from memcli.cli import options
 from memcli.cli.output import counted, show_fields, show_json
+from memcli.report import excerpt
 
 _VERDICTS = {
     "verified": "verified",
@@ -28,13 +29,21 @@ def status_command(as_json: options.AsJson = False) -> None:
             f"{len(items):,}: {', '.join(items[:3])}{', …' * (len(items) > 3)} ({step})" if items else "none"
         )
 
+    recalled = [
+        f"{one['key']}, {counted(one['count'], 'time')}, for: {excerpt(one['about'][0], 60)}"
+        for one in found["recalls"]["lessons"]
+    ]
+    unexplained = [
+        f"{excerpt(one['symptom'], 100)} ({counted(one['count'], 'time')})"
+        for one in found["recalls"]["failures"]
+    ]
     rows = {
         "Live": f"{found['live']:,} ({tally(found['kinds'])}); {found['pinned']:,} pinned",
         "Stores": tally(found["stores"]),
         "Strength": tally(found["strength"]).replace("_", " "),
         "Retired": tally(found["retired"]),
         "Lost": f"{', '.join(found['lost'])} (never committed; mem restore KEY)" if found["lost"] else "none",
-        "Stale": named(found["stale"], "mem confirm"),
+        "Stale": named(found["stale"], "mem check"),
         "Conflicts": named(
             [" / ".join(keys) for keys in found["conflicts"]], "mem dedup, or write the key again"
         ),
@@ -43,6 +52,9 @@ def status_command(as_json: options.AsJson = False) -> None:
         "Broken": f"{found['broken']:,} (mem check)" if found["broken"] else "none",
         "Unmerged": named(found["unmerged"], "mem resolve"),
         "Drift": named(found["drift"], "mem sync"),
+        "Recalled": "; ".join(recalled[:3]) + f"; and {len(recalled) - 3:,} more" * (len(recalled) > 3)
+        or "none yet",
+        "No lesson": "; ".join(unexplained) + " (mem write --symptom)" if unexplained else "none",
         "Log": f"{counted(found['log']['events'], 'event')}, {_VERDICTS[found['log']['verdict']]}",
     }
     show_fields(rows)

@@ -20,9 +20,7 @@ class CommittedEvents:
     def __init__(self, folder: Folder, against: str | None) -> None:
         self._folder = folder
         self.top = git.work_tree(folder.path)
-        self._prefix = (
-            "".join(f"{part}/" for part in folder.path.relative_to(self.top).parts) if self.top else ""
-        )
+        self._prefix = git.prefix_of(folder.path, self.top) if self.top else ""
         self._head = git_history.commit_named(self.top, "HEAD") if self.top else None
         other = git_history.commit_named(self.top, against) if self.top and against else None
         if against and not other:

@@ -7,7 +7,7 @@ import json
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 from memcli.disk.files import read_bytes
 from memcli.disk.store_folder import Folder
@@ -24,7 +24,12 @@ _TAIL_BYTES = 1 << 16
 
 def append(folder: Folder, entry: Json) -> None:
     """A checkout that cannot be written to can still be read, so a failure here is silent."""
-    with suppress(OSError), open(folder.local(_NAME), "a+b") as log:
+    with suppress(OSError), ExitStack() as held:
+        if sys.platform == "win32":  # elsewhere, importing filelock would slow every search
+            from filelock import FileLock
+
+            held.enter_context(FileLock(folder.local("reads.lock"), timeout=5))
+        log = held.enter_context(open(folder.local(_NAME), "a+b"))
         if sys.platform != "win32":
             import fcntl
 

@@ -1,5 +1,6 @@
 """Deciding which of a text's references name something that the repo once had and has lost."""
 
+import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property, lru_cache
 from posixpath import dirname, join, normpath, relpath
@@ -83,7 +84,7 @@ class Judge:
 
     def _lost(self, text: Text, doubtful: list[Reference]) -> Iterator[Loss]:
         life = self.past.life_of(text.file) if doubtful and text.file else None
-        begun = life.born if life and life.is_dated else text.written
+        begun = life.born if life and life.is_dated else text.written or time.time()
         for reference in doubtful:
             if reference.is_command:
                 loss = self._lost_name(reference, text.folder, begun - _LONG_BEFORE)
@@ -96,7 +97,7 @@ class Judge:
     def _is_known_to(self, body: str, begun: float, loss: Loss) -> bool:
         """A text that tells of the removal is right as it is."""
         life = None if loss.reference.is_command else self.past.life_of(loss.path)
-        could_know = life is not None and life.removed <= begun + DAY
+        could_know = life is not None and min(life.removed, time.time()) <= begun + DAY
         if is_said_to_be_gone(body, loss.reference) or (
             could_know and speaks_of_removal(body, loss.reference)
         ):

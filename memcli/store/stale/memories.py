@@ -1,7 +1,6 @@
 """What stored memories name that the repo has lost."""
 
 from functools import cached_property
-from pathlib import Path
 from posixpath import dirname, join
 from typing import TYPE_CHECKING
 
@@ -45,14 +44,16 @@ class Memories:
     def named_by(self, entry: Entry) -> list[str]:
         if self._top is None or not is_about_the_repo(entry):
             return []
-        text = text_of(entry.record, prefix_of(self._workspace.root, self._top))
+        text = text_of(entry.record, git.prefix_of(self._workspace.root, self._top))
         return self._undismissed(entry, text, self._judge.losses([text])[0])
 
     def dismiss(self, entry: Entry) -> list[str]:
         """Accept all that one memory names and the repo has lost."""
         lost = self.named_by(entry)
         if self._top and lost:
-            owner = text_of(entry.record, prefix_of(self._workspace.root, self._top)).file or entry.record.id
+            owner = (
+                text_of(entry.record, git.prefix_of(self._workspace.root, self._top)).file or entry.record.id
+            )
             self._dismissals.add([(owner, reference) for reference in lost])
         return lost
 
@@ -71,10 +72,6 @@ def file_of(record: Record) -> str:
     """The repo's file that a memory stands in, from the store's root."""
     is_imported = "mem.origin" in record.attributes and "mem.outside" not in record.attributes
     return record.text("mem.thread") if is_imported else ""
-
-
-def prefix_of(root: Path, top: Path) -> str:
-    return "".join(f"{part}/" for part in root.relative_to(top).parts)
 
 
 def text_of(record: Record, prefix: str) -> Text:

@@ -116,8 +116,7 @@ class Past:
         base = self._walked[0] if self._walked else written_at
         if base not in self._compared and re.fullmatch(r"[0-9a-f]{7,64}", base):
             self._compared.append(base)
-            listing = git.ask(self._top, *_DIFF, "--no-renames", "--name-status", base, self._head, "--")
-            self._note(base, git_history.statuses(listing))
+            self._note(base, git_history.changes_between(self._top, base, self._head))
             self.called.cache_clear()
             recent = [self._compared, self._recent_paths, self._recent_names]
             own_cache.save(self._folder, _RECENT, [[self._head, *self._walked], *recent])

@@ -5,7 +5,7 @@ from collections import defaultdict
 from functools import cache, cached_property
 from pathlib import Path
 
-from memcli.disk import git
+from memcli.disk import git, git_history
 from memcli.disk.files import inside, read_bytes
 from memcli.disk.store_folder import STORE_NAME
 from memcli.record import limits
@@ -66,8 +66,7 @@ class StagedTree(WorkingTree):
         return path in self._by_name.get(path.rpartition("/")[2], [])
 
     def read(self, path: str) -> bytes:
-        text = git.ask(self.top, "cat-file", "blob", f":0:{path}", hook_index=True)
-        return (text or "").encode(errors="surrogateescape")
+        return git_history.read_small(self.top, [f":0:{path}"]).get(f":0:{path}", b"")
 
 
 def with_folders(paths: list[str]) -> set[str]:
