@@ -27,6 +27,8 @@ def leaks(workspace: Workspace, files: set[str] | None = None) -> list[Problem]:
 
     problems = []
     for entry in workspace.entries() if files is None else entries_in(workspace, files):
+        if entry.in_place:  # it has no record file, and the index holds it masked
+            continue
         try:
             data = read_bytes(entry.store.folder.record_path(entry.file), limits.RECORD_BYTES)
             located = locate(maskers[entry.store], entry.record, data)

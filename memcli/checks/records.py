@@ -24,7 +24,7 @@ def check_records(workspace: Workspace, files: set[str] | None = None) -> list[P
                 code="conflict-markers",
             )
             for entry in entries
-            if has_conflict_markers(entry.record.body)
+            if not entry.in_place and has_conflict_markers(entry.record.body)
         ),
         *(
             Problem(

@@ -81,8 +81,7 @@ class Survey:
 
 def survey(workspace: Workspace) -> Survey:
     """The caller has refreshed the workspace, if there is a store."""
-    top = git.work_tree(workspace.start)
-    if top is None or git.ask(top, "rev-parse", "--git-dir") is None:
+    if (top := _top(workspace)) is None:
         raise BadInput(f"{workspace.start} is not in a git repo", "Only its history can tell what was lost.")
     root, has_store = workspace.found_root or top, workspace.found_root is not None
     judge = Judge(WorkingTree(top), lambda: Past.whole(top, workspace.repo.folder if has_store else None))
@@ -99,11 +98,19 @@ def survey(workspace: Workspace) -> Survey:
 
 
 def notices(workspace: Workspace) -> list[Problem]:
-    """For `mem check`, which also runs outside git. Most CI clones are shallow, which is no fault."""
-    try:
-        return [finding.as_notice() for finding in survey(workspace).findings]
-    except BadInput:
+    """For `mem check`. What could not be checked is no fault, since most clones in CI are shallow."""
+    if _top(workspace) is None:
         return []
+    found = survey(workspace)
+    for problem in found.unchecked:
+        workspace.reporter.warn(problem)
+    return [finding.as_notice() for finding in found.findings]
+
+
+def _top(workspace: Workspace) -> Path | None:
+    """None also if git is missing, or refuses the repo."""
+    top = git.work_tree(workspace.start)
+    return top if top and git.ask(top, "rev-parse", "--git-dir") else None
 
 
 def sources_of(workspace: Workspace, top: Path, files: list[str], unreadable: list[Problem]) -> list[Source]:
@@ -173,7 +180,7 @@ def findings_in(sources: list[Source], judge: Judge, root: Path) -> list[Finding
 
 def _header_lines(entry: Entry) -> int:
     text = decode(entry.store.record_bytes(entry.file))[0]
-    return max(text.count("\n") - entry.record.body.count("\n"), 0)
+    return max(text.rstrip().count("\n") - entry.record.body.rstrip().count("\n"), 0)
 
 
 def dismiss(found: Survey, named: list[str]) -> None:

@@ -42,7 +42,7 @@ def _findings(workspace: Workspace, store: MemoryStore, health: Health, now: flo
     # Neither the branch nor today's date may change the answer, so expiry is worked out afresh.
     for entry in workspace.entries(stores=[store]):
         record = entry.record
-        if entry.state not in ("live", "expired", "elsewhere") or record.pinned:
+        if entry.state not in ("live", "expired", "elsewhere") or record.pinned or entry.in_place:
             continue
         expiry, strength = workspace.expiry(store, record), health.strength(entry)
         if expiry is not None and expiry <= now:

@@ -79,9 +79,13 @@ class Health:
     def rates(self) -> Rates:
         return Rates.of(self._workspace.stores[0].config)
 
+    def fades(self, entry: Entry) -> bool:
+        """A lesson that is read in place lasts as long as its file."""
+        return not entry.in_place and self.rates.per_day(entry.record.kind) > 0
+
     def strength(self, entry: Entry, days_ahead: int = 0) -> float:
         record, usage = entry.record, self._workspace.usage(entry.store)
-        days = self._idle_days(entry, RECALLS) + days_ahead if self.rates.per_day(record.kind) else 0
+        days = self._idle_days(entry, RECALLS) + days_ahead if self.fades(entry) else 0
         return self.rates.strength(record.kind, record.importance, days, usage.count(record.id, *RECALLS))
 
     def days_since_recall(self, entry: Entry) -> int:
@@ -90,7 +94,7 @@ class Health:
 
     def band(self, entry: Entry) -> str:
         strength, record = self.strength(entry), entry.record
-        if strength >= self.rates.strong_from or record.pinned or not self.rates.per_day(record.kind):
+        if strength >= self.rates.strong_from or record.pinned or not self.fades(entry):
             return "strong"
         return "fading" if strength >= 2 * self.rates.archive_below else "nearly archived"
 

@@ -200,7 +200,7 @@ def test_clones_that_lack_history_or_files(shop, tmp_path):
     shop.git("config", "uploadpack.allowFilter", "true")
     sparse = shop.clone("sparse", "--sparse", "--filter=blob:none")
     before = tree(sparse / ".git/objects", skip=())
-    assert [found[2:] for found in stale(sparse)][0] == ("scripts/logs.sh", None)
+    assert stale(sparse)[0][2:] == ("scripts/logs.sh", None)
     assert "lib/jobs/queue.py" not in named(sparse) and tree(sparse / ".git/objects", skip=()) == before
     (tmp_path / "no-git").mkdir()
     assert "not in a git repo" in Repo(tmp_path / "no-git").mem("stale", code=2).err
