@@ -4,8 +4,8 @@ import os
 import stat
 import sys
 import time
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import TypeVar
 
@@ -87,7 +87,8 @@ def write_cache(path: Path, data: bytes) -> None:
     """Whole or not at all, but not waited for: losing it to a power cut costs nothing."""
     aside = path.with_name(f".mem-{os.urandom(8).hex()}.tmp")
     try:
-        aside.write_bytes(data)
+        with _named(path):
+            aside.write_bytes(data)
         _patiently(os.replace, aside, path)
     finally:
         aside.unlink(missing_ok=True)
@@ -109,10 +110,11 @@ def write_files(files: Iterable[tuple[Path, bytes]], scratch: Path | None = None
             staged.append((aside, path))
             # Only on Linux does one call wait for all the files.
             is_synced = len(staged) <= _FILES_SYNCED_ONE_BY_ONE or sys.platform != "linux"
-            try:
-                _write_new(aside, data, is_synced=is_synced)
-            except OSError as error:  # the user knows the file, and not its scratch name
-                raise OSError(error.errno, error.strerror, str(path)) from None
+            with _named(path), open(aside, "xb") as file:
+                file.write(data)
+                if is_synced:
+                    file.flush()
+                    os.fsync(file.fileno())
             with suppress(OSError):
                 os.chmod(aside, stat.S_IMODE(os.stat(path).st_mode))
         if sys.platform == "linux" and len(staged) > _FILES_SYNCED_ONE_BY_ONE:
@@ -128,12 +130,13 @@ def write_files(files: Iterable[tuple[Path, bytes]], scratch: Path | None = None
         _sync_folder(folder)
 
 
-def _write_new(path: Path, data: bytes, *, is_synced: bool) -> None:
-    with open(path, "xb") as file:
-        file.write(data)
-        if is_synced:
-            file.flush()
-            os.fsync(file.fileno())
+@contextmanager
+def _named(path: Path) -> Iterator[None]:
+    """An error names the file that was meant, and not its scratch copy."""
+    try:
+        yield
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
 
 
 def _sync_folder(folder: Path) -> None:
