@@ -4,7 +4,6 @@ import re
 from pathlib import Path
 
 from memcli.errors import BadInput
-from memcli.record.yaml_read import load_yaml
 from memcli.sync.destination import existing
 
 # Both tools take the config that is nearest to a file, so the repo's own need not change.
@@ -42,6 +41,8 @@ def ignores(root: Path, *, wanted: bool) -> dict[str, bytes | None]:
 
 
 def _excluding(config: str, wanted: bool) -> str:
+    from memcli.record.yaml_read import load_yaml
+
     if not wanted:
         return config.replace(f"exclude: {_PATTERN}\n", "", 1).replace(f"{_PATTERN}|", "", 1)
     if _PATTERN in config:

@@ -43,7 +43,8 @@ def apply(workspace: Workspace, planned: Plan) -> None:
     """The caller has held the lock since before the plan was made."""
     workspace.commit(planned.store, planned.pulled)
     write_changes(workspace, planned.files)
-    workspace.refresh(warn=False)
+    if planned.pulled:
+        workspace.refresh(warn=False)
     workspace.commit(planned.store, planned.settled)
 
 

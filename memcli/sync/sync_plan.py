@@ -19,7 +19,7 @@ from memcli.sync import overwritten
 from memcli.sync.git_moves import GitMoves
 from memcli.sync.managed_block import block, contents, list_order
 from memcli.sync.managed_block.entries import base_of
-from memcli.sync.managed_block.hand_edits import Blocks
+from memcli.sync.managed_block.hand_edits import Blocks, load_entries
 from memcli.sync.managed_block.items import Cut, Item, tags_of
 from memcli.sync.managed_block.routes import Router
 from memcli.sync.matching import BASE, print_of
@@ -62,7 +62,7 @@ def drift(workspace: Workspace, *, only_broken: bool = False) -> list[Problem]:
     workspace.refresh(warn=False)
     settings = Settings.of(workspace.repo.config)
     found = (
-        _Planner(workspace, workspace.repo, settings, None).idle("")
+        _Planner(workspace, workspace.repo, settings, None, partly=True).idle("")
         if only_broken
         else plan(workspace, workspace.repo)
     )
@@ -84,20 +84,33 @@ def plan(
     workspace: Workspace, store: MemoryStore, prefer: Side | None = None, settings: Settings | None = None
 ) -> Plan:
     settings = settings or (Settings() if store.is_private else Settings.of(store.config))
-    planner = _Planner(workspace, store, settings, prefer)
+    planner = _Planner(workspace, store, settings, prefer, partly=prefer is None)
     if settings.branch not in ("", workspace.branch) and git.work_tree(workspace.root):
         return planner.idle(settings.branch)
-    return planner.plan()
+    found = planner.plan()
+    if planner.is_partial and (found.taken or found.conflicts or found.settled.records):
+        return _Planner(workspace, store, settings, prefer, partly=False).plan()
+    return found
 
 
 class _Planner:
     def __init__(
-        self, workspace: Workspace, store: MemoryStore, settings: Settings, prefer: Side | None
+        self,
+        workspace: Workspace,
+        store: MemoryStore,
+        settings: Settings,
+        prefer: Side | None,
+        *,
+        partly: bool,
     ) -> None:
         self._root, self._address = workspace.root, workspace.address()
         self._store, self._settings, self._prefer = store, settings, prefer
-        self._transaction = Transaction(workspace, store, "sync")
+        self._transaction = Transaction(workspace, store, "sync", partly=partly)
+        self.is_partial = self._transaction.is_partial
         self._files: Files = read_files(workspace, self._transaction, settings)
+        load_entries(
+            self._transaction, {tag for owned in self._files.owned.values() for tag in owned.cut.tags}
+        )
         self._moves = GitMoves(self._root)
         self._blocks = Blocks(self._transaction, self._address, prefer, self._moves)
         self._held = set(self._files.unreadable)  # files that are not written this time
@@ -260,9 +273,13 @@ class _Planner:
         router = Router(
             targets, any(os.path.lexists(self._root / name) for name in ("CLAUDE.md", ".claude/CLAUDE.md"))
         )
-        live = self._live()
+        live, transaction = self._live(), self._transaction
+        candidates = contents.candidates(live, transaction.not_loaded())
         blocks = contents.fill(
-            live, router, self._settings, dict.fromkeys(self._files.bare, "") | own, self._blocks.is_declined
+            contents.Memories(live, candidates, transaction.loaded, self._blocks.is_declined),
+            router,
+            self._settings,
+            dict.fromkeys(self._files.bare, "") | own,
         )
         for path, found in list(blocks.items()):
             if path in self._settings.removed or not self._files.may_write(path):
@@ -274,7 +291,7 @@ class _Planner:
                 self._advice.append(
                     notice(path, f"left out {len(found.left_out):,} to keep within {found.limit}: {keys}")
                 )
-        if not (blocks or self._held or self._settings.removed) and any(map(contents.is_for_blocks, live)):
+        if not (blocks or self._held or self._settings.removed) and candidates:
             self._advice.append(
                 notice("", "no agent file takes your memories yet; try `mem target add AGENTS.md`")
             )

@@ -177,6 +177,6 @@ def _newcomers(
 
 
 def tags_in_blocks(workspace: Workspace) -> set[str]:
-    transaction = Transaction(workspace, workspace.repo, "")
+    transaction = Transaction(workspace, workspace.repo, "", partly=True)
     files = read_files(workspace, transaction, Settings.of(workspace.repo.config))
     return {tag for owned in files.owned.values() for tag in owned.cut.tags}

@@ -8,6 +8,7 @@ deleted a shared rule from that block.
 """
 
 import os
+from collections.abc import Iterable
 
 from memcli.disk.store_folder import record_file_name
 from memcli.formats.model import Document
@@ -15,12 +16,14 @@ from memcli.record.model import Record
 from memcli.record.names import id_as_name
 from memcli.record.yaml_write import flow
 from memcli.store.hand_edits import before_formatting
+from memcli.store.index.outlines import COLUMNS, COUNTED, Outline
 from memcli.store.memory_store import Change, MemoryStore
-from memcli.store.workspace import Workspace
+from memcli.store.workspace import Entry, Workspace
 from memcli.sync.destination import existing
 from memcli.sync.past_exports import Exported
 from memcli.sync.sources import Sources
 
+_IMPORTED = "row IN (SELECT row FROM outlines WHERE is_imported)"
 OUT = "out"
 HAS_BROKEN_RECORD = "skipped, because one of its records is broken; `mem check` names it"
 
@@ -30,19 +33,16 @@ def mark_name(record_id: str, mark: str) -> str:
 
 
 class Transaction:
-    def __init__(self, workspace: Workspace, store: MemoryStore, operation: str) -> None:
-        self.store = store
+    def __init__(
+        self, workspace: Workspace, store: MemoryStore, operation: str, *, partly: bool = False
+    ) -> None:
+        """With `partly`, a written memory is among `records` only once it is loaded.
+
+        That is enough to fill the blocks, but not to take an edit in, which looks at every key and text.
+        """
+        self._workspace, self.store = workspace, store
         self.change = Change(operation)
         self.sources = Sources(workspace, store)
-        entries = workspace.entries("NOT in_place", stores=[store])
-        self.reformatted = before_formatting(store) if entries else {}
-        self.stored = {e.record.id: self.reformatted.get(e.record.id, e.record) for e in entries}
-        self.records = dict(self.stored)
-        self._retired: dict[str, str | None] = {
-            entry.record.id: entry.state
-            for entry in entries
-            if entry.state in ("archived", "superseded", "erased")
-        }
         self._stored_marks = store.folder.names("synced")
         self.marks = set(self._stored_marks)
         self.exported = Exported(workspace.repo.folder)
@@ -52,6 +52,50 @@ class Transaction:
             os.fsencode(found.path) + b"\n" + (existing(store.folder.part("records"), found.path) or b"")
             for found in broken
         ).decode(errors="replace")
+        is_open = store in workspace.stores
+        self.is_partial = partly and is_open and not broken and not store.is_private
+        self.reformatted = before_formatting(store) if is_open else {}
+        self.stored: dict[str, Record] = {}
+        self.records: dict[str, Record] = {}
+        self._retired: dict[str, str | None] = {}
+        if self.is_partial:
+            self._take(workspace.entries(_IMPORTED, stores=[store]))
+            self.load([*self.reformatted, *self._marked_ids()])
+        else:
+            self._take(workspace.entries("NOT in_place", stores=[store]))
+
+    def _take(self, entries: list[Entry]) -> None:
+        for entry in entries:
+            record_id = entry.record.id
+            self.assume(self.reformatted.get(record_id, entry.record))
+            if entry.state in ("archived", "superseded", "erased"):
+                self._retired[record_id] = entry.state
+
+    def stored_ids(self) -> list[str]:
+        return [id_ for (id_,) in self.store.index.query(f"SELECT id FROM {COUNTED}")]
+
+    def _marked_ids(self) -> set[str]:
+        names = {mark.partition(".")[0] for mark in self.marks}
+        if any(name.startswith("_") for name in names):  # a digest stands for the id
+            return {id_ for id_ in self.stored_ids() if id_as_name(id_) in names}
+        return names
+
+    def load(self, ids: Iterable[str]) -> None:
+        if missing := [id_ for id_ in ids if id_ not in self.records]:
+            self._take([e for e in self._workspace.having("id", missing, self.store) if not e.in_place])
+
+    def loaded(self, record: Record | Outline) -> Record:
+        self.load([record.id])
+        return self.records[record.id]
+
+    def not_loaded(self) -> list[Outline]:
+        """The live memories that are not loaded, and that are meant for every branch."""
+        sql = f"""SELECT {COLUMNS} FROM {COUNTED}
+                  AND level != 'branch' AND id NOT IN (SELECT old FROM retirements)"""
+        rows = self.store.index.query(sql) if self.is_partial else []
+        found = [Outline._make(row) for row in rows if row[0] not in self.records]
+        has_markers = self.store.archived or self.store.erased
+        return [one for one in found if not self.store.retirement(one.id)] if has_markers else found
 
     def has_broken_record(self, document: Document) -> bool:
         """If so, the part that it stood for would look new, and be stored a second time."""

@@ -1,4 +1,6 @@
+import os
 import shutil
+import time
 
 import pytest
 from support import record_json
@@ -112,3 +114,20 @@ def test_list_search_and_export_share_the_filters(repo, flags, expected):
     repo.write("a zebra has stripes", "--key", "new", "--kind", "fact")
     assert repo.keys(*flags) == sorted(repo.found("zebra", *flags)) == expected
     assert len(repo.mem("export", "--to", "json", *flags).out.splitlines()) == len(expected)
+
+
+@pytest.mark.parametrize("folder", ["", "team/"])
+def test_an_edit_that_keeps_the_size_and_the_date_is_seen(repo, folder):
+    repo.write("Use port 5432.", "--key", "port")
+    file = repo / f".mem/records/{folder}port.md"
+    file.parent.mkdir(exist_ok=True)
+    next((repo / ".mem/records").glob("*.md")).rename(file)
+    time.sleep(0.03)  # past the tick in which the index trusts no stamp
+    assert repo.read("port")["body"].startswith("Use port 5432.")
+    before = file.stat()
+    with open(file, "r+b") as opened:
+        data = opened.read()
+        opened.seek(0)
+        opened.write(data.replace(b"5432", b"6543"))
+    os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert repo.read("port")["body"].startswith("Use port 6543.")

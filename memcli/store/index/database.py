@@ -23,13 +23,13 @@ from memcli.record import limits
 from memcli.record.model import Record, from_valid_json
 from memcli.record.names import canonical
 from memcli.report import Reporter
-from memcli.store.index import postings
+from memcli.store.index import outlines, postings
 from memcli.store.index.followed_files import FollowedFiles
 
 Result = TypeVar("Result")
 IN_LIST = "IN (SELECT value FROM json_each(?))"  # takes a list as one JSON parameter
 
-_VERSION = 5
+_VERSION = 6
 # A file changed this recently could change again within one tick of the file system's clock.
 _RACY_NANOSECONDS = 20_000_000
 _COARSE_RACY_NANOSECONDS = 2_000_000_000
@@ -109,6 +109,10 @@ class Index:
 
     def with_ids(self, ids: Iterable[str]) -> list[tuple[int, str, Record, bool]]:
         return self.records(f"id {IN_LIST}", [json.dumps(list(ids))])
+
+    def digests(self) -> dict[str, str]:
+        """By id, for each record that has a file of its own."""
+        return dict(self.query(f"SELECT id, digest FROM {outlines.COUNTED}"))
 
     def size(self) -> int:
         return int(self._healing(lambda db: _meta(db, "size")) or 0)
@@ -212,7 +216,7 @@ class Index:
         if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
             db.execute("BEGIN IMMEDIATE")
             if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
-                for statement in (_SCHEMA + postings.SCHEMA).split(";"):
+                for statement in (_SCHEMA + outlines.SCHEMA + postings.SCHEMA).split(";"):
                     db.execute(statement)
                 db.execute("INSERT INTO meta VALUES ('identity', ?)", [identity])
             db.execute("COMMIT")
@@ -294,6 +298,8 @@ def _add(
     db.execute("INSERT INTO records VALUES (?, ?, ?, ?, 0, ?, ?)", fields)
     if retired := [(row, old, record.id) for old in record.retires]:
         db.executemany("INSERT INTO retirements VALUES (?, ?, ?)", retired)
+    if not in_place:
+        outlines.add(db, row, record)
     writer.add(row, record)
     return [record.id]
 
@@ -321,7 +327,7 @@ def _remove(db: sqlite3.Connection, rows: list[int]) -> list[str]:
     ids = [
         record_id for (record_id,) in db.execute(f"SELECT id FROM records WHERE row {IN_LIST}", parameters)
     ]
-    for table in ("files", "problems", "records", "retirements"):
+    for table in ("files", "problems", "records", "outlines", "retirements"):
         db.execute(f"DELETE FROM {table} WHERE row {IN_LIST}", parameters)
     postings.remove(db, rows)
     return ids

@@ -69,9 +69,12 @@ class FollowedFiles:
         masker, bare = Masker(self._allowed), dict.fromkeys(lessons.AROUND)
         found = []
         for line, record in lessons.read(path, masker.text(text), spelling, self._address):
-            record = record.with_attributes(bare)
             # A header's escapes can hide one more.
-            found.append((line, record.with_attributes(masker.value(record.attributes))))
+            has_escapes = "\\" in record.text(lessons.BEFORE)
+            record = record.with_attributes(bare)
+            found.append(
+                (line, record.with_attributes(masker.value(record.attributes) if has_escapes else {}))
+            )
         return found
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cache
 from posixpath import basename, dirname
+from typing import NamedTuple
 
 from memcli.formats import line_endings
 from memcli.formats.agents import agents_md, memories, windsurf
@@ -15,6 +16,7 @@ from memcli.record.globs import whole_folder
 from memcli.record.kinds import DATA_KINDS
 from memcli.record.model import Record
 from memcli.record.names import canonical
+from memcli.store.index.outlines import Outline
 from memcli.sync.managed_block import block
 from memcli.sync.managed_block.entries import Context, is_pointer, is_written, item_for
 from memcli.sync.managed_block.items import SHORT, Item
@@ -22,12 +24,21 @@ from memcli.sync.managed_block.routes import BlockFile, Router, folder_of
 from memcli.sync.matching import is_copy
 from memcli.sync.settings import Settings
 
+Candidate = Record | Outline
+
+
+class Memories(NamedTuple):
+    live: list[Record]
+    candidates: list[Candidate]  # for blocks, the most wanted first
+    loaded: Callable[[Candidate], Record]
+    is_declined: Callable[[Record, str], bool]
+
 
 @dataclass
 class BlockContents:
     file: BlockFile
     entries: list[tuple[Record, Item]] = field(default_factory=list)
-    left_out: list[Record] = field(default_factory=list)
+    left_out: list[Candidate] = field(default_factory=list)
     limit: str = ""  # what kept them out
 
 
@@ -37,17 +48,13 @@ def context_of(file: BlockFile, as_list: bool = False) -> Context:
 
 
 def fill(
-    live: list[Record],
-    router: Router,
-    settings: Settings,
-    own: dict[str, str],
-    is_declined: Callable[[Record, str], bool],
+    stored: Memories, router: Router, settings: Settings, own: dict[str, str]
 ) -> dict[str, BlockContents]:
     """The blocks, by path. `own` is the owner's text of each file."""
-    wanted: dict[str, tuple[BlockFile, list[Record]]] = {}
+    wanted: dict[str, tuple[BlockFile, list[Candidate]]] = {}
     files = cache(router.files)
-    for record in sorted(_current(list(filter(is_for_blocks, live))), key=_priority):
-        for file in files(folder_of(record)):
+    for record in stored.candidates:
+        for file in files(folder_of(paths) if (paths := record.paths) else ""):
             wanted.setdefault(file.path, (file, []))[1].append(record)
     for target, formats in settings.shares.items():
         if target in router.targets and (path := router.behind(target)) in router.targets:
@@ -64,7 +71,9 @@ def fill(
             records = wanted.setdefault(path, (file, []))[1]
             there = {record.id for record in records}
             records += [
-                r for r in _shared(live, formats, file) if not is_declined(r, path) and r.id not in there
+                r
+                for r in _shared(stored.live, formats, file)
+                if not stored.is_declined(r, path) and r.id not in there
             ]
     blocks = {}
     sizes = {path: _size(text) for path, text in own.items() if basename(path) in agents_md.NAMES}
@@ -74,6 +83,7 @@ def fill(
         blocks[path] = _filled(
             file,
             records,
+            stored.loaded,
             own.get(path, ""),
             _room(file, own.get(path, ""), sizes, below),
             settings,
@@ -100,7 +110,12 @@ def is_for_blocks(record: Record) -> bool:
     )
 
 
-def _current(records: list[Record]) -> list[Record]:
+def candidates(live: list[Record], outlines: list[Outline]) -> list[Candidate]:
+    more = (one for one in outlines if one.size and one.kind not in DATA_KINDS)
+    return sorted(_current([*filter(is_for_blocks, live), *more]), key=_priority)
+
+
+def _current(records: list[Candidate]) -> list[Candidate]:
     """Without the decisions that a later one under their key follows: an agent could not tell which holds."""
     decisions = sorted(
         (one for one in records if one.kind == "decision"), key=lambda one: (one.created, one.id)
@@ -109,7 +124,7 @@ def _current(records: list[Record]) -> list[Record]:
     return [one for one in records if one.kind != "decision" or latest[canonical(one.key)] is one]
 
 
-def _priority(record: Record) -> tuple[bool, float, float, str]:
+def _priority(record: Candidate) -> tuple[bool, float, float, str]:
     # One with no date was typed into a block by hand, and must not be the first to leave it.
     return not record.pinned, -record.importance, -(record.created or math.inf), record.id
 
@@ -194,12 +209,23 @@ def _room(
 
 
 def _filled(
-    file: BlockFile, records: list[Record], own: str, room: tuple[float, float, str], settings: Settings
+    file: BlockFile,
+    wanted: list[Candidate],
+    loaded: Callable[[Candidate], Record],
+    own: str,
+    room: tuple[float, float, str],
+    settings: Settings,
 ) -> BlockContents:
     filled, said = BlockContents(file), Texts([own])
     spare = budget = settings.budget
     bytes_left, lines_left = room[0] - _frame(settings), room[1] - _FRAME_LINES
-    for record in records:
+    our_limit = f"sync.budget, {budget:,} bytes"
+    for candidate in wanted:
+        if isinstance(candidate, Outline) and candidate.size >= min(bytes_left, spare):
+            filled.left_out.append(candidate)
+            filled.limit = our_limit if spare <= bytes_left else room[2]
+            continue
+        record = loaded(candidate)
         if home_of(record) == ("", file.path) or (len(record.body.split()) > 2 and record.body in said):
             continue
         # Sharing a tool's rules was asked for by name, so the budget does not apply to them.
@@ -212,7 +238,7 @@ def _filled(
         if item is None or _cost(item) > allowed or item.text.count("\n") + 3 > lines_left:
             filled.left_out.append(record)
             by_budget = is_written(record) and spare <= bytes_left and (item is None or _cost(item) > spare)
-            filled.limit = f"sync.budget, {budget:,} bytes" if by_budget else room[2]
+            filled.limit = our_limit if by_budget else room[2]
             continue
         filled.entries.append((record, item))
         bytes_left, spare = bytes_left - _cost(item), spare - _cost(item)

@@ -1,5 +1,6 @@
 """Bringing hand edits of managed blocks into the store."""
 
+import json
 from dataclasses import replace
 
 from memcli.formats.contained_text import content_lines
@@ -9,14 +10,24 @@ from memcli.formats.model import present
 from memcli.record.kinds import DEFAULT_KIND, appends
 from memcli.record.model import Address, Record, corrected
 from memcli.record.names import digest, id_as_name, key_from
+from memcli.store.index.database import IN_LIST
 from memcli.store.versions import earlier_versions
 from memcli.sync.git_moves import GitMoves, Holds
 from memcli.sync.managed_block import bullets, entries, list_edits, list_syntax
 from memcli.sync.managed_block.entries import Context
-from memcli.sync.managed_block.items import Cut, Item, tag_of
+from memcli.sync.managed_block.items import SHORT, Cut, Item, tag_of
 from memcli.sync.matching import text_below_heading
 from memcli.sync.three_way_merge import Conflict, Side, unfiled
 from memcli.sync.transaction import Transaction
+
+
+def load_entries(transaction: Transaction, tags: set[str]) -> None:
+    """Load the records that the entries with these tags stand for."""
+    if transaction.is_partial and tags:
+        sql = f"SELECT id FROM outlines WHERE substr(id_in_name, 1, {SHORT}) {IN_LIST}"
+        transaction.load(id_ for (id_,) in transaction.store.index.query(sql, [json.dumps(list(tags))]))
+        if unknown := {tag for tag in tags if len(tag) > SHORT} - set(map(tag_of, transaction.records)):
+            transaction.load(id_ for id_ in transaction.stored_ids() if tag_of(id_) in unknown)
 
 
 class Blocks:

@@ -14,7 +14,6 @@ from memcli.formats.model import Document, Source
 from memcli.formats.registry import shape_of
 from memcli.formats.shapes.note import Activation, Note
 from memcli.record.globs import fixed_folder, folder_glob
-from memcli.record.model import Record
 from memcli.record.names import digest, file_stem
 
 # For tools that read AGENTS.md, in a repo that has none: their single file, or else a rule of our own.
@@ -45,9 +44,9 @@ def could_be_ours(path: str) -> bool:
     return _OUR_FILE.fullmatch(basename(path)) is not None
 
 
-def folder_of(record: Record) -> str:
+def folder_of(paths: list[str]) -> str:
     """The deepest folder that holds all that a record is about."""
-    folders = [fixed_folder(glob) for glob in record.paths if not glob.startswith("!")]
+    folders = [fixed_folder(glob) for glob in paths if not glob.startswith("!")]
     return commonpath(folders) if folders and not any(".." in folder.split("/") for folder in folders) else ""
 
 
