@@ -30,6 +30,7 @@ from memcli.sync.settings import Settings
 from memcli.sync.sources import Sources
 from memcli.sync.sync_plan import FileChange, Plan
 
+_UNFINISHED = "adopting"  # stays if a full disk or Ctrl-C stops the work, which the next run then takes up
 _GENERATED = re.compile(rb"(?i)<!--[^>]*\b(generated (by|from|file)|auto-?generated|do not edit)")
 
 
@@ -54,6 +55,8 @@ def plan(start: Path) -> Adoption:
     root = found or git.work_tree(start) or start
     config = Config(Folder(root / STORE_NAME))
     store = "adopted" if config.is_adopted else "older" if found else "new"
+    if config.is_adopted and Folder(root / STORE_NAME).part(f"local/{_UNFINISHED}").exists():
+        store = "new"
     adoption = Adoption(root, store, config.get("sync.branch", "") or _default_branch(root))
     adoption.clients = [client for client in known_clients.clients() if client.is_installed()]
     if git.work_tree(root):
@@ -135,6 +138,7 @@ def _take_over(adoption: Adoption, workspace: Workspace) -> None:
             "sync.remove": sorted({*settings.removed, *adoption.generated}) or None,
         }
         files: dict[str, bytes | None] = {**formatters.IGNORES, "config.toml": store.config.edited(changes)}
+        store.folder.local(_UNFINISHED).touch()
         workspace.commit(store, Change("adopt", files=files))
     sync.write_changes(
         workspace, [FileChange(at, existing(root, at), new) for at, new in adoption.ignores.items()]
@@ -143,6 +147,7 @@ def _take_over(adoption: Adoption, workspace: Workspace) -> None:
     synced = sync.sync(workspace, on_any_branch=True)[0]
     adoption.findings += [problem for problem in synced.problems if problem not in adoption.findings]
     adoption.findings += _advice(adoption, synced)
+    store.folder.local(_UNFINISHED).unlink()
 
 
 def _unsettled(synced: Plan) -> str:

@@ -125,8 +125,10 @@ class MemoryStore:
                 self._keep_version(old)
         event = replace(event, records=touches, retired=self._retired(change, before))
         if touches:
-            with suppress(OSError, BadInput):  # the attempt to finish it will say why
-                pending.begin(self.log, event)
+            with suppress(BadInput):  # the attempt to finish it will say why
+                pending.begin(
+                    self.log, event
+                )  # on a full disk, a change that needs no room would go unlogged
         self._write(change)
         if touches:
             with self.log_may_fail():

@@ -3,7 +3,7 @@ from pathlib import Path
 
 from memcli.cli.options import AllowSecret, AsJson, Reference, open_workspace
 from memcli.cli.output import say, show_json
-from memcli.disk.files import read_bytes
+from memcli.disk.files import read_bytes, write_file
 from memcli.errors import BadInput, Declined, MemError
 from memcli.operations import curate
 from memcli.record.portable_paths import command_words
@@ -16,25 +16,26 @@ def edit_command(reference: Reference, allow_secret: AllowSecret = False, as_jso
 
     Example: `mem edit tests-need-postgres`
     """
-    import tempfile
-
     workspace = open_workspace()
     if allow_secret:
         allowed_secrets.require_person(workspace)  # before the work of editing
     entry, before = curate.begin_edit(workspace, reference)
-    descriptor, name = tempfile.mkstemp(".md", "edit-", entry.store.folder.local("lock").parent)
-    with os.fdopen(descriptor, "wb") as file:
-        file.write(before)
-    draft, record = Path(name), entry.record
+    draft, record = entry.store.folder.local(f"edit-{os.urandom(4).hex()}.md"), entry.record
+    write_file(draft, before)
+    draft.chmod(0o600)
     try:
         _run_editor(draft)
         if (after := read_bytes(draft)) != before:
             record = curate.finish_edit(workspace, entry, before, after, allow_secrets=allow_secret)
-    except MemError as error:
+    except (MemError, OSError) as error:
         if draft.read_bytes() == before:
             draft.unlink()
             raise
-        draft.write_bytes(allowed_secrets.masked_bytes(entry.store, draft.read_bytes()))
+        if (clean := allowed_secrets.masked_bytes(entry.store, draft.read_bytes())) != draft.read_bytes():
+            write_file(draft, clean)
+        if isinstance(error, OSError):
+            cause = f"{error.strerror}. The memory is unchanged; your edit is in that file."
+            raise OSError(error.errno, cause, str(draft)) from None
         error.message = str(error.at(draft)).rstrip(".")
         error.hint = "The memory is unchanged; your edit is in that file."
         raise
