@@ -70,8 +70,11 @@ def compose(
     ]
     held = [record for document in own.values() for record in document.records]
     incoming = passages(without_repeats([*foreign, *(written if origin is None else [])], held))
+    for passage in (passage for passage in incoming if passage.is_empty_graph):
+        layout.lose(passage, "this graph has no observation, type or relation, so it was left out")
+    incoming = [passage for passage in incoming if not passage.is_empty_graph]
     target.place(incoming, layout)
-    layout.finish()
+    layout.finish({document.source.path for document in ordered})
     for passage in incoming:
         if names := passage.uncarried():
             layout.lose(passage, f"{target.name} has no place for the fields {', '.join(names)}")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 from posixpath import basename
 
-from memcli.formats import markdown
+from memcli.formats import markdown, relative_links
 from memcli.formats.layout import ON_REQUEST_FOLDER, POINTER_HEADING
 from memcli.formats.model import home_of
 from memcli.formats.passages import text_of
@@ -51,18 +51,22 @@ def _starts(lines: list[str]) -> Iterator[int]:
 
 def without_repeats(incoming: list[Record], held: list[Record]) -> list[Record]:
     """The incoming records whose text is not in `held`, or in an earlier file, with the same scope."""
+    files = {record.text("mem.thread") for record in [*incoming, *held]}
+
+    def comparable(record: Record) -> str:
+        return relative_links.placeless(text_of(record), record, files)
+
     scopes: dict[tuple[str, ...], list[str]] = {}
     for record in held if incoming else []:
         scopes.setdefault(tuple(record.paths), []).append(
-            f"{record.text('mem.description')}\n{text_of(record)}"
+            f"{record.text('mem.description')}\n{comparable(record)}"
         )
     texts = {scope: Texts(bodies) for scope, bodies in scopes.items()}
-    files = {record.text("mem.thread") for record in [*incoming, *held]}
     stems = {basename(record.text("mem.thread")).partition(".")[0] for record in held} - {""}
     first_home: dict[object, object] = {}
     repeated = []
     for record in incoming:
-        text, home = text_of(record), home_of(record)
+        text, home = comparable(record), home_of(record)
         said = (Activation.of(record), record.title, tuple(content_lines(text)))
         if record.title in stems:  # the heading that an earlier conversion made of a file's name
             text = text.partition("\n")[2] if text.startswith("#") else text

@@ -7,7 +7,7 @@ from posixpath import dirname, join, normpath, relpath
 from typing import NamedTuple
 
 from memcli.errors import Problem, notice
-from memcli.formats import markdown
+from memcli.formats import markdown, relative_links
 from memcli.formats.model import Document, Source, present
 from memcli.formats.passages import Passage
 from memcli.formats.shapes.note import Activation, Note, description_and_paths, yaml_fields
@@ -50,6 +50,8 @@ class Layout:
         self.placements: list[Placement] = []
         self.losses: list[Problem] = []
         self.pointers: dict[str, list[str]] = {}
+        self._added: list[tuple[Document, int, Record]] = []  # each with its place and its original
+        self._own_files: dict[str, str] = {}  # by the path that it had: a file that has moved whole
         self._taken = {folded(path) for path in self.documents}
         self._numbers: dict[str, Iterator[int]] = {}  # by name: those not tried yet
 
@@ -67,7 +69,9 @@ class Layout:
         return self.documents.setdefault(path, Document(Source(self.format_name, path)))
 
     def add(self, path: str, like: Record, body: str, attributes: Json | None = None) -> None:
-        self.document(path).records.append(replace(like, body=body, attributes=present(attributes or {})))
+        document = self.document(path)
+        self._added.append((document, len(document.records), like))
+        document.records.append(replace(like, body=body, attributes=present(attributes or {})))
 
     def new_file(
         self, passage: Passage, folder: str, suffix: str, activation: Activation | None = None
@@ -78,6 +82,8 @@ class Layout:
         path = next(name for name in names if folded(name) not in self._taken)
         self.add(path, passage.records[0], passage.text(), (activation or passage.activation).attributes())
         self.placements += [Placement(record, path) for record in passage.records]
+        if passage.is_whole_file:
+            self._own_files[passage.label] = path
         return path
 
     def inline(self, passage: Passage, path: str, *, scope_is_held: bool = True) -> None:
@@ -126,7 +132,12 @@ class Layout:
             return True
         return is_portable(path) and folded(path) not in self._taken
 
-    def finish(self) -> None:
+    def finish(self, files: set[str]) -> None:
+        """`files` are the paths of all that was read."""
+        for document, place, original in self._added:
+            record, path = document.records[place], document.source.path
+            body = relative_links.moved(record.body, original, path, self._own_files, files)
+            document.records[place] = replace(record, body=body)
         for path, lines in self.pointers.items():
             records = self.document(path).records
             at = next(

@@ -35,6 +35,14 @@ class Passage:
         return not self.is_written and any(record.kind == "entity" for record in self.records)
 
     @property
+    def is_empty_graph(self) -> bool:
+        """It would give nothing but headings."""
+        return self.is_graph and not any(
+            record.body.strip() or record.text("mem.entity_type") or any(link["to"] for link in record.links)
+            for record in self.records
+        )
+
+    @property
     def label(self) -> str:
         """How a report names it."""
         return self.records[0].key if self.is_written else self.records[0].text("mem.thread")

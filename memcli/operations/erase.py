@@ -27,6 +27,7 @@ from memcli.sync.matching import is_copy, match, text_below_heading
 from memcli.sync.settings import Settings
 from memcli.sync.sync import stores_to_sync, write_changes
 from memcli.sync.sync_plan import FileChange
+from memcli.sync.synced_file import read_owned
 from memcli.sync.target_files import read_files
 from memcli.sync.transaction import OUT, Transaction
 from memcli.upkeep import proposals, recall_log
@@ -194,11 +195,17 @@ def _without(
         items = [item for item in cut.items if item.tag not in tags]
         if (len(kept), len(items)) == (len(document.records), len(cut.items)):
             continue
-        if path in files.unreadable:  # it was read with its secrets masked
-            result.remains.append(
-                notice(path, "holds a secret, so mem never writes to it; delete the text by hand")
-            )
-            continue
+        if path in files.masked:
+            # It was read with its secrets masked, and those in the other parts have to stay as they are.
+            places = {at for at, record in enumerate(document.records) if record in kept}
+            count = len(document.records)
+            owned = read_owned(document.source, existing(workspace.root, path) or b"", workspace.address())
+            document, cut = owned.document, owned.cut
+            if len(document.records) != count:
+                result.remains.append(Problem(path, "a secret hides where the text ends; delete it by hand"))
+                continue
+            kept = [record for at, record in enumerate(document.records) if at in places]
+            items = [item for item in cut.items if item.tag not in tags]
         text = block.paste(
             replace(cut, own=shape.render(kept, document.source.spelling, path), items=items), shape
         )

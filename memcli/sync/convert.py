@@ -73,6 +73,11 @@ def plan(
             output, output.losses, found.problems, destination.objections(out, output, guard) if out else []
         )
     documents, written, withheld = _shareable(found, to, is_named=not path.is_dir())
+    found.problems += [
+        notice(area.shown(doc.source.path), "this file holds nothing to convert")
+        for doc in documents
+        if not (doc.records or doc.source.link or doc.source.format == to)
+    ]
     converted = compose(FORMATS[to], documents, written)
     output, refusals, replaceable = merged_into(
         out, FORMATS[to], documents, written, converted, reporter, force=force

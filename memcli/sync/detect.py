@@ -159,6 +159,8 @@ def _format_of_file(file: Path, path: str) -> str:
     sniffed, claimed = _sniff(text, path), claimant(path)
     if sniffed in ("records", "json") or (sniffed and not claimed):
         return sniffed
+    if not claimed and path.endswith(_JSON_SUFFIXES) and '"entityType"' in text:
+        return mcp_jsonl.FORMAT.name  # whose reader says what is wrong with it
     if not claimed:
         raise BadInput(f"cannot tell the format of {file}", "Name it with --from.")
     return claimed.name

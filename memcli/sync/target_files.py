@@ -35,6 +35,7 @@ class Files:
     deleted: list[Document] = field(default_factory=list)
     bare: dict[str, Document] = field(default_factory=dict)  # added targets that have no text of their own
     unreadable: set[str] = field(default_factory=set)
+    masked: set[str] = field(default_factory=set)  # their edits flow in, and nothing flows back
     problems: list[Problem] = field(default_factory=list)
     advice: list[Problem] = field(default_factory=list)
 
@@ -81,7 +82,8 @@ def read_files(workspace: Workspace, transaction: Transaction, settings: Setting
     found = reader.found
     secrets.finish(found)
     files.advice += secrets.notices
-    files.unreadable |= {path for _, path in secrets.masked}  # their edits flow in, and nothing flows back
+    files.masked = {path for _, path in secrets.masked}
+    files.unreadable |= files.masked
     files.owned = found.owned
     files.problems += [problem for problem in found.problems if not problem.notice]
     files.unreadable |= {problem.path for problem in files.problems}

@@ -12,6 +12,8 @@ from memcli.sync import sync
 from memcli.sync.settings import Settings
 from memcli.sync.sources import Sources
 from memcli.sync.sync_plan import Plan, plan
+from memcli.sync.target_files import read_files
+from memcli.sync.transaction import Transaction
 
 
 class Target(NamedTuple):
@@ -22,9 +24,8 @@ class Target(NamedTuple):
 
 def listing(workspace: Workspace) -> list[Target]:
     settings = Settings.of(workspace.repo.config)
-    formats = {path: format_.name for path in settings.added if (format_ := claimant(path))} | _imported(
-        workspace
-    )
+    formats = {path: format_.name for path in settings.added if (format_ := claimant(path))}
+    formats |= _read_by_sync(workspace, settings) | _imported(workspace)
     return [
         Target(path, name, settings.shares.get(path, []))
         for path, name in sorted(formats.items())
@@ -64,6 +65,14 @@ def remove(workspace: Workspace, path: str) -> Plan:
     ):
         raise NotFound(f"{path} is not a target", "`mem target list` shows them.")
     return _switch_to(workspace, Settings.of(workspace.repo.config).removing(path))
+
+
+def _read_by_sync(workspace: Workspace, settings: Settings) -> dict[str, str]:
+    """With the files that sync made to hold a block, and those that join without an import."""
+    workspace.refresh(warn=False)
+    files = read_files(workspace, Transaction(workspace, workspace.repo, "", partly=True), settings)
+    holders = {path: owned.document for path, owned in files.owned.items() if owned.is_only_a_block}
+    return {path: document.source.format for path, document in (files.documents | holders).items()}
 
 
 def _imported(workspace: Workspace) -> dict[str, str]:

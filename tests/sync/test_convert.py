@@ -186,3 +186,67 @@ def test_pointers_join_one_list_and_converting_back_adds_nothing(folder):
 def test_a_short_rule_that_changed_is_not_added_beside_its_old_self(folder):
     convert(folder, rule("alwaysApply: true", "# Style\n\nUse npm.\n"), "agents-md")
     convert(folder, rule("alwaysApply: true", "# Style\n\nUse pnpm.\n"), "agents-md", code=1)
+
+
+@pytest.mark.parametrize(
+    ("link", "moved"),
+    [
+        ("[a](../../docs/a.md#top)", "[a](docs/a.md#top)"),
+        ('![a](<../../my docs/a.png> "Title")', '![a](<my docs/a.png> "Title")'),
+        ("[a]: ../../my%20docs/", "[a]: my%20docs/"),
+        ('<img src="./a(1).png">', '<img src=".cursor/rules/a(1).png">'),
+        ("[a](../../../other/a.md)", "[a](../other/a.md)"),
+        ("[a](docs/a.md) [b](mdc:docs/b.md)", "[a](docs/a.md) [b](docs/b.md)"),
+        *((same, same) for same in ["[a](https://example.com/a) [b](#top) [c](/a.md)", "`[a](../a.md)`"]),
+        ("```\nrows[0](../a)\n```", "```\nrows[0](../a)\n```"),
+    ],
+)
+def test_a_relative_link_still_leads_to_its_file(folder, link, moved):
+    files = convert(folder, rule("alwaysApply: true", f"See:\n\n{link}\n"), "agents-md")[1]
+    assert files["AGENTS.md"].endswith(f"See:\n\n{moved}\n")
+
+
+def test_links_follow_a_text_down_and_a_file_that_moves_too(folder):
+    source = {
+        "api/AGENTS.md": "## Db\n\nRead [the schema](db/schema.sql).\n",
+        ".claude/rules/a.md": "See [b](b.md).\n",
+        ".claude/rules/b.md": "Text.\n",
+    }
+    files = convert(folder, source, "cursor")[1]
+    assert "[the schema](../../api/db/schema.sql)" in files[".cursor/rules/api-agents.mdc"]
+    assert "[b](b.mdc)" in files[".cursor/rules/a.mdc"]
+
+
+def test_a_text_whose_links_were_moved_is_not_added_again(folder):
+    source = {
+        "AGENTS.md": "## Db\n\nRead [the schema](db/schema.sql).\n",
+        ".claude/rules/a.md": "[b](b.md)\n",
+    }
+    folder.put(source | {".claude/rules/b.md": "Text.\n"})
+    folder.mem("convert", ".", "--to", "cursor", "--out", ".")
+    assert folder.json("convert", ".", "--to", "cursor", "--out", ".")["written"] == []
+    folder.mem("convert", ".", "--to", "agents-md", "--out", ".")
+    assert [folder.text("AGENTS.md").count(text) for text in ("[the schema]", "[b]")] == [1, 1]
+
+
+ENTITY = {"type": "entity", "name": "Db", "entityType": "service", "observations": ["Port 5432"]}
+
+
+@pytest.mark.parametrize("name", ["memory.json", "saved.json"])
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize(
+    ("graph", "cause"), [([ENTITY], "one JSON array"), ({"entities": [ENTITY]}, "one JSON object")]
+)
+def test_a_graph_in_one_json_document_is_named_as_that(folder, name, indent, graph, cause):
+    run = folder.put({name: json.dumps(graph, indent=indent)}).mem("convert", name, "--to", "cursor", code=1)
+    assert f"this graph is {cause}" in run.err
+
+
+@pytest.mark.parametrize("to", ["agents-md", "cursor", "memories"])
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [("\n", "holds nothing"), ('{"type":"entity","name":"A","observations":[]}\n', "left out")],
+)
+def test_an_empty_graph_gives_no_file(folder, to, text, said):
+    run, files = convert(folder, {"memory.jsonl": text}, to)
+    assert (files, said in run.err) == ({}, True)

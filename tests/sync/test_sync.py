@@ -438,3 +438,15 @@ def test_two_hand_edits_of_one_line_leave_one_live_and_one_archived(synced, old)
     )
     [loser] = [word for word in ("ibex", "okapi") if word not in live]
     assert loser in archived
+
+
+def test_the_files_that_sync_made_are_listed_as_targets(repo):
+    repo.put({".cursor/rules/a.mdc": "---\nalwaysApply: true\n---\nA\n", ".claude/rules/b.md": "B\n"})
+    repo.mem("import")
+    repo.write("Start Postgres first.")
+    made = repo.json("sync")["files"]
+    assert made == [".claude/rules/mem.md", ".cursor/rules/mem.mdc"]
+    listed = [target["path"] for target in repo.json("target", "list")]
+    assert listed == sorted([*made, ".cursor/rules/a.mdc", ".claude/rules/b.md"])
+    repo.mem("target", "remove", made[0])
+    assert made[0] not in repo.mem("target", "list").out

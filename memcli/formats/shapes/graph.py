@@ -10,6 +10,7 @@ from memcli.formats.model import Parsed, Unit, present
 from memcli.formats.shapes.graph_lines import Line, read_line, write_line
 from memcli.formats.shapes.observations import as_list_items, observations_of
 from memcli.record.model import Json, Record
+from memcli.record.validate import load_json
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,7 @@ class Graph:
     def read(self, text: str, path: str) -> Parsed:
         if not text.strip():
             return Parsed([], {"empty": text})
+        _refuse_one_document(text)
         units: list[Unit] = []
         relations: list[tuple[Line, Json]] = []
         order, kept, problems = [], [], []
@@ -66,6 +68,27 @@ class Graph:
         return (
             "\n".join(lines) + str(spelling.get("ending", "\n")) if lines else str(spelling.get("empty", ""))
         )
+
+
+def _refuse_one_document(text: str) -> None:
+    """The server could not read it, and a sync could not write it back as it is."""
+    try:
+        whole = load_json(text)
+    except BadInput:
+        return
+    if isinstance(whole, list):
+        what, lines = "one JSON array", ".[]"
+    elif isinstance(whole, dict) and isinstance(whole.get("entities"), list):
+        what = "one JSON object with a list of entities"
+        lines = '(.entities[] | .type = "entity"), (.relations[]? | .type = "relation")'
+    elif isinstance(whole, dict) and "\n" in text.strip():
+        what, lines = "JSON that is spread over several lines", "."
+    else:
+        return
+    raise BadInput(
+        f"this graph is {what}, and mcp-jsonl has one entity or relation a line",
+        f"`jq -c '{lines}' FILE` prints it that way.",
+    )
 
 
 def _unit(line: Line, spelling: Json) -> Unit:

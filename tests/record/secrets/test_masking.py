@@ -170,11 +170,11 @@ def test_a_masked_file_is_never_written(repo, assert_clean, name):
         assert repo.read(key[:-1] + "a")["body"] == f"# A\n\nUse {MASK}\n"
 
 
-def test_erase_names_a_masked_file_and_leaves_it(repo):
-    text = f"# A\n\n{TOKEN}\n\n# B\n\nOld\n"
-    repo.put({"CLAUDE.local.md": text}).mem("import")
-    assert "delete the text by hand" in repo.mem("erase", "B", "--yes").err
-    assert (len(repo.keys()), repo.text("CLAUDE.local.md")) == (1, text)
+@pytest.mark.parametrize(("erased", "left"), [("B", f"# A\r\n\r\n{TOKEN}\r\n"), ("A", "# B\r\n\r\nOld\r\n")])
+def test_erase_takes_the_text_out_of_a_masked_file_and_keeps_the_rest(repo, erased, left):
+    repo.put({"CLAUDE.local.md": f"# A\r\n\r\n{TOKEN}\r\n\r\n# B\r\n\r\nOld\r\n"}).mem("import")
+    assert repo.json("erase", erased, "--yes")["files"] == ["CLAUDE.local.md"]
+    assert (len(repo.keys()), repo.text("CLAUDE.local.md")) == (1, left)
 
 
 def test_a_target_that_git_ignores_is_masked_by_sync(repo, assert_clean):
