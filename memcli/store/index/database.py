@@ -29,7 +29,7 @@ from memcli.store.index.followed_files import FollowedFiles
 Result = TypeVar("Result")
 IN_LIST = "IN (SELECT value FROM json_each(?))"  # takes a list as one JSON parameter
 
-_VERSION = 6
+_VERSION = 7
 # A file changed this recently could change again within one tick of the file system's clock.
 _RACY_NANOSECONDS = 20_000_000
 _COARSE_RACY_NANOSECONDS = 2_000_000_000
@@ -37,6 +37,7 @@ _SCHEMA = """
 CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
 CREATE TABLE files (row INTEGER PRIMARY KEY AUTOINCREMENT, name BLOB UNIQUE, stamp INTEGER);
 CREATE TABLE problems (row INTEGER PRIMARY KEY, line INTEGER, message TEXT);
+CREATE TABLE derived (name TEXT PRIMARY KEY, value TEXT);
 CREATE TABLE records (row INTEGER PRIMARY KEY, id TEXT, key TEXT, version REAL, is_copy INTEGER, in_place INTEGER,
                       json TEXT);
 CREATE INDEX records_id ON records (id);
