@@ -1,37 +1,143 @@
-"""Write each labelled pair into an empty store with the real command, and count what is merged or reported.
+"""What a write points out, and what that costs.
 
-Usage: dedup.py PAIRS.jsonl
+Usage: dedup.py pairs PAIRS.jsonl         rows of {a, b, label}; each pair goes into an empty store
+       dedup.py journals JOURNAL.jsonl... rows of {text, repeats}, written in order; `repeats` are earlier rows' numbers
+       dedup.py speed [LESSONS.jsonl]     10,000 records; with the file, each body is two of its rows
 """
 
 import json
-import shutil
+import math
+import os
+import re
+import resource
 import sys
 import tempfile
 from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
-from common import git, mem
+from common import MEM, git, mem
+from speed import Bench
+
+from memcli import Store
+
+BASELINE_BAR = (
+    0.32  # gives as many needless notices as mem does, on the journals that mem's bar was fitted on
+)
 
 
-def main(file: Path) -> None:
-    counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+def rows(file: str) -> list[Any]:
+    return [json.loads(line) for line in Path(file).read_bytes().splitlines()]
+
+
+@contextmanager
+def empty_store() -> Iterator[Store]:
     with tempfile.TemporaryDirectory() as scratch:
-        empty = Path(scratch) / "empty"
-        empty.mkdir()
-        git(empty, "init", "-q")
-        mem(empty, "init", "--no-model").check_returncode()
-        for number, line in enumerate(file.read_text(encoding="utf-8").splitlines()):
-            pair = json.loads(line)
-            folder = shutil.copytree(empty, empty.with_name(str(number)))
-            mem(folder, "write", pair["a"]).check_returncode()
-            written = json.loads(mem(folder, "write", pair["b"], "--json").stdout)
-            counts[pair["label"]].update(
-                pairs=1, merged=written["outcome"] == "duplicate", reported=bool(written["conflicts"])
-            )
-    print("| Label | Pairs | Merged | Reported as a conflict |\n|---|---|---|---|")
+        (folder := Path(scratch) / "repo").mkdir()
+        git(folder, "init", "-q")
+        mem(folder, "init", "--no-model").check_returncode()
+        os.environ["MEM_HOME"] = f"{scratch}/home"
+        with Store.open(folder) as store:
+            yield store
+
+
+def pairs(file: str) -> None:
+    counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for pair in rows(file):
+        with empty_store() as store:
+            store.write(pair["a"])
+            written = store.write(pair["b"])
+        merged = written.outcome == "duplicate"
+        counts[pair["label"]].update(
+            pairs=1, merged=merged, conflict=bool(written.conflicts), pointed=merged or bool(written.related)
+        )
+    print("| Label | Pairs | Merged | Reported as a conflict | Pointed out |\n|---|---|---|---|---|")
     for label, count in counts.items():
-        print(f"| `{label}` | {count['pairs']} | {count['merged']:d} | {count['reported']:d} |")
+        print(
+            f"| `{label}` |", *(f"{count[name]:d} |" for name in ("pairs", "merged", "conflict", "pointed"))
+        )
+
+
+def nearest_neighbour(texts: list[str]) -> set[int]:
+    """The baseline: the earlier text nearest to the last by plain TF-IDF, if it is near enough."""
+    bags = [Counter(re.findall(r"\w\w+", text.lower())) for text in texts]
+    holders = Counter(word for bag in bags for word in bag)
+    *earlier, last = [
+        {word: n * (1 + math.log((len(bags) + 1) / (holders[word] + 1))) for word, n in bag.items()}
+        for bag in bags
+    ]
+    cosines = [
+        sum(weight * one.get(word, 0) for word, weight in last.items())
+        / (math.hypot(*one.values()) * math.hypot(*last.values()))
+        for one in earlier
+    ]
+    return {cosines.index(max(cosines))} if cosines and max(cosines) >= BASELINE_BAR else set()
+
+
+def journal(file: str) -> Counter[str]:
+    """A repeat counts as pointed out only if a memory that it repeats is named."""
+    entries, count = rows(file), Counter[str]()
+    numbers: dict[str, int] = {}
+    with empty_store() as store:
+        for number, entry in enumerate(entries):
+            written, repeats = store.write(entry["text"]), set(entry["repeats"])
+            numbers.setdefault(written.record.id, number)
+            named = {numbers[id_] for id_ in (*written.similar, *written.conflicts, written.record.id)} - {
+                number
+            }
+            count["repeats" if repeats else "others"] += 1
+            count["wrong merges"] += numbers[written.record.id] not in (number, *repeats)
+            plain = nearest_neighbour([one["text"] for one in entries[: number + 1]])
+            for who, found in (("", named), ("baseline: ", plain)):
+                count[f"{who}pointed out"] += bool(found & repeats)
+                count[f"{who}other notices"] += bool(found and not repeats)
+    return count
+
+
+def journals(*files: str) -> None:
+    counts = {Path(file).stem: journal(file) for file in files}
+    counts["All"] = sum(counts.values(), Counter[str]())
+    columns = ["repeats", "pointed out", "others", "other notices", "wrong merges"]
+    columns += ["baseline: pointed out", "baseline: other notices"]
+    print("| Journal |", *(f"{name} |" for name in columns), "\n" + "|---" * (len(columns) + 1) + "|")
+    for name, count in counts.items():
+        print(f"| {name} |", *(f"{count[column]} |" for column in columns))
+
+
+def speed(file: str = "") -> None:
+    """Processor time of whole processes, the least of several turns."""
+    bodies = [row["body"] for row in rows(file)] if file else []
+
+    class Either(Bench):
+        def text(self) -> str:
+            return " ".join(self.random.sample(bodies, 2)) if bodies else super().text()
+
+    def cost(*command: str) -> float:
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        bench.run(*command, meaning=True)
+        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - sum(before[:2])
+
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Either(Path(scratch), 10_000)
+        bench.run(MEM, "model", "pull", meaning=True)
+        bench.run(MEM, "list", "--limit", "1")
+        print(f"The first dedup: {cost(MEM, 'dedup'):.1f} s")
+        jobs: dict[str, Callable[[], float]] = {
+            "import typer": lambda: cost(sys.executable, "-c", "import typer"),
+            "write": lambda: cost(MEM, "write", bench.text()),
+            "dedup, after a write": lambda: cost(MEM, "dedup"),
+            "dedup --json, with no change": lambda: cost(MEM, "dedup", "--json"),
+        }
+        turns = [{name: job() for name, job in jobs.items()} for _ in range(7)]
+    least = {name: min(turn[name] for turn in turns) for name in jobs}
+    for name, seconds in least.items():
+        print(f"| {name} | {seconds * 1000:,.0f} ms | {seconds / least['import typer']:.2f}× |")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    benchmarks: dict[str, Callable[..., None]] = {"pairs": pairs, "journals": journals, "speed": speed}
+    if len(sys.argv) < 2 or sys.argv[1] not in benchmarks:
+        sys.exit(__doc__)
+    benchmarks[sys.argv[1]](*sys.argv[2:])

@@ -20,6 +20,7 @@ class Written(_Open):
     record: dict[str, Any]
     outcome: Literal["created", "updated", "superseded", "duplicate"]
     conflicts: list[str]
+    related: list[dict[str, Any]]
 
 
 class Hit(Memory):

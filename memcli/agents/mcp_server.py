@@ -105,7 +105,8 @@ def build(connect: Connect) -> MCPServer:
 A second write under a key supersedes the first; events and decisions append. To correct your own memory, pass its id. \
 path is the files, folders or globs that it is about, symptom the error text that should bring it back. \
 attributes may hold mem.importance (0-1), mem.ttl (30d). \
-document, a whole record file, can stand for body. conflicts lists ids that this may contradict."""
+document, a whole record file, can stand for body. related shows memories that yours may repeat or contradict: \
+if one does, make its supersede or confirm call."""
         with calling(context, changes=True) as connection:
             return mcp_results.Written(**connection.write(request_of(locals())))
 
@@ -158,10 +159,12 @@ document, a whole record file, can stand for body. conflicts lists ids that this
             )
 
     @server.tool(annotations=_ADDS)
-    def archive(context: Context, key: str | None = None, id: str | None = None) -> mcp_results.Memory:
-        """Put away a memory of yours that no longer holds. A person can restore it."""
+    def archive(
+        context: Context, key: str | None = None, id: str | None = None, repeats: str | None = None
+    ) -> mcp_results.Memory:
+        """Put away a memory of yours that no longer holds, or that repeats another. A person can restore it."""
         with calling(context, changes=True) as connection:
-            return mcp_results.Memory(**connection.archive(reference_of(key, id)))
+            return mcp_results.Memory(**connection.archive(reference_of(key, id), repeats))
 
     @server.tool(annotations=_READS)
     def brief(

@@ -88,9 +88,9 @@ class Connection:
         )
         return {"results": page, "next_offset": offset + len(page) if len(page) < len(hits) else None}
 
-    def archive(self, reference: str) -> Json:
+    def archive(self, reference: str, repeats: str | None = None) -> Json:
         with self.workspace() as workspace:
-            return Health(workspace).described(curate.archive(workspace, reference))
+            return Health(workspace).described(curate.archive(workspace, reference, repeats))
 
     def brief(self, path: str | None, since: str | None, budget: int) -> Json:
         with self.workspace() as workspace:

@@ -13,13 +13,29 @@ from memcli.store import allowed_secrets, lookup
 from memcli.store.memory_store import Change
 from memcli.store.merge_conflicts import contested_keys
 from memcli.store.workspace import Entry, Workspace
+from memcli.upkeep.dedup.repeat_on_write import log_repeat
 
 
-def archive(workspace: Workspace, reference: str) -> Entry:
+def archive(workspace: Workspace, reference: str, repeats: str | None = None) -> Entry:
+    """`repeats` names a memory that says the same, which is confirmed as if it had been written again."""
     workspace.refresh()
+    if repeats is not None:
+        return _archive_repeat(workspace, lookup.only(workspace, reference), lookup.only(workspace, repeats))
     if not workspace.having("key", [reference]):  # which is how to say that a lost write is not missed
         lost.bring_back(workspace, reference)
     return _set_archived(workspace, reference, ("live", "expired", "elsewhere", "archived"), archived=True)
+
+
+def _archive_repeat(workspace: Workspace, repeat: Entry, original: Entry) -> Entry:
+    if repeat.store is not original.store or repeat.record.id == original.record.id:
+        raise BadInput("a memory can repeat only another one in its own store")
+    archived = _set_archived(workspace, repeat.record.id, ("live",), archived=True)
+    if original.record.text("mem.origin") == "lessons":  # the audit log knows only the store's own files
+        workspace.note("use", [original])
+    else:
+        with workspace.changing(original.store):
+            log_repeat(workspace, original.store, original.record)
+    return archived
 
 
 def restore(workspace: Workspace, reference: str) -> Entry:

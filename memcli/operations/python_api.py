@@ -51,7 +51,7 @@ class Store:
 
     def write(
         self,
-        body: str,
+        body: str = "",
         key: str | None = None,
         kind: str | None = None,
         *,
@@ -73,6 +73,7 @@ class Store:
         """Store a memory. With `id`, correct that record instead, if it is at `expected_version`.
 
         A record that was never corrected has the version None, which is the same as 1.
+        With `id`, `supersedes` and no body, that record takes the place of the others.
         """
         expected_version = (
             None if expected_version is ... else 1 if id and expected_version is None else expected_version
@@ -129,10 +130,10 @@ class Store:
                 limit,
             ).hits()
 
-    def archive(self, key: str | None = None, *, id: str | None = None) -> Record:
-        """Put a memory away. Nothing is deleted."""
+    def archive(self, key: str | None = None, *, id: str | None = None, repeats: str | None = None) -> Record:
+        """Put a memory away. Nothing is deleted. `repeats` names a memory that says the same, and confirms it."""
         with self._turn:
-            return curate.archive(self._workspace, reference_of(key, id)).record
+            return curate.archive(self._workspace, reference_of(key, id), repeats).record
 
     def restore(self, key: str | None = None, *, id: str | None = None) -> Record:
         """Bring an archived memory back."""

@@ -16,21 +16,22 @@ from memcli.store.memory_store import Change, MemoryStore
 from memcli.store.results import Written
 from memcli.store.workspace import Entry, Workspace
 from memcli.upkeep import proposals
-from memcli.upkeep.dedup import repeat_on_write
+from memcli.upkeep.dedup import notices, repeat_on_write
+from memcli.upkeep.dedup.statements import Statement
 
-_MOST_NAMED = 5
 _INSTEAD = "Write a new memory instead."
 # These describe one version of a claim. A successor inherits every other `mem.` attribute.
 _NOT_INHERITED = ("mem.created_at", "mem.updated_at", "mem.valid_from", "mem.valid_until", "mem.cites")
+# These say when a lesson applies, in whatever words and wherever it is kept.
+_CUES = ("mem.tags", "mem.symptoms")
 
 
 def write(workspace: Workspace, request: WriteRequest) -> Written:
     request = request.checked(workspace.found_root)
     if request.id is not None:
         with lookup.locked(workspace, request.id, ("live", "expired")) as old:
-            return _Write(workspace, old.store, old.record.address, request, old.record.content_type).correct(
-                old.record
-            )
+            change = _Write(workspace, old.store, old.record.address, request, old.record.content_type)
+            return change.put_in_place(old.record) if request.only_supersedes else change.correct(old.record)
     address = workspace.address(request.level or ("repo" if request.pool is None else "global"))
     if request.pool is None:
         store = workspace.user if request.private or address.level == "global" else workspace.repo
@@ -116,16 +117,34 @@ class _Write:
             )
         return self._commit(self._updated(old, request.body))
 
-    def _by_kind(self) -> Written:
-        workspace, request = self.workspace, self.request
+    def put_in_place(self, record: Record) -> Written:
+        """Make a stored record the successor of others. Its claim stays, and so does its version."""
+        olds = [entry.record for entry in self._superseded()]
+        if any(old.id == record.id for old in olds):
+            raise BadInput("a memory cannot supersede itself")
+        carried: Json = {
+            name: list(dict.fromkeys(text for one in (record, *olds) for text in one.strings(name))) or None
+            for name in _CUES
+        }
+        carried["mem.pinned"] = any(one.pinned for one in (record, *olds)) or None
+        retired = sorted({*record.retires, *(old.id for old in olds)})
+        record = replace(record.with_attributes(carried), supersedes=retired if retired[1:] else retired[0])
+        return self._commit(Written(self.request.applied_to(record, self.workspace.now), "superseded"))
+
+    def _superseded(self) -> list[Entry]:
         named = [
-            e
-            for one in several(request.supersedes)
-            for e in lookup.all_of(workspace, one, ("live", "expired"))
+            entry
+            for one in several(self.request.supersedes)
+            for entry in lookup.all_of(self.workspace, one, ("live", "expired"))
         ]
         if any(entry.store is not self.store for entry in named):
             raise BadInput("a memory can supersede only one in its own store", "Archive the other instead.")
-        keys, kinds = {entry.record.key for entry in named}, {entry.record.kind for entry in named}
+        return named
+
+    def _by_kind(self) -> Written:
+        workspace, request, named = self.workspace, self.request, self._superseded()
+        keys = {entry.record.key for entry in named if not _is_in_lesson_file(entry.record)}
+        kinds = {entry.record.kind for entry in named}
         key = request.key or (keys.pop() if len(keys) == 1 else self._free_key())
         holders = self._holders(key, self.store)
         key = holders[-1].record.key if holders else key  # in the spelling that the store has
@@ -144,7 +163,9 @@ class _Write:
             retired |= {entry.record.id for entry in holders if entry.record.kind == kind}
         # The newest record of a key is read, so this one must be it even if a clock runs behind.
         created = max([workspace.now, *(entry.record.created + 0.0011 for entry in holders)])
-        carried = _inherited(holders[-1].record) if holders and holders[-1].record.id in retired else {}
+        predecessors = holders or [entry for entry in named if _is_in_lesson_file(entry.record)]
+        last = predecessors[-1].record if predecessors else None
+        carried = _inherited(last) if last and last.id in retired else {}
         record = Record(
             id=str(uuid.uuid4()),
             address=self.address,
@@ -207,25 +228,29 @@ class _Write:
         # A key that the caller chose must be readable afterwards.
         if written.outcome == "created" and not self.request.key:
             same = (
-                old
-                for relation, old in found
-                if relation == "duplicate" and self._covers(old, written.record)
+                one.record
+                for relation, _, one in found
+                if relation == "duplicate" and self._covers(one, written.record)
             )
             if old := next(same, None):
                 written = Written(old, "duplicate")
         if written.outcome == "duplicate":
             repeaters = repeat_on_write.log_repeat(self.workspace, self.store, written.record)
             written = replace(written, corroborated_by=repeaters)
-        others = [(relation, old.id) for relation, old in reversed(found) if old.id != written.record.id]
-        others.sort(key=lambda other: other[0] != "duplicate")
+        related = notices.about(self.workspace, written, found)
         return replace(
             written,
-            conflicts=[id_ for relation, id_ in others if relation == "conflict"][:_MOST_NAMED],
-            similar=[id_ for relation, id_ in others if relation != "conflict"][:_MOST_NAMED],
+            related=related,
+            conflicts=[one["id"] for one in related if one["relation"] == "conflict"],
+            similar=[one["id"] for one in related if one["relation"] != "conflict"],
         )
 
-    def _covers(self, old: Record, new: Record) -> bool:
-        """Whether `old` holds all that the request asks for, as widely and for as long."""
+    def _covers(self, statement: Statement, new: Record) -> bool:
+        """Whether the stored memory holds all that the request asks for, as widely and for as long."""
+        old = statement.record
+        # A rule may take its meaning from the heading above it, and a lesson file is not ours to vouch for.
+        if (statement.is_part and statement.is_from_file) or _is_in_lesson_file(old):
+            return False
         return (
             self.request.kind in (None, old.kind)
             and (old.address.level, old.paths) == (new.address.level, new.paths)
@@ -261,7 +286,15 @@ def _kind_of(asked: str | None, holders: list[Record]) -> str:
     return next(spelled, asked or DEFAULT_KIND)
 
 
+def _is_in_lesson_file(record: Record) -> bool:
+    return record.text("mem.origin") == "lessons"
+
+
 def _inherited(predecessor: Record) -> Json:
+    if _is_in_lesson_file(predecessor):
+        return {
+            name: value for name, value in predecessor.attributes.items() if name in (*_CUES, "mem.paths")
+        }
     dropped = (*_NOT_INHERITED, "" if predecessor.lifecycle.extended_by == "write" else "mem.ttl")
     return {
         name: value

@@ -42,9 +42,14 @@ class WriteRequest:
     allow_secret: bool = False  # a person says that what looks like a secret here is none
     force: bool = False  # store it without looking for repeats and conflicts
 
+    @property
+    def only_supersedes(self) -> bool:
+        """With no text, the memory `id` stays as it reads and takes the place of others."""
+        return self.body == "" and bool(self.id and self.supersedes)
+
     def checked(self, root: Path | None) -> "WriteRequest":
         """Valid, and with its tags, paths and symptoms as attributes. An empty list takes the old ones away."""
-        if not isinstance(self.body, str) or not self.body.strip():
+        if not isinstance(self.body, str) or not (self.body.strip() or self.only_supersedes):
             raise BadInput("there is no text to remember")
         if len(self.body) > limits.RECORD_BYTES:
             raise BadInput(f"a record may not be larger than {limits.RECORD_BYTES // limits.MIB} MiB")
@@ -124,7 +129,7 @@ def request_of(arguments: Mapping[str, Any]) -> WriteRequest:
         name: arguments[name] for name in WriteRequest.__dataclass_fields__ if arguments.get(name) is not None
     }
     body, document = given.pop("body", None), arguments.get("document")
-    if (body is None) == (document is None):
+    if (body is None) == (document is None) and (document or not {"id", "supersedes"} <= given.keys()):
         raise BadInput("give either a body or a document")
     if document is None:
         return WriteRequest(body or "", **given)

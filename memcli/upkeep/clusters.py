@@ -7,6 +7,7 @@ from memcli.formats.model import home_of
 from memcli.record.kinds import behaviour
 from memcli.record.model import Record
 from memcli.store.index import analysis
+from memcli.store.index import terms as index_terms
 from memcli.store.workspace import Entry, Workspace
 
 SMALLEST = 5
@@ -14,6 +15,7 @@ LARGEST = 20
 # Each memory is compared with a bounded number of others, which keeps the work linear.
 HOLDERS_PER_TERM = 100
 _MOST_TERMS = 24
+_MOST_ASKED = 12
 _LONGEST_READ = 2000
 _SIMILAR = 0.27
 
@@ -113,9 +115,9 @@ def group_size(workspace: Workspace, record: Record, *, private: bool) -> int:
     if not may_consolidate(record):
         return 0
     store = workspace.user if private or record.is_private else workspace.repo
-    sql = f"SELECT rowid FROM postings WHERE postings MATCH ? ORDER BY rowid DESC LIMIT {HOLDERS_PER_TERM}"
     terms = terms_of(record.body)
-    rows = likeliest(terms, lambda term: [row for (row,) in store.index.query(sql, [f'"{term}"'])])
+    known = index_terms.frequencies(store.index, terms)
+    rows = index_terms.best_rows(store.index, sorted(known, key=known.__getitem__)[:_MOST_ASKED], LARGEST)
     size = 1 + sum(
         entry.state == "live"
         and entry.record.id not in (record.id, *record.retires)

@@ -65,7 +65,7 @@ def search(connection: Connection, given: Json) -> Json:
 
 def archive(connection: Connection, given: Json) -> Json:
     """Put a memory away."""
-    return connection.archive(reference(given))
+    return connection.archive(reference(given), given.get("repeats"))
 
 
 def restore(connection: Connection, given: Json) -> Json:
@@ -195,7 +195,7 @@ ENDPOINTS = [
         {"query": TEXT, **FILTERS, **_PAGE, "budget": COUNT},
         ("query",),
     ),
-    Endpoint("POST", "/api/archive", "contributor", archive, REFERENCE),
+    Endpoint("POST", "/api/archive", "contributor", archive, {**REFERENCE, "repeats": TEXT}),
     Endpoint("POST", "/api/restore", "contributor", restore, REFERENCE),
     Endpoint("POST", "/api/pin", "admin", pin, {**REFERENCE, "off": FLAG}),
     Endpoint("POST", "/api/use", "contributor", use, REFERENCE),

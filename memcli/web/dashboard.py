@@ -15,11 +15,14 @@ from memcli.record.names import caseless
 from memcli.search import graph, search, snippets
 from memcli.store import lookup, versions
 from memcli.store.decay import Health
-from memcli.store.filters import Filter
+from memcli.store.filters import Filter, several
 from memcli.store.workspace import Entry, Workspace
+from memcli.upkeep import recall_log
+from memcli.upkeep.dedup import distinct, whole_store
+from memcli.upkeep.dedup.whole_store import Group
 from memcli.web import dashboard_cache
 from memcli.web.api import filters_in
-from memcli.web.endpoints import COUNT, TEXT, Endpoint
+from memcli.web.endpoints import COUNT, FLAG, TEXT, TEXTS, Endpoint
 
 Item = TypeVar("Item")
 PAGE_SIZE = 24
@@ -89,23 +92,41 @@ def memory(connection: Connection, given: Json) -> Json:
 
 
 def review(connection: Connection, given: Json) -> Json:
-    """A page of the memories whose cited code has changed, the conflicts and the duplicates."""
+    """A page of the memories whose cited code has changed, and of the groups that `mem dedup` lists."""
     with connection.workspace() as workspace:
-        now = dashboard_cache.current(workspace)
-        scopes = now.to_compare(workspace)
-    pairs = now.pairs(scopes)  # without the workspace, so that the other pages need not wait
-    with connection.workspace() as workspace:
-        health = Health(workspace)
-        items = [("stale", [entry]) for entry in now.live if health.stale(entry)]
-        items += [(pair.relation, [pair.older, pair.newer]) for pair in pairs]
+        now, health = dashboard_cache.current(workspace), Health(workspace)
+        stale = [entry for entry in now.live if health.stale(entry)]
+        items: list[Entry | Group] = [*stale, *now.groups(workspace)]
         page, paging = _paged(items, given)
-        return {
-            "results": [
-                {"problem": problem, "memories": [_card(health, entry) for entry in entries]}
-                for problem, entries in page
-            ],
-            **paging,
-        }
+        return {"results": [_problem(health, item) for item in page], **paging}
+
+
+def _problem(health: Health, item: Entry | Group) -> Json:
+    if isinstance(item, Entry):
+        return {"problem": "stale", "memories": [_card(health, item)]}
+    cards = [
+        _card(health, one.entry)
+        | {"mark": one.mark, "is_part": one.is_part, "place": one.origin and str(one.origin)}
+        | ({"text": one.to_json()["text"]} if one.is_part else {})
+        for one in item.members
+    ]
+    return {"problem": item.relation, "memories": cards, "may_differ": not item.shares_a_key}
+
+
+def differ(connection: Connection, given: Json) -> Json:
+    """Remember that these are no repeats, or with `undo` forget it."""
+    with connection.workspace() as workspace:
+        workspace.refresh()
+        members = whole_store.named(workspace, list(several(given["marks"])))
+        distinct.remember(workspace, members, differ=not given.get("undo"))
+        return {}
+
+
+def recalls(connection: Connection, given: Json) -> Json:
+    """The lessons that agents were given in this clone, and the failures that met none."""
+    with connection.workspace() as workspace:
+        workspace.refresh()
+        return recall_log.summary(workspace)
 
 
 def graph_page(connection: Connection, given: Json) -> Json:
@@ -211,6 +232,8 @@ ENDPOINTS = [
     Endpoint("GET", "/dashboard/memories", "admin", memories, _FILTERS | _PAGE),
     Endpoint("GET", "/dashboard/memory", "admin", memory, {"id": TEXT}, ("id",)),
     Endpoint("GET", "/dashboard/review", "admin", review, _PAGE),
+    Endpoint("POST", "/dashboard/differ", "admin", differ, {"marks": TEXTS, "undo": FLAG}, ("marks",)),
+    Endpoint("GET", "/dashboard/recalls", "admin", recalls),
     Endpoint("GET", "/dashboard/graph", "admin", graph_page, {"centre": TEXT, "depth": COUNT}),
     Endpoint("GET", "/dashboard/audit", "admin", audit_page, _PAGE),
 ]

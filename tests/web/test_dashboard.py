@@ -93,8 +93,8 @@ def test_the_review_follows_archiving_and_writing(repo, ask):
 
     for key in "abc":
         repo.write("Start Postgres before the tests", "--key", key)
-    assert pairs() == [["a", "b"], ["a", "c"]]
+    assert pairs() == [["a", "b", "c"]]
     repo.mem("archive", "a")
     assert pairs() == [["b", "c"]]
     repo.write("Start Postgres before the tests", "--key", "d")
-    assert pairs() == [["b", "c"], ["b", "d"]]
+    assert pairs() == [["b", "c", "d"]]

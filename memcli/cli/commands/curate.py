@@ -10,14 +10,21 @@ from memcli.store.decay import Health
 from memcli.store.workspace import Entry, Workspace
 
 
-def archive_command(reference: Reference, as_json: AsJson = False) -> None:
+def archive_command(
+    reference: Reference,
+    repeats: Annotated[
+        str | None, typer.Option(metavar="KEY|ID", help="A memory that says the same, which this confirms.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
     """Put a memory away. Nothing is deleted.
 
     Example: `mem archive tests-need-postgres`
     """
 
-    entry = curate.archive(workspace := open_workspace(), reference)
-    _tell(workspace, entry, f"Archived {entry.record.key}. `mem restore` brings it back.", as_json)
+    entry = curate.archive(workspace := open_workspace(), reference, repeats)
+    confirmed = f" and confirmed {repeats}" if repeats else ""
+    _tell(workspace, entry, f"Archived {entry.record.key}{confirmed}. `mem restore` brings it back.", as_json)
 
 
 def restore_command(reference: Reference, as_json: AsJson = False) -> None:

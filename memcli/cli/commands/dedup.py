@@ -1,44 +1,79 @@
 import sys
+from collections import Counter
 from typing import Annotated
 
 import typer
 
 from memcli.cli.options import AsJson, open_workspace
 from memcli.cli.output import counted, say, show_json, show_table
-from memcli.upkeep.dedup import whole_store
+from memcli.errors import BadInput
+from memcli.upkeep.dedup import distinct, whole_store
+from memcli.upkeep.dedup.whole_store import Group, Pair
+
+_MOST_ON_A_TERMINAL = 30  # groups
 
 
 def dedup_command(
+    names: Annotated[
+        list[str] | None, typer.Argument(metavar="[KEY]...", help="With --differ: keys, ids or FILE:LINE.")
+    ] = None,
+    differ: Annotated[
+        bool, typer.Option("--differ", help="Remember for the team that the named memories are no repeats.")
+    ] = False,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Archive the copies without asking.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Find memories that repeat or contradict each other.
 
-    Example: `mem dedup --yes`
+    Example: `mem dedup`, or `mem dedup --differ api-port worker-port`
     """
 
+    if differ != bool(names):
+        raise BadInput("--differ goes with two or more memories", "As in `mem dedup --differ KEY KEY`.")
     workspace = open_workspace()
     workspace.refresh()
+    if names:
+        distinct.remember(workspace, whole_store.named(workspace, names))
+        if not (as_json or yes):
+            say("Noted. They are not listed together again, unless one is edited.")
+            return
     pairs = whole_store.find(workspace)
-    copies = sum(pair.copy is not None for pair in pairs)
+    groups = whole_store.groups_of(pairs)
+    copies = {copy.record.id for copy in map(whole_store.copy_in, pairs) if copy}
     if not as_json:
-        rows = [
-            (e.record.key, e.record.id[:8], "copy" if e is pair.copy else pair.relation, e.record.body[:200])
-            for pair in pairs
-            for e in (pair.older, pair.newer)
-        ]
-        show_table(("key", "id", "relation", "text"), rows)
+        _show(groups, copies)
         if copies and not yes and sys.stdin and sys.stdin.isatty():
-            yes = typer.confirm(f"Archive {counted(copies, 'copy')}?", err=True)
+            yes = typer.confirm(f"Archive {counted(len(copies), 'copy')}?", err=True)
     archived = whole_store.archive_copies(workspace, pairs) if yes else []
     if as_json:
-        show_json({"pairs": [pair.to_json() for pair in pairs], "archived": archived})
+        sure = [whole_store.pair_json(pair) for pair in pairs if pair.relation != "similar"]
+        show_json({"groups": [group.to_json() for group in groups], "pairs": sure, "archived": archived})
         return
-    conflicts = sum(pair.relation == "conflict" for pair in pairs)
-    say(f"Found {counted(len(pairs) - conflicts, 'duplicate')} and {counted(conflicts, 'conflict')}.")
+    _sum_up(pairs, groups)
     if archived:
         say(f"Archived {counted(len(archived), 'copy')}; `mem restore ID` brings one back.")
     elif copies and not yes:
-        say(f"`mem dedup --yes` archives {counted(copies, 'copy')}.")
-    if conflicts:
-        say("`mem archive ID` retires the wrong side of a conflict.")
+        say(f"`mem dedup --yes` archives {counted(len(copies), 'copy')}.")
+
+
+def _show(groups: list[Group], copies: set[str]) -> None:
+    shown = groups[:_MOST_ON_A_TERMINAL] if sys.stdout.isatty() else groups
+    rows = [
+        (one.name, one.record.id[:8], "copy" if is_copy else group.relation, one.text[:200], number)
+        for number, group in enumerate(shown, 1)
+        for one in group.members
+        for is_copy in [group.relation == "duplicate" and one.record.id in copies]
+    ]
+    show_table(("key", "id", "relation", "text", "group"), rows)
+    if len(shown) < len(groups):
+        say(f"And {counted(len(groups) - len(shown), 'more group')}; a pipe or --json gives them all.")
+
+
+def _sum_up(pairs: list[Pair], groups: list[Group]) -> None:
+    duplicates = sum(pair.relation == "duplicate" for pair in pairs)
+    kinds = Counter(group.relation for group in groups)
+    alike = f", and {counted(kinds['similar'], 'group')} that may repeat" if kinds["similar"] else ""
+    say(f"Found {counted(duplicates, 'duplicate')} and {counted(kinds['conflict'], 'conflict')}{alike}.")
+    if kinds["similar"] or kinds["conflict"]:
+        say("`mem archive ID` retires one that is wrong or adds nothing.")
+        say("`mem dedup --differ KEY KEY` tells the team that they differ.")

@@ -1,3 +1,4 @@
+import re
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -15,12 +16,15 @@ from memcli.record.encoding import decode
 from memcli.record.kinds import KINDS
 from memcli.record.model import Record
 from memcli.record.validate import check_storable, load_json
+from memcli.report import excerpt
 from memcli.store.citations import is_about_nothing
 from memcli.store.results import Written
 from memcli.store.workspace import Workspace
 from memcli.upkeep import clusters
 
 _MORE = "Details"
+_LONGEST_QUOTE = 400
+_RANDOM_ID = r"[\da-f]{8}-[\da-f]{4}-[45][\da-f-]{21}"
 
 
 def _detail(flag: str, metavar: str, help_text: str) -> Any:
@@ -69,7 +73,8 @@ def write_command(
         str | None, _detail("--extended-by", "ACTION", "What restarts the ttl: write, read or use.")
     ] = None,
     supersedes: Annotated[
-        list[str] | None, _detail("--supersedes", "KEY|ID", "A memory that this replaces.")
+        list[str] | None,
+        _detail("--supersedes", "KEY|ID", "A memory that this replaces. With --id, no text is needed."),
     ] = None,
     id: Annotated[str | None, _detail("--id", "ID", "Correct this memory, keeping its id.")] = None,
     expected_version: Annotated[
@@ -99,7 +104,7 @@ def write_command(
         "mem.valid_from": valid_from,
         "mem.valid_until": valid_until,
     }
-    body = _text(text, file)
+    body = "" if id and supersedes and text is None and file is None else _text(text, file)
     path = path and [repo_path(workspace, typed) for typed in path]
     attributes = {name: value for name, value in chosen.items() if value is not None} | _attributes(
         attr or []
@@ -122,8 +127,8 @@ def write_command(
         "duplicate": "That is stored already.",
     }
     show(written.record.key)
-    say(what[written.outcome])
-    _say_related(workspace, written, body)
+    say(f"It supersedes {', '.join(supersedes or [])}." if request.only_supersedes else what[written.outcome])
+    _say_related(written, body)
     _say_doubts(workspace, written.record, kind, path)
 
 
@@ -146,25 +151,30 @@ def _say_doubts(workspace: Workspace, record: Record, kind: str | None, paths: l
             )
 
 
-def _say_related(workspace: Workspace, written: Written, text: str) -> None:
-    from shlex import join
-
+def _say_related(written: Written, text: str) -> None:
     record = written.record
     if written.outcome == "duplicate" and record.body.strip() != text.strip():
         say(f"It reads: {record.body.strip()}\n--force stores your wording too.")
     if written.corroborated_by:
         say(f"Corroborated by {', '.join(written.corroborated_by)}.")
-    for entry in workspace.having("id", written.conflicts + written.similar):
-        old = entry.record
-        how = "may contradict" if old.id in written.conflicts else "is similar to"
-        say(f"It {how} {old.key}: {' '.join(old.body.split())[:200]}")
-        if old.id in written.conflicts:
-            is_short = len(record.body) <= 600
-            command = ["mem", "write", record.body.strip() if is_short else "-", "--key", record.key]
-            command += ["--supersedes", old.id] + ["--private"] * entry.store.is_private
-            command += ["--pool", entry.store.name] * entry.store.is_pool
-            command += ["--level", record.address.level] * (record.address.level != "repo")
-            say(f"  Both are kept. To supersede that one: {join(command)}")
+    mine = _short(record.id)
+    for one in written.related:
+        how, theirs = "contradict" if one["relation"] == "conflict" else "repeat", _short(one["id"])
+        name = f"{one['path']}:{one['line']}" if one["line"] else one["path"] or one["key"]
+        say(f"It may {how} {name}: {excerpt(one['text'], _LONGEST_QUOTE)}")
+        if one["confirm"]:
+            say(f"  If that says it all: mem archive {mine} --repeats {theirs}")
+        if one["supersede"]:
+            say(f"  If yours replaces that one: mem write --id {mine} --supersedes {theirs}")
+        elif one["path"]:
+            say(f"  If yours is better, edit {one['path']}.")
+
+
+def _short(record_id: str) -> str:
+    """For a command line. Only a random id is sure to be told apart by its start."""
+    from shlex import quote
+
+    return record_id[:13] if re.fullmatch(_RANDOM_ID, record_id) else quote(record_id)
 
 
 def _text(text: str | None, file: Path | None) -> str:

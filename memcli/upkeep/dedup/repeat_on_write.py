@@ -1,53 +1,82 @@
-"""What a write finds among the stored memories: the one it repeats, and those it contradicts or resembles."""
+"""What a new text repeats, contradicts or resembles among the stored memories."""
 
-import re
+from collections import Counter
 from dataclasses import replace
-from typing import get_args
+from typing import NamedTuple
 
+from memcli.formats.rules import Rule
 from memcli.record.kinds import DATA_KINDS
 from memcli.record.model import Record
-from memcli.store import lookup
 from memcli.store.audit.event import Touch, record_digest
-from memcli.store.index import analysis
+from memcli.store.index import terms
 from memcli.store.memory_store import MemoryStore
 from memcli.store.workspace import Entry, Workspace
-from memcli.upkeep.dedup.claims import Claim, claim_of
-from memcli.upkeep.dedup.comparison import Relation, compare
+from memcli.upkeep.dedup import likeness, statements
+from memcli.upkeep.dedup.statements import RELATIONS, Relation, Statement
 
-_MOST_WORDS = 24
-_CANDIDATES = 60
-_BEST_ROWS = """row IN (
-    SELECT rowid FROM postings WHERE postings MATCH ? ORDER BY rank, rowid DESC LIMIT ?)"""
+_TERMS_ASKED = 16
+_CANDIDATES = 20
 
 
-def related(workspace: Workspace, store: MemoryStore, record: Record) -> list[tuple[Relation, Record]]:
-    """Oldest first. Only the record's own store is searched, so private and shared never meet."""
+class Match(NamedTuple):
+    relation: Relation
+    cosine: float
+    statement: Statement
+
+
+def nearby(workspace: Workspace, new: Statement) -> list[Entry]:
+    """The live memories with the most of its rare words. Only its store is asked, so private and shared never meet."""
+    store = new.entry.store
+    known = terms.frequencies(store.index, new.terms)
+    weights = likeness.vector(new.terms, known, max(store.index.size(), 1))
+    asked = sorted(known, key=lambda term: (-weights[term], term))[:_TERMS_ASKED]
+    live: list[Entry] = []
+    # Events and retired versions can fill the first page.
+    for limit in (_CANDIDATES, _CANDIDATES * 30) if asked else ():
+        rows = terms.best_rows(store.index, asked, limit)
+        found = {entry.row: entry for entry in workspace.having("row", rows, store)}
+        ranked = (found[row] for row in rows if row in found)
+        live = [entry for entry in ranked if entry.state == "live" and entry.record.kind not in DATA_KINDS]
+        if len(live) == len(rows) or len(live) > _CANDIDATES // 4:
+            break
+    return live[:_CANDIDATES]
+
+
+def matches(new: Statement, others: list[Statement]) -> list[Match]:
+    if not others:
+        return []
+    index = new.entry.store.index
+    seen = Counter(term for other in others for term in other.terms)
+    known = Counter(terms.frequencies(index, seen.keys() | new.terms.keys()))
+    if not new.entry.row:  # it is not in the index yet
+        known.update(new.terms.keys())
+    seen.update(new.terms.keys())
+    frequencies = known | seen
+    texts = index.size() + sum(other.is_part for other in others) - bool(new.entry.row)
+    mine = likeness.vector(new.terms, frequencies, texts + 1)
+    found = []
+    for other in others:
+        theirs = likeness.vector(other.terms, frequencies, texts + 1)
+        cosine = likeness.cosine(mine, theirs)
+        if relation := statements.relation(new, other, cosine, likeness.bar(mine, theirs, texts)):
+            found.append(Match(relation, cosine, other))
+    return in_order(found)
+
+
+def in_order(found: list[Match]) -> list[Match]:
+    """The most pressing first, then the most alike, then as they were."""
+    return sorted(found, key=lambda match: (RELATIONS.index(match.relation), -round(match.cosine, 6)))
+
+
+def related(workspace: Workspace, store: MemoryStore, record: Record) -> list[Match]:
+    """For a record that is about to be stored."""
     if record.kind in DATA_KINDS:
         return []
-    claim = claim_of(record.body)
-    found = []
-    for entry in comparable(workspace, _near(workspace, store, record.body)):
-        other = entry.record
-        is_another = other.id not in (record.id, *record.retires)
-        if is_another and (relation := _relation(claim, other)):
-            is_elsewhere = record.paths and other.paths and not set(record.paths) & set(other.paths)
-            found.append(("similar" if is_elsewhere else relation, other))
-    return found
-
-
-def _relation(claim: Claim, other: Record) -> Relation | None:
-    """A summary makes each of its statements."""
-    statements = re.split(r"^- ", other.body, flags=re.MULTILINE)[1:200] if other.kind == "summary" else []
-    relations = {compare(claim, claim_of(text)) for text in [other.body, *statements]}
-    return next((relation for relation in get_args(Relation) if relation in relations), None)
-
-
-def comparable(workspace: Workspace, entries: list[Entry]) -> list[Entry]:
-    """The claims in force, oldest first."""
-    entries = [entry for entry in workspace.in_force(entries) if entry.record.kind not in DATA_KINDS]
-    history = set(lookup.followed(workspace, entries))
-    current = [entry for entry in entries if entry not in history]
-    return sorted(current, key=lambda entry: (entry.record.created, entry.record.id))
+    new = Statement(Entry(record, store, 0, "", "live"), Rule(0, record.body))
+    others = [
+        entry for entry in nearby(workspace, new) if entry.record.id not in (record.id, *record.retires)
+    ]
+    return matches(new, statements.in_force(workspace, others))
 
 
 def log_repeat(workspace: Workspace, store: MemoryStore, record: Record) -> list[str]:
@@ -56,23 +85,3 @@ def log_repeat(workspace: Workspace, store: MemoryStore, record: Record) -> list
     with store.log_may_fail():
         store.log.append(replace(workspace.event("repeat"), records=[Touch(record.id, digest, digest)]))
     return [name for name in store.log.usage().repeaters(record.id) if name != record.written_by.name]
-
-
-def _near(workspace: Workspace, store: MemoryStore, text: str) -> list[Entry]:
-    words = analysis.words(text[:2000])
-    language = analysis.language_of(words)
-    telling = [word for word in dict.fromkeys(words) if word not in analysis.stop_words(language)] or words
-    # A short text may have been indexed as English, whatever its language.
-    terms = {
-        analysis.term(word, one) for word in telling[:_MOST_WORDS] for one in {language, analysis.ENGLISH}
-    }
-    if not terms:
-        return []
-    expression = "body : (" + " OR ".join(f'"{term}"' for term in sorted(terms)) + ")"
-    # Events and retired versions can fill the first page.
-    for limit in (_CANDIDATES, _CANDIDATES * 10):
-        found = workspace.entries(_BEST_ROWS, [expression, limit], [store])
-        live = [entry for entry in found if entry.state == "live" and entry.record.kind not in DATA_KINDS]
-        if len(found) < limit or len(live) > _CANDIDATES // 4:
-            break
-    return live

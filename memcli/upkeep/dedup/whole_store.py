@@ -1,100 +1,151 @@
-"""The copies and conflicts that merges and imports bring into a store."""
+"""The memories that repeat or contradict each other, as merges, imports and unheeded notices leave them."""
 
-from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
+from memcli.errors import BadInput
 from memcli.record.model import Json
+from memcli.record.names import canonical
+from memcli.store import lookup
 from memcli.store.memory_store import Change
+from memcli.store.merge_conflicts import contested_keys
 from memcli.store.workspace import Entry, Workspace
-from memcli.upkeep.dedup.candidates import candidates
-from memcli.upkeep.dedup.claims import claim_of
-from memcli.upkeep.dedup.comparison import Relation, compare
-from memcli.upkeep.dedup.repeat_on_write import comparable
+from memcli.upkeep.dedup import distinct, statements
+from memcli.upkeep.dedup.pairs import Pair as Pair
+from memcli.upkeep.dedup.pairs import pairs_in
+from memcli.upkeep.dedup.statements import RELATIONS, Relation, Statement
 
+_LARGEST_GROUP = 9
+_SURELY_ALIKE = 0.4  # a weaker likeness adds one memory to a group, but does not join two groups
 # These say when and where a text was written, and nothing about its claim.
 _PROVENANCE = ("mem.created_at", "mem.updated_at", "vcs.", "ci.")
 
 
-@dataclass(frozen=True)
-class Pair:
-    relation: Relation  # duplicate or conflict
-    older: Entry
-    newer: Entry
+class Group(NamedTuple):
+    relation: Relation
+    members: list[Statement]  # oldest first
 
     @property
-    def copy(self) -> Entry | None:
-        """The one that can be archived with nothing lost."""
-        if self.relation != "duplicate":
-            return None
-        sides = ((self.newer, self.older), (self.older, self.newer))
-        return next((copy for copy, kept in sides if _adds_nothing(copy, kept)), None)
+    def shares_a_key(self) -> bool:
+        """Then one must go, however they differ."""
+        return bool(contested_keys(list({one.entry for one in self.members})))
 
     def to_json(self) -> Json:
-        return {
-            "relation": self.relation,
-            "older": self.older.record.to_json(),
-            "newer": self.newer.record.to_json(),
-            "copy": self.copy and self.copy.record.id,
-        }
+        return {"relation": self.relation, "members": [member.to_json() for member in self.members]}
 
 
-def find(workspace: Workspace) -> list[Pair]:
-    """The pairs within each store, level and set of paths. The caller has refreshed the workspace."""
-    return pairs_in(scopes_of(workspace, workspace.entries()))
+def find(workspace: Workspace, entries: list[Entry] | None = None) -> list[Pair]:
+    """The pairs within each store that nobody has called different. `entries` are all, if the caller has them."""
+    entries = workspace.entries() if entries is None else entries
+    current = statements.in_force(workspace, entries, complete=True)
+    found = []
+    for store in workspace.stores:
+        if not store.is_pool:
+            decided = distinct.Decisions(store)
+            pairs = pairs_in(workspace, store, [one for one in current if one.entry.store is store])
+            found += [pair for pair in pairs if not decided.differ(pair.older, pair.newer)]
+    return found + _rivals(current, found)
 
 
-def scopes_of(workspace: Workspace, among: list[Entry]) -> list[list[Entry]]:
-    scopes: defaultdict[object, list[Entry]] = defaultdict(list)
-    for entry in comparable(workspace, [entry for entry in among if not entry.store.is_pool]):
-        scopes[entry.store, entry.record.address.level, frozenset(entry.record.paths)].append(entry)
-    return list(scopes.values())
+def _rivals(current: list[Statement], found: list[Pair]) -> list[Pair]:
+    """Two memories that claim one key are a conflict, whatever they say, unless they say the same."""
+    whole = {one.entry: one for one in current if not one.entry.store.is_pool}
+    contested = contested_keys(list(whole))
+    known = {(p.older.entry, p.newer.entry) for p in found if p.relation != "similar"} if contested else set()
+    return [
+        Pair("conflict", 1.0, whole[old], whole[new])
+        for new, *rest in contested
+        for old in rest
+        if (old, new) not in known
+    ]
 
 
-def pairs_in(scopes: list[list[Entry]]) -> list[Pair]:
-    """The slow part, which needs no workspace."""
-    return [pair for entries in scopes for pair in _pairs(entries)]
+def groups_of(pairs: list[Pair]) -> list[Group]:
+    """Conflicts in twos, then copies, then what is alike, each with the closest first."""
+    conflicts = {(pair.older, pair.newer) for pair in pairs if pair.relation == "conflict"}
+    copies: dict[Statement, list[Statement]] = {}
+    alike: dict[Statement, list[Statement]] = {}
+    for relation, cosine, older, newer in sorted(pairs, key=lambda pair: -pair.cosine):
+        if relation == "duplicate":
+            _join(copies, older, newer)
+        elif relation == "similar" and (older, newer) not in conflicts:
+            sizes = [len(alike.get(one, ())) or 1 for one in (older, newer)]
+            if sum(sizes) <= _LARGEST_GROUP and (min(sizes) == 1 or cosine >= _SURELY_ALIKE):
+                _join(alike, older, newer)
+    groups = [Group("conflict", [p.older, p.newer]) for p in pairs if p.relation == "conflict"]
+    for relation, joined in ((RELATIONS[0], copies), (RELATIONS[2], alike)):
+        distinct_lists = {id(members): members for members in joined.values()}.values()
+        groups += [Group(relation, sorted(members, key=lambda one: one.age)) for members in distinct_lists]
+    return groups
+
+
+def _join(groups: dict[Statement, list[Statement]], one: Statement, other: Statement) -> None:
+    mine, theirs = groups.setdefault(one, [one]), groups.setdefault(other, [other])
+    if mine is not theirs:
+        mine += theirs
+        groups.update(dict.fromkeys(theirs, mine))
+
+
+def named(workspace: Workspace, names: list[str]) -> list[Statement]:
+    """By key, id, mark, or the FILE:LINE of a rule."""
+    current = statements.in_force(workspace, workspace.entries(), complete=True)
+    found = []
+    for name in map(canonical, names):
+        path = name.rpartition(":")[0]
+        fitting = [
+            one
+            for one in current
+            if one.mark == name
+            or (path and canonical(one.record.text("mem.thread")) == path and canonical(one.name) == name)
+        ]
+        fitting = fitting or statements.statements_of(lookup.only(workspace, name))
+        if len(fitting) > 1 and fitting[0].is_from_file and fitting[0].record is fitting[1].record:
+            raise BadInput(f"{name} holds several rules", f"Name one by its line, as in {fitting[0].name}.")
+        found += fitting
+    return found
+
+
+def copy_in(pair: Pair) -> Entry | None:
+    """The side that can be archived with nothing lost."""
+    if pair.relation != "duplicate":
+        return None
+    sides = ((pair.newer, pair.older), (pair.older, pair.newer))
+    return next((copy.entry for copy, kept in sides if _adds_nothing(copy, kept)), None)
+
+
+def pair_json(pair: Pair) -> Json:
+    copy = copy_in(pair)
+    return {
+        "relation": pair.relation,
+        "older": pair.older.record.to_json(),
+        "newer": pair.newer.record.to_json(),
+        "copy": copy and copy.record.id,
+    }
 
 
 def archive_copies(workspace: Workspace, pairs: list[Pair]) -> list[str]:
     """Gives the ids archived. A pair that has changed since it was found is left alone."""
     archived: list[str] = []
-    for store in {pair.older.store for pair in pairs if pair.copy}:
+    for store in {pair.older.entry.store for pair in pairs if copy_in(pair)}:
         with workspace.changing(store):
             live = {e.record.id: e.record for e in workspace.entries(stores=[store]) if e.state == "live"}
             change = Change("dedup")
             for pair in pairs:
-                is_current = all(live.get(e.record.id) == e.record for e in (pair.older, pair.newer))
-                if is_current and (copy := pair.copy):
+                is_current = all(live.get(one.record.id) == one.record for one in (pair.older, pair.newer))
+                if is_current and (copy := copy_in(pair)):
                     change.archive.add(live.pop(copy.record.id).id)
             workspace.commit(store, change)
             archived += change.archive
     return sorted(archived)
 
 
-def _pairs(entries: list[Entry]) -> Iterator[Pair]:
-    claims = [claim_of(entry.record.body) for entry in entries]
-    copies: set[int] = set()
-    for at, earlier in candidates(claims):
-        relations = {near: compare(claims[near], claims[at]) for near in earlier if near not in copies}
-        original = next((near for near, relation in relations.items() if relation == "duplicate"), None)
-        if original is not None:
-            copies.add(at)
-            # Each tool needs its own file, so a rule that two of them have is no junk.
-            origins = {entries[one].record.text("mem.origin") for one in (original, at)}
-            if len(origins) == 1 or "" in origins:
-                yield Pair("duplicate", entries[original], entries[at])
-        else:
-            conflicting = (near for near, relation in relations.items() if relation == "conflict")
-            yield from (Pair("conflict", entries[near], entries[at]) for near in conflicting)
-
-
-def _adds_nothing(copy: Entry, kept: Entry) -> bool:
+def _adds_nothing(copy: Statement, kept: Statement) -> bool:
     mine, theirs = copy.record, kept.record
     return (
+        not copy.is_part
         # A section of an agent file would vanish from it at the next sync.
-        "mem.thread" not in mine.attributes
+        and "mem.thread" not in mine.attributes
         and (mine.kind, mine.lifecycle.expires_at) == (theirs.kind, theirs.lifecycle.expires_at)
+        and mine.paths == theirs.paths
         and mine.attributes.get("mem.ttl") == theirs.attributes.get("mem.ttl")
         and mine.extra in ({}, theirs.extra)
         and all(

@@ -19,6 +19,16 @@ export const restoreButton = ({ id, name }) =>
 export const confirmButton = ({ id, name }) =>
   button("Still true", `confirm ${id}`, () => post("api/confirm", { id }), `Confirmed ${name}.`);
 
+export const differButton = (memories) => {
+  const say = (undo) => () => post("dashboard/differ", { marks: memories.map(({ mark }) => mark), undo });
+  return button("These differ", `differ ${memories[0].mark}`, say(false), "Noted for the team.", say(true));
+};
+
+/** Archives a memory as a repeat of another, which that confirms. */
+export const repeatButton = ({ id, name }, kept) =>
+  button("Keep this one", `shelve ${id}`, () => post("api/archive", { id, repeats: kept.id }), `Archived ${name}.`,
+    () => post("api/restore", { id }));
+
 export function usualButtons(memory) {
   if (memory.state === "superseded") return [];
   if (memory.state === "archived") return [restoreButton(memory)];

@@ -13,5 +13,6 @@ export const card = (memory, buttons) =>
     prose(memory.text),
     strengthBar(memory),
     html("footer", {},
-      html("span", { class: "byline" }, memory.writer, " · ", memory.written ? ago(memory.written * 1000) : "imported"),
+      html("span", { class: "byline" },
+        memory.place ?? [memory.writer, " · ", memory.written ? ago(memory.written * 1000) : "imported"]),
       buttons));

@@ -7,10 +7,11 @@ import { audit } from "./pages/audit.js";
 import { graph } from "./pages/graph.js";
 import { memories } from "./pages/memories.js";
 import { pools } from "./pages/pools.js";
+import { recalls } from "./pages/recalls.js";
 import { review } from "./pages/review.js";
 import { route } from "./route.js";
 
-const PAGES = { memories, review, graph, audit, pools };
+const PAGES = { memories, review, graph, audit, pools, recalls };
 const POLL_MS = 4000;
 const main = document.querySelector("main");
 const trouble = document.querySelector("#trouble");

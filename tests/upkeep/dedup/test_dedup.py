@@ -10,34 +10,31 @@ import pytest
 from support import record_json
 
 from memcli import Store
-from memcli.upkeep.dedup.claims import claim_of
-from memcli.upkeep.dedup.comparison import compare
+from memcli.upkeep.dedup.contradiction import contradict
+from memcli.upkeep.dedup.sameness import wording
 
-PAIRS = [json.loads(line) for line in Path(__file__).with_name("pairs.jsonl").read_text().splitlines()]
-CLAIM, REWORDED = "The API uses DuckDB", "The API stores its data in DuckDB"
-
-
-@pytest.mark.parametrize(("first", "second"), ["ab", "ba"])
-def test_labelled_pairs(first, second):
-    found = [(pair, compare(claim_of(pair[first]), claim_of(pair[second]))) for pair in PAIRS]
-    for label, least in (("duplicate", 17), ("conflict", 20)):
-        chosen = [pair for pair, relation in found if relation == label]
-        assert [pair for pair in chosen if pair["label"] != label] == []
-        assert len(chosen) >= least
+PAIRS, REWORDINGS = (
+    [json.loads(line) for line in Path(__file__).with_name(name).read_bytes().splitlines()]
+    for name in ("pairs.jsonl", "rewordings.jsonl")
+)
+CLAIM, RESPELLED = "The API uses DuckDB", "the API  uses `DuckDB`."
 
 
 @pytest.mark.parametrize(("first", "second"), ["ab", "ba"])
-def test_another_order_is_merged_only_if_it_means_the_same(first, second):
-    pairs = map(json.loads, Path(__file__).with_name("rewordings.jsonl").read_bytes().splitlines())
-    merged = [pair for pair in pairs if compare(claim_of(pair[first]), claim_of(pair[second])) == "duplicate"]
-    assert [pair for pair in merged if pair["label"] != "duplicate"] == []
-    assert len(merged) >= 68
+def test_labelled_conflicts(first, second):
+    reported = [pair["label"] for pair in PAIRS if contradict(pair[first], pair[second])]
+    assert set(reported) == {"conflict"} and len(reported) == 20
+
+
+def test_nothing_that_differs_is_taken_for_the_same():
+    merged = {pair["label"] for pair in PAIRS + REWORDINGS if wording(pair["a"]) == wording(pair["b"])}
+    assert merged <= {"duplicate"}
 
 
 def test_a_repeat_is_counted_without_an_edit_and_survives_pruning(repo):
     with mock.patch("time.time", return_value=time.time() - 200 * 86400):
         record = repo.write(CLAIM)
-        again = repo.json("write", REWORDED, env={"MEM_AGENT": "bot"})
+        again = repo.json("write", RESPELLED, env={"MEM_AGENT": "bot"})
     assert (again["outcome"], again["record"], again["corroborated_by"]) == ("duplicate", record, ["bot"])
     repo.mem("audit", "prune", "--days", "90")
     assert repo.json("audit", "log", "--operation", "repeat") == []
@@ -52,14 +49,14 @@ def test_a_repeat_is_counted_without_an_edit_and_survives_pruning(repo):
 )
 def test_a_write_that_asks_for_more_is_not_swallowed(repo, options):
     repo.write(CLAIM)
-    written = repo.json("write", REWORDED, *options)
+    written = repo.json("write", RESPELLED, *options)
     assert written["outcome"] == "created"
-    assert repo.read(written["record"]["key"])["body"].strip() == REWORDED
+    assert repo.read(written["record"]["key"])["body"].strip() == RESPELLED
 
 
 def test_a_shared_write_reveals_nothing_private(repo):
     repo.write(CLAIM, "--private")
-    written = repo.json("write", REWORDED)
+    written = repo.json("write", RESPELLED)
     assert (written["outcome"], written["similar"], written["conflicts"]) == ("created", [], [])
 
 
@@ -72,7 +69,7 @@ def test_the_command_for_a_conflict_supersedes(repo):
 
 
 def test_dedup_reports_and_archives_only_on_consent(repo):
-    texts = [CLAIM, REWORDED, "The worker uses DuckDB", "CI needs Node 18", "CI needs Node 20"]
+    texts = [CLAIM, RESPELLED, "The worker uses DuckDB", "CI needs Node 18", "CI needs Node 20"]
     repo.load(*(record_json(id=f"r{n}", key=f"k{n}", body=text) for n, text in enumerate(texts)))
     found = repo.json("dedup")
     assert [(p["relation"], p["older"]["id"], p["newer"]["id"]) for p in found["pairs"]] == [

@@ -1,5 +1,5 @@
 // What needs a person's decision, each with its action.
-import { archiveButton, confirmButton } from "../actions.js";
+import { archiveButton, confirmButton, differButton, repeatButton } from "../actions.js";
 import { get } from "../api.js";
 import { card } from "../card.js";
 import { html, redraw } from "../dom.js";
@@ -7,23 +7,34 @@ import { badge, empty, heading, pager, plural } from "../parts.js";
 
 const PROBLEMS = {
   stale: ["notices", "The code that it cites has changed."],
-  conflict: ["failed", "These two disagree. Keeping one archives the other."],
-  duplicate: ["accent", "These two say the same. Keeping one archives the other."],
+  conflict: ["failed", "These may contradict each other."],
+  duplicate: ["accent", "These say the same."],
+  similar: ["", "These may say the same."],
 };
 
-function item({ problem, memories: [one, other] }) {
+const staleSides = (memory) => [
+  card(memory, [confirmButton(memory), archiveButton(memory)]),
+  html("div", { class: "reasons" },
+    html("h3", {}, "Changed since"),
+    memory.stale.map((place) => html("p", {}, html("code", {}, place))),
+    html("p", { class: "muted" }, "If the memory still holds, confirming ties it to the code as it is now.")),
+];
+
+/** Of two, keeping one archives the other. One rule of a section is changed in its file. */
+function choice(problem, memory, memories) {
+  if (memories.length > 2 || memories.some(({ is_part }) => is_part)) return !memory.is_part && archiveButton(memory);
+  const other = memories.find((one) => one !== memory);
+  return problem === "conflict" ? archiveButton(other, "Keep this one") : repeatButton(other, memory);
+}
+
+function item({ problem, memories, may_differ: mayDiffer }) {
   const [tone, explanation] = PROBLEMS[problem];
-  const sides = other
-    ? [card(one, archiveButton(other, "Keep this one")), card(other, archiveButton(one, "Keep this one"))]
-    : [
-        card(one, [confirmButton(one), archiveButton(one)]),
-        html("div", { class: "reasons" },
-          html("h3", {}, "Changed since"),
-          one.stale.map((place) => html("p", {}, html("code", {}, place))),
-          html("p", { class: "muted" }, "If the memory still holds, confirming ties it to the code as it is now.")),
-      ];
+  const sides = problem === "stale"
+    ? staleSides(memories[0])
+    : memories.map((memory) => card(memory, choice(problem, memory, memories)));
   return html("section", { class: "problem", "aria-label": problem },
-    html("p", {}, badge(problem, tone), explanation), html("div", { class: "sides" }, sides));
+    html("p", {}, badge(problem, tone), explanation, mayDiffer && differButton(memories)),
+    html("div", { class: "sides" }, sides));
 }
 
 export function review(main) {
@@ -31,7 +42,7 @@ export function review(main) {
   const draw = (page) =>
     redraw(main,
       heading("Review", `${plural(page.total, "thing")} to decide.`),
-      page.total ? page.results.map(item) : empty("Nothing to review", "No duplicates, conflicts or stale memories."),
+      page.total ? page.results.map(item) : empty("Nothing to review", "No repeats, conflicts or stale memories."),
       pager(page));
   return { load: (inputs) => get("dashboard/review", inputs), draw };
 }

@@ -1,0 +1,96 @@
+"""What is compared: a memory, or one rule of an imported section, or one item of a summary."""
+
+from collections import Counter
+from functools import cached_property
+from typing import Literal, get_args
+
+from memcli.formats.rules import Rule, rules_of, split
+from memcli.record.kinds import DATA_KINDS
+from memcli.record.model import Json
+from memcli.record.names import digest
+from memcli.report import excerpt
+from memcli.store import lookup
+from memcli.store.origins import Origin, origin_of
+from memcli.store.workspace import Entry, Workspace
+from memcli.upkeep.dedup import likeness
+from memcli.upkeep.dedup.contradiction import contradict
+from memcli.upkeep.dedup.sameness import wording
+
+Relation = Literal["duplicate", "conflict", "similar"]  # the most pressing first
+RELATIONS: tuple[Relation, ...] = get_args(Relation)
+_LONGEST_SHOWN = 600
+_LEAST_IN_COMMON = 0.2  # the cosine below which no contradiction is looked for
+
+
+class Statement:
+    def __init__(self, entry: Entry, rule: Rule) -> None:
+        self.entry, self.record, self.rule = entry, entry.record, rule
+        self.is_part = rule.text is not self.record.body and rule.statement != self.record.body.strip()
+        self.text = rule.statement if self.is_part else rule.text.strip()
+        self.age = (self.record.created, self.record.position, self.record.id, rule.line)
+
+    @property
+    def is_from_file(self) -> bool:
+        return "mem.origin" in self.record.attributes
+
+    @property
+    def stands_alone(self) -> bool:
+        """Whether it is a memory of the store's own, which can be retired without touching anything else."""
+        return not self.is_part and not self.is_from_file
+
+    @cached_property
+    def mark(self) -> str:
+        """The same in every clone, for as long as the text stays."""
+        return digest(f"{self.record.id}\n{' '.join(self.text.split())}", 16)
+
+    @cached_property
+    def wording(self) -> str:
+        return wording(self.rule.text if "\n" in self.rule.text.strip() else self.text)
+
+    @cached_property
+    def terms(self) -> Counter[str]:
+        title = "" if self.is_part or self.record.title in self.text else self.record.title
+        return likeness.terms_of(f"{title}\n{self.text}")
+
+    @cached_property
+    def origin(self) -> Origin | None:
+        return origin_of(self.entry, self.rule) if self.is_from_file else None
+
+    @property
+    def name(self) -> str:
+        return str(self.origin or self.record.key)
+
+    def to_json(self) -> Json:
+        path, line = self.origin or (None, None)
+        text = self.text if len(self.text) <= _LONGEST_SHOWN else excerpt(self.text, _LONGEST_SHOWN)
+        return {"id": self.record.id, "key": self.record.key, "text": text, "path": path, "line": line}
+
+
+def statements_of(entry: Entry) -> list[Statement]:
+    record = entry.record
+    rules = (record.kind == "summary" and record.body.startswith("- ") and split(record.body)) or rules_of(
+        record
+    )
+    return [Statement(entry, rule) for rule in rules]
+
+
+def in_force(workspace: Workspace, entries: list[Entry], *, complete: bool = False) -> list[Statement]:
+    """The statements of those entries that an agent may be given, oldest first."""
+    entries = [e for e in workspace.in_force(entries, complete=complete) if e.record.kind not in DATA_KINDS]
+    history = set(lookup.followed(workspace, entries))
+    current = [one for entry in entries if entry not in history for one in statements_of(entry)]
+    return sorted(current, key=lambda one: one.age)
+
+
+def relation(one: Statement, other: Statement, cosine: float, bar: float) -> Relation | None:
+    if cosine >= _LEAST_IN_COMMON and not are_about_other_files(one, other):
+        if one.wording == other.wording:
+            return "duplicate"
+        if contradict(one.text, other.text):
+            return "conflict"
+    return "similar" if cosine >= bar else None
+
+
+def are_about_other_files(one: Statement, other: Statement) -> bool:
+    mine, theirs = one.record.paths, other.record.paths
+    return bool(mine and theirs) and set(mine).isdisjoint(theirs)
