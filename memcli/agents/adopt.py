@@ -49,6 +49,12 @@ class Adoption:
     clients: list[known_clients.Client] = field(default_factory=list)
     findings: list[Problem] = field(default_factory=list)
 
+    @property
+    def gets_blocks(self) -> bool:
+        """Not if a generator writes all the agent files at the root."""
+        has_root_file = any("/" not in path for path in self.files)
+        return self.store != "adopted" and (has_root_file or all("/" in path for path in self.generated))
+
 
 def plan(start: Path) -> Adoption:
     found = find_root(start)
@@ -137,7 +143,10 @@ def _take_over(adoption: Adoption, workspace: Workspace) -> None:
             "sync.add": settings.added or (None if has_a_file else ["AGENTS.md"]),
             "sync.remove": sorted({*settings.removed, *adoption.generated}) or None,
         }
-        files: dict[str, bytes | None] = {**formatters.IGNORES, "config.toml": store.config.edited(changes)}
+        files: dict[str, bytes | None] = {
+            **formatters.configs_for_the_store(root),
+            "config.toml": store.config.edited(changes),
+        }
         store.folder.local(_UNFINISHED).touch()
         workspace.commit(store, Change("adopt", files=files))
     sync.write_changes(

@@ -7,7 +7,7 @@ from memcli.errors import BadInput
 from memcli.sync.destination import existing
 
 # Both tools take the config that is nearest to a file, so the repo's own need not change.
-IGNORES = {
+_IGNORES = {
     ".prettierrc": b'{ "parser": "markdown", "requirePragma": true }\n',
     "biome.json": b'{ "root": false, "files": { "includes": ["!**"] } }\n',
 }
@@ -23,6 +23,11 @@ def in_use(root: Path) -> str:
     """The names and texts of the files at the root that would mention such a tool."""
     names = sorted(path.name for path in root.iterdir() if _CONFIGS.search(path.name))
     return "\n".join(f"{name}\n{_text(root, name)}" for name in names if name != _MARKDOWNLINT)
+
+
+def configs_for_the_store(root: Path) -> dict[str, bytes]:
+    """Editors run Prettier in any repo, and Biome only in one that is set up for it."""
+    return {name: data for name, data in _IGNORES.items() if name != "biome.json" or "biome" in in_use(root)}
 
 
 def ignores(root: Path, *, wanted: bool) -> dict[str, bytes | None]:

@@ -4,7 +4,9 @@ import os
 from collections import Counter
 from pathlib import Path
 
+from memcli.disk import git
 from memcli.disk.files import inside, read_bytes
+from memcli.disk.locations import find_root
 from memcli.errors import BadInput, Problem, notice
 from memcli.formats import lessons, line_endings
 from memcli.formats.compose import Output
@@ -28,14 +30,15 @@ def places_named(given: Path, format_name: str | None) -> tuple[Path, list[str]]
     if format_name not in (None, LESSONS) or not given.exists():
         return None
     path = given.absolute().parent.resolve() / given.name if given.is_file() else given.resolve()
-    for root in path.parents:
+    top = find_root(path if path.is_dir() else path.parent) or git.work_tree(path)
+    for root in (root for root in path.parents if top is None or root.is_relative_to(top)):
         place = path.relative_to(root).as_posix()
         if is_within(place, USUAL_PLACES) and lesson_files(root, [place]):
             return root, [place]
     if format_name is None:
         return None
     usual = [place for place in USUAL_PLACES if lesson_files(path, [place])]
-    if not usual and ((path / ".git").exists() or not lesson_files(path.parent, [path.name])):
+    if not usual and (path == top or not lesson_files(path.parent, [path.name])):
         raise BadInput(f"found no lesson files in {given}", "Name the file or the folder that holds them.")
     return (path, usual) if usual else (path.parent, [path.name])
 

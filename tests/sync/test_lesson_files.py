@@ -4,7 +4,7 @@ import codecs
 import random
 
 import pytest
-from support import AGENTS, tree
+from support import AGENTS, Repo, tree
 
 from memcli.formats import lessons, line_endings
 from memcli.formats.lesson_files import is_lesson_file
@@ -264,3 +264,15 @@ def test_a_text_counts_once_and_a_place_can_be_left_out(team):
         PATHS[0],
         "notes/gotchas.md",
     ]
+
+
+def test_a_repo_that_is_itself_a_skill_is_imported_as_a_repo(tmp_path):
+    repo = Repo.create(tmp_path / ".claude/skills/release").put({"SKILL.md": SKILL, "AGENTS.md": AGENTS})
+    assert [file["path"] for file in repo.json("import")["files"]] == ["AGENTS.md"]
+    assert "found no lesson files" in repo.mem("import", "--from", "lessons", code=2).err
+
+
+def test_they_do_not_fade_and_give_check_nothing_to_say(team):
+    team.adopt().commit()
+    assert team.json("maintain", "--dry-run", "--as-of", "2030-01-01") == {"archived": [], "review": []}
+    assert team.mem("check", "--strict").out == ""

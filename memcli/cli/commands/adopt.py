@@ -61,8 +61,7 @@ def _steps(adoption: adopt.Adoption) -> list[str]:
         f"read {some(adoption.files)}": adoption.files,
         f"recall the lessons in {summary(adoption.lessons)}, which stay where they are": adoption.lessons,
         f"leave alone {counted(len(skipped), 'generated or sample file')}: {some(skipped)}": skipped,
-        f"keep lessons in the agent files, which `mem sync` updates on {adoption.branch}": adoption.store
-        != "adopted",
+        f"have `mem sync` list new lessons in the agent files, on {adoption.branch}": adoption.gets_blocks,
         f"ignore .mem/ in {some(list(adoption.ignores))}": adoption.ignores,
         "check each commit with a git hook, and merge lists of lessons by entry": adoption.hook,
         f"connect {', '.join(client.name for client in adoption.clients)}": adoption.clients,

@@ -107,7 +107,8 @@ def _status(root: Path, path: str) -> os.stat_result | None:
 def _at(root: Path, place: str) -> Iterator[tuple[str, os.stat_result]]:
     if (status := _status(root, place)) and S_ISREG(status.st_mode):
         yield place, status
-    elif status:
+    # A disk that ignores case has `.Jules` under both names, and every clone must choose the same.
+    elif status and ("/" in place or place in os.listdir(root)):
         is_flat = (usual := place_of(f"{place}/any.md")) and usual.holds == "journals"
         yield from _below(root, place, 0 if is_flat else limits.FOLDER_DEPTH)
 
