@@ -1,9 +1,8 @@
-import subprocess
 import time
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support import MEM, record_json, tree
+from support import record_json, tree
+from writers import run_side_by_side
 
 import memcli
 
@@ -181,13 +180,13 @@ def test_edit_raises_the_version_and_keeps_a_broken_edit(repo):
 
 
 def test_eight_processes_lose_no_write(repo):
-    def writer(number):
-        for turn in range(25):
-            command = [MEM, "write", f"Writer {number} made note {turn}", "--key", f"w{number}-{turn}"]
-            subprocess.run(command, cwd=repo.path, check=True, capture_output=True)
-
-    with ThreadPoolExecutor(8) as pool:
-        list(pool.map(writer, range(8)))
+    run_side_by_side(
+        repo,
+        [
+            [["write", f"Writer {n} made note {turn}", "--key", f"w{n}-{turn}"] for turn in range(25)]
+            for n in range(8)
+        ],
+    )
     assert len(repo.records()) == len(list((repo / ".mem/records").iterdir())) == 200
 
 

@@ -1,13 +1,13 @@
 import json
 import re
 import sys
-from pathlib import Path
 from xml.etree import ElementTree
 
+import planted_faults
 import pytest
 from support import MEM, PROJECT, tree
 
-from memcli.agents.conformance import data
+from memcli.agents.conformance import data, runner
 
 FAULTS = {
     "drops unknown attributes": {
@@ -44,9 +44,13 @@ def test_mem_passes_its_whole_suite_and_leaves_no_trace(repo, isolated, command)
 
 
 @pytest.mark.parametrize("fault", FAULTS)
-def test_a_planted_fault_fails_exactly_its_cases(folder, fault):
-    server = [sys.executable, Path(__file__).with_name("faulty_server.py"), fault]
-    report = folder.spawn("conformance", "--json", "--junit", "report.xml", "--", *server, code=1).json
+def test_a_planted_fault_fails_exactly_its_cases(folder, fault, monkeypatch):
+    monkeypatch.setattr(runner, "_MARGINS", (0.5, *runner._MARGINS))  # a case that is late is played again
+    # Starting a server costs more than all the cases. This fault needs one, to show that calls overlap there.
+    server = [sys.executable, planted_faults.__file__, fault] if fault == "loses a concurrent write" else []
+    if not server:
+        planted_faults.plant(fault, monkeypatch.setattr)
+    report = folder.mem("conformance", "--json", "--junit", "report.xml", "--", *server, code=1).json
     assert {case["name"] for case in report["cases"] if not case["passed"]} == FAULTS[fault]
     suite = ElementTree.parse(folder / "report.xml").getroot()
     assert {case.get("name") for case in suite if len(case)} == FAULTS[fault]
@@ -54,7 +58,7 @@ def test_a_planted_fault_fails_exactly_its_cases(folder, fault):
 
 @pytest.mark.parametrize("command", [["no-such-program"], [sys.executable, "-c", "exit('out of order')"]])
 def test_a_server_that_does_not_start_is_named(folder, command):
-    assert "cannot talk MCP" in folder.spawn("conformance", "--", *command, code=2).err
+    assert "cannot talk MCP" in folder.mem("conformance", "--", *command, code=2).err
 
 
 def test_the_cases_and_the_profile_name_the_same_rules():

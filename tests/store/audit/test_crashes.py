@@ -4,11 +4,10 @@ import errno
 import itertools
 import os
 import shutil
-import subprocess
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support import MEM, Repo
+from support import Repo
+from writers import run_side_by_side
 
 COMMANDS = {
     "write": ["write", "A new okapi", "--key", "new"],
@@ -19,8 +18,10 @@ COMMANDS = {
 }
 
 
-@pytest.fixture
-def prepared(repo):
+@pytest.fixture(scope="module")
+def prepared(module_home, tmp_path_factory):
+    repo = Repo.create(tmp_path_factory.mktemp("prepared") / "shop")
+    shutil.rmtree(repo / ".git/hooks")  # samples, which every step would copy
     repo.put({"AGENTS.md": "# A\n\none\n\n## B\n\ntwo\n"}).mem("import")
     for key, text in {"kept": "An ibex", "spare": "A spare tyre", "leaving": "Soon gone"}.items():
         repo.write(text, "--key", key)
@@ -40,7 +41,8 @@ def interrupted(repo, command, step, fault):
 
         def failing(real):
             def call(*arguments, **options):
-                if next(calls) >= step and not (fault == "full" and real.__name__ == "unlink"):
+                changes_nothing = real.__name__ == "unlink" and not os.path.lexists(arguments[0])
+                if not changes_nothing and next(calls) >= step:
                     reached.append(True)
                     if fault == "killed":
                         os.kill(os.getpid(), 9)
@@ -59,6 +61,7 @@ def interrupted(repo, command, step, fault):
     return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
 
 
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="the fault is planted in a forked process")
 @pytest.mark.filterwarnings("ignore:This process:DeprecationWarning")
 @pytest.mark.parametrize("fault", ["killed", "full"])
 @pytest.mark.parametrize("name", COMMANDS)
@@ -85,13 +88,10 @@ def test_the_next_command_finds_a_sound_store(prepared, tmp_path, name, fault):
 
 
 def test_eight_writers_on_one_key(repo):
-    def writer(number):
-        for turn in range(4):
-            command = [MEM, "write", f"Build {number}.{turn} is out", "--key", "build", "--kind", "status"]
-            subprocess.run(command, cwd=repo.path, check=True, capture_output=True)
-
-    with ThreadPoolExecutor(8) as pool:
-        list(pool.map(writer, range(8)))
+    options = ["--key", "build", "--kind", "status"]
+    run_side_by_side(
+        repo, [[["write", f"Build {n}.{turn} is out", *options] for turn in range(4)] for n in range(8)]
+    )
     assert (len(repo.records()), len(repo.records("--all"))) == (1, 32)
     assert [event["n"] for event in repo.json("audit", "log")] == list(range(32, 0, -1))
     repo.mem("audit", "verify", "--strict")
