@@ -3,6 +3,7 @@
 import gzip
 import json
 import re
+import tarfile
 from collections.abc import Callable, Iterator
 from datetime import datetime
 from pathlib import Path
@@ -123,4 +124,26 @@ def lessons(data: Path) -> Task:
     asked = [one for one in json_lines(data / "queries.jsonl") if one["expect"]]
     return Task(
         records, {"Coding lessons": [Question(one["query"], any_key(set(one["expect"]))) for one in asked]}
+    )
+
+
+def real_notes(data: Path) -> dict[str, list[Json]]:
+    """By repo. Each note has a `body`, its `symptoms`, and a `key` that says nothing."""
+    with tarfile.open(data / "solutions.tar.gz") as archive:
+        [member] = [one for one in archive if one.name.endswith("scoring.jsonl")]
+        rows = [json.loads(line) for line in archive.extractfile(member)]
+    repos: dict[str, list[Json]] = {}
+    for at, row in enumerate(rows):
+        repos.setdefault(row["repo"], []).append(row | {"key": f"n{at}"})
+    return repos
+
+
+def real_lessons(notes: list[Json]) -> Task:
+    asked = [(symptom, any_key({note["key"]})) for note in notes for symptom in note["symptoms"]]
+    return Task(
+        [record(note["key"], "lesson", note["body"]) for note in notes],
+        {
+            "Real lessons, first place": [Question(*one, limit=1) for one in asked],
+            "Real lessons, top five": [Question(*one) for one in asked],
+        },
     )

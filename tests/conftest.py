@@ -16,7 +16,20 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-_AMBIENT = ("MEM_", "GIT_", "GITHUB_", "GITLAB_", "CI_", "XDG_", "CLAUDE", "CURSOR_", "CODEX_", "GEMINI_")
+_AMBIENT = (
+    "MEM_",
+    "GIT_",
+    "GITHUB_",
+    "GITLAB_",
+    "CI_",
+    "XDG_",
+    "CLAUDE",
+    "CURSOR_",
+    "CODEX_",
+    "GEMINI_",
+    "COPILOT_",
+    "OPENCODE",
+)
 
 
 @pytest.fixture(autouse=True)

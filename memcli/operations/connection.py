@@ -13,7 +13,7 @@ from memcli.record.model import Json, Writer
 from memcli.record.times import moment
 from memcli.report import Reporter
 from memcli.search import brief, search
-from memcli.search.budget import page_within
+from memcli.search.budget import page_of_hits, page_within
 from memcli.store.decay import Health
 from memcli.store.workspace import Workspace
 
@@ -82,10 +82,8 @@ class Connection:
         with self.workspace() as workspace:
             wanted = read.filter_of(workspace, **filters)
             hits = search.search(workspace, query, wanted, offset + limit + 1).hits()[offset:]
-        unasked = ("why", "snippet")
-        page = page_within(
-            [{k: v for k, v in hit.to_json().items() if k not in unasked} for hit in hits[:limit]], budget
-        )
+        results = [{k: v for k, v in hit.to_json().items() if k != "why"} for hit in hits[:limit]]
+        page = page_of_hits(results, budget)
         return {"results": page, "next_offset": offset + len(page) if len(page) < len(hits) else None}
 
     def archive(self, reference: str, repeats: str | None = None) -> Json:

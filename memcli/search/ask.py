@@ -10,7 +10,8 @@ from memcli.search.search import Found, Search, find
 from memcli.store import lookup
 from memcli.store.filters import Filter
 from memcli.store.index import analysis
-from memcli.store.results import Result
+from memcli.store.origins import place_of
+from memcli.store.results import Placed
 from memcli.store.workspace import Entry, Workspace
 
 _MOST_MEMORIES = 3
@@ -19,7 +20,7 @@ _WORDED = re.compile(r"(?i)\s*(wh(at|ich|ere|en|o|y)|how|is|are|does|do|can|shou
 
 
 @dataclass(frozen=True)
-class Answer(Result):
+class Answer(Placed):
     key: str
     sentences: list[str]
     stale: bool
@@ -31,17 +32,18 @@ def ask(workspace: Workspace, question: str, wanted: Filter) -> list[Answer]:
     search = find(workspace, question, wanted, _MOST_MEMORIES + 1, literal=True)
     hits = [hit for hit in convincing(search) if _has_the_names(hit, question, search)]
     followed = lookup.followed(workspace, [hit.entry for hit in hits])
-    answers: dict[Entry, list[str]] = {}
-    for entry in (hit.entry for hit in hits if hit.entry not in followed):
-        said = {sentence for earlier in answers.values() for sentence in earlier}
-        found = telling(entry.record.body, entry.record.title, search.words)
-        if len(answers) < _MOST_MEMORIES and not said.issuperset(found):
-            answers[entry] = found
+    answers: dict[Entry, list[Answer]] = {}
+    said: set[str] = set()
+    for hit in [hit for hit in hits if hit.entry not in followed][:_MOST_MEMORIES]:
+        entry, record = hit.entry, hit.entry.record
+        sentences = telling(hit.rule.text, record.title, search.words)
+        if not said.issuperset(sentences):
+            said.update(sentences)
+            is_stale, place = bool(search.health.stale(entry)), place_of(entry, hit.rule)
+            answer = Answer(record, record.key, sentences, is_stale, entry.store.name, **place)
+            answers.setdefault(entry, []).append(answer)
     workspace.note("search", list(answers))
-    return [
-        Answer(entry.record, entry.record.key, sentences, bool(search.health.stale(entry)), entry.store.name)
-        for entry, sentences in answers.items()
-    ]
+    return [answer for some in answers.values() for answer in some]
 
 
 def _has_the_names(hit: Found, question: str, search: Search) -> bool:
@@ -56,9 +58,9 @@ def _has_the_names(hit: Found, question: str, search: Search) -> bool:
 def convincing(search: Search, *, coverage: float = 0.6) -> list[Found]:
     """The hits that hold enough of the query to be more than its nearest neighbours."""
     found = search.found
-    rarest = math.log(2 + search.ranking.size)
+    rarest = math.log(2 + search.ranking.keywords.size)
     # In a store of a few memories, a word is in most of them by chance.
-    least = rarest / 2 if search.ranking.size < _SMALL_STORE else 0.0
+    least = rarest / 2 if search.ranking.keywords.size < _SMALL_STORE else 0.0
     weights = [max(word.weight, least) for word in search.words]
     total = sum(weights) or 1.0
     kept = []

@@ -1,10 +1,12 @@
 """`mem brief`: what an agent needs to know before it starts."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
 from memcli.disk.files import read_bytes, write_cache
 from memcli.errors import BadInput
+from memcli.formats.rules import Rule, rules_of
 from memcli.record.globs import covers
 from memcli.record.kinds import DATA_KINDS
 from memcli.record.model import Json
@@ -15,6 +17,7 @@ from memcli.search.budget import tokens_in
 from memcli.store.decay import Health
 from memcli.store.filters import from_root
 from memcli.store.memory_store import MemoryStore
+from memcli.store.origins import origin_of
 from memcli.store.workspace import Entry, Workspace
 
 DEFAULT_BUDGET = 1500
@@ -47,6 +50,7 @@ def brief(
     since: float | None = None,
     budget: int = DEFAULT_BUDGET,
     everything_new: bool = False,
+    is_known: Callable[[Entry], bool] = lambda _: False,
 ) -> Briefing:
     """`everything_new` is for a reader who has lost what earlier briefings said."""
     workspace.refresh()
@@ -59,12 +63,8 @@ def brief(
     marked = workspace.in_force(
         workspace.entries("instr(json, '\"mem.pinned\"') OR instr(json, '\"mem.paths\"')")
     )
-    # An agent loads the repo's own agent files by itself.
-    scoped = [
-        e
-        for e in marked
-        if here != "." and covers(e.record.paths, here) and "mem.origin" not in e.record.attributes
-    ]
+    # Lessons that are read in place are recalled when they apply: a folder may have hundreds.
+    scoped = [e for e in marked if here != "." and covers(e.record.paths, here) and not e.in_place]
     news = {store: _News(workspace, store, since, everything_new) for store in workspace.stores}
     changed = [e for one in news.values() for e in one.by_others()]
     changed.sort(key=lambda entry: -entry.record.written)
@@ -73,13 +73,16 @@ def brief(
             (entry for entry in marked if entry.record.pinned),
             key=lambda e: (-e.record.importance, e.record.key),
         ),
-        f"About {here}": sorted(scoped, key=lambda entry: -health.strength(entry)),
+        f"About {here}": sorted(
+            scoped, key=lambda e: ("mem.origin" in e.record.attributes, -health.strength(e))
+        ),
         **{
             title: [entry for entry in changed if entry.record.kind == kind]
             for kind, title in _GROUPS.items()
         },
         "Lessons and more": [entry for entry in changed if entry.record.kind not in (*_GROUPS, *DATA_KINDS)],
     }
+    groups = {title: [e for e in entries if not is_known(e)] for title, entries in groups.items()}
     briefing = _within(groups, health, budget)
     for one in news.values() if since is None else []:
         one.mark_seen(but=briefing.unshown)
@@ -96,36 +99,38 @@ def _within(groups: dict[str, list[Entry]], health: Health, budget: int) -> Brie
         ),
         key=lambda item: item[:3],
     )
-    briefing, chosen, seen = Briefing(), dict[str, list[tuple[Entry, str]]](), set[tuple[str, str]]()
+    briefing, chosen, seen = Briefing(), dict[str, dict[Entry, list[str]]](), set[tuple[str, str]]()
     budget -= 20  # for the last line
     for *_, title, entry in order:
         if (entry.store.name, entry.record.id) in seen:
             continue
         seen.add((entry.store.name, entry.record.id))
-        line = line_for(entry, health) if budget > 0 else ""
-        cost = tokens_in(line) + (0 if title in chosen else tokens_in(title))
-        if cost > budget:
-            briefing.unshown.add(entry.record.id)
-            continue
-        budget -= cost
-        chosen.setdefault(title, []).append((entry, line))
+        for rule in rules_of(entry.record):
+            line = _line_for(entry, rule, health) if budget > 0 else ""
+            cost = tokens_in(line) + (0 if title in chosen else tokens_in(title))
+            if cost > budget:
+                briefing.unshown.add(entry.record.id)
+                break
+            budget -= cost
+            chosen.setdefault(title, {}).setdefault(entry, []).append(line)
     for title in (title for title in groups if title in chosen):
-        briefing.sections.append({"title": title, "results": [health.described(e) for e, _ in chosen[title]]})
-        briefing.lines += [f"\n## {title}\n", *(line for _, line in chosen[title])]
+        briefing.sections.append({"title": title, "results": [health.described(e) for e in chosen[title]]})
+        briefing.lines += [f"\n## {title}\n", *(line for lines in chosen[title].values() for line in lines)]
     return briefing
 
 
-def line_for(entry: Entry, health: Health, text: str = "") -> str:
-    """One memory as one line of an agent's context, where its text can pose as nothing else."""
+def _line_for(entry: Entry, rule: Rule, health: Health) -> str:
+    """One rule as one line of an agent's context, where its text can pose as nothing else."""
     record, stale = entry.record, health.stale(entry)
     marks = [
-        record.key,
+        str(origin_of(entry, rule) or record.key),
         record.written_by.name if record.created else "",
         "" if entry.store.name == "repo" else entry.store.name,
     ]
-    marks += [f"STALE: {', '.join(stale)} changed"] * bool(stale)
+    marks += [f"STALE: {', '.join(stale)} changed or gone"] * bool(stale)
     about = excerpt(", ".join(filter(None, marks)), 300)
-    return f"- {text or excerpt(record.body, _LONGEST_TEXT)} [{about}]\n"
+    text = record.body if rule.text == record.body else rule.statement
+    return f"- {excerpt(text, _LONGEST_TEXT)} [{about}]\n"
 
 
 class _News:

@@ -1,43 +1,61 @@
-"""The first round by words: BM25 over several indexes, scored as if they were one."""
+"""The words of a query, and the units that hold them, in several indexes as if they were one."""
 
 import json
 import math
 import warnings
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
-from memcli.store.index import analysis
+from memcli.store.index import analysis, postings, terms
 from memcli.store.index.database import IN_LIST, Index
 
-Place = tuple[int, int]  # which index, and the row there
-_MOST_WORDS = 24  # of a long query, the rarest
+Place = tuple[int, int]  # which index, and the record's row there
+_MOST_WORDS = 32  # of a long query, the rarest
+_WORDS_READ = 200
 _PART_OF_A_NAME = 0.6  # what each part of `camelCase` counts, beside the whole
 _CORRECTED = 0.8
-_SATURATED = 2.2  # the most that BM25 gives one term
+
+
+class Unit(NamedTuple):
+    which: int
+    row: int
+    rule: int
+
+    @classmethod
+    def at(cls, which: int, number: int) -> "Unit":
+        return cls(which, *postings.row_and_rule(number))
+
+    @property
+    def number(self) -> int:
+        return postings.unit_of(self.row, self.rule)
+
+    @property
+    def place(self) -> Place:
+        return self.which, self.row
 
 
 @dataclass
 class Word:
-    """A word of the query, and where it stands."""
-
     text: str
     terms: set[str]
     weight: float = 1.0  # its rarity, once it has been looked up
-    scores: dict[Place, float] = field(default_factory=dict)
+    holders: int = 0
     corrected_to: str = ""
 
 
 class Keywords:
     def __init__(self, indexes: Sequence[Index]) -> None:
         self.indexes = indexes
-        self._sizes = [index.size() for index in indexes]
-        self.size = sum(self._sizes)
+        totals = [terms.totals(index) for index in indexes]
+        self.size = sum(units for units, _ in totals)
+        self.usual_length = sum(length for _, length in totals) / (self.size or 1) or 1.0
 
     @cached_property
     def _languages(self) -> set[str]:
-        return {language for index in self.indexes for (language,) in index.query("SELECT * FROM languages")}
+        return self._column("SELECT * FROM languages", [])
 
     def look_up(self, text: str, prefixes: Sequence[str] = (), *, forgiving: bool = True) -> list[Word]:
         found = analysis.tokens(text)
@@ -52,72 +70,82 @@ class Keywords:
             shares |= dict.fromkeys(token.extras if is_name else (), 1.0)
         telling = {word: share for word, share in shares.items() if word not in stop} or shares
         joined = {extra for token in found for extra in token.extras}
-        words = [
-            Word(word, self.terms_of(word, language), share)
-            for word, share in list(telling.items())[: _MOST_WORDS * 4]
+        forms = [
+            Word(word, self.terms_of(word, language), telling[word]) for word in [*telling][:_WORDS_READ]
         ]
-        if len(words) > _MOST_WORDS:
-            counts = {word.text: len(self.matching(_any_of(word.terms))) or math.inf for word in words}
-            words = sorted(words, key=lambda word: counts[word.text])[:_MOST_WORDS]
+        words = [*{frozenset(word.terms): word for word in reversed(forms)}.values()][::-1]
         words += [
             Word(prefix, self._terms_starting(prefix)) for prefix in map(analysis.name_of, prefixes) if prefix
         ]
+        self._count(words)
+        rarest = sorted(words, key=lambda word: word.holders or math.inf)[:_MOST_WORDS]
+        words = [word for word in words if word in rarest and (word.holders or word.text not in joined)]
         for word in words:
-            share = word.weight
-            self._score(word, share)
-            if (
-                forgiving
-                and not word.scores
-                and word.text not in joined
-                and (near := self._nearest(word.text))
-            ):
+            if forgiving and not word.holders and (near := self._nearest(word.text)):
                 word.corrected_to, word.terms = near, self.terms_of(near, language)
-                self._score(word, share * _CORRECTED)
-        return [word for word in words if word.scores or word.text not in joined]
+                word.weight *= _CORRECTED
+                self._count([word])
+            word.weight *= self.rarity(word.holders)
+        return words
+
+    def rarity(self, holders: int) -> float:
+        holders = min(max(holders, 1), max(self.size, 1))
+        return math.log(1 + (max(self.size - holders, 0) + 0.5) / (holders + 0.5))
 
     def terms_of(self, word: str, language: str = analysis.ENGLISH) -> set[str]:
         """A short query does not show its language, so a word is stemmed as the memories that hold it were."""
         known = self._column("SELECT term FROM words WHERE word = ?", [analysis.folded(word)])
+        if known and self._languages == {analysis.ENGLISH}:
+            return known
         languages = {analysis.ENGLISH, *({language} & self._languages if known else self._languages)}
         return known | {analysis.term(word, one) for one in languages}
 
-    def holding(self, phrase: str) -> set[Place]:
+    def best_first(self, which: int, words: list[Word], likely_enough: int) -> Iterator[Unit]:
+        """Sorting all of a large store is put off until the best ones turn out not to be enough."""
+        index, wanted = self.indexes[which], {term for word in words if word.holders for term in word.terms}
+        numbers = terms.best_units(index, wanted, likely_enough) if wanted else []
+        yield from (Unit.at(which, number) for number in numbers)
+        if len(numbers) == likely_enough:
+            yield from (
+                Unit.at(which, number) for number in terms.best_units(index, wanted, -1)[likely_enough:]
+            )
+
+    def columns(self, units: Iterable[Unit]) -> dict[Unit, list[str]]:
+        """The terms of each unit's label, text and extras."""
+        units, sql = list(units), f"SELECT rowid, label, body, extra FROM postings WHERE rowid {IN_LIST}"
+        return {
+            Unit.at(which, number): columns
+            for which, index in enumerate(self.indexes)
+            for number, *columns in index.query(
+                sql, [json.dumps([u.number for u in units if u.which == which])]
+            )
+        }
+
+    def holding(self, phrase: str) -> set[Unit]:
         words = analysis.words(phrase)
         spellings = {
             " ".join(analysis.term(word, language) for word in words) for language in self._languages
         }
-        return self.matching(_any_of(spellings)) if words else set()
+        sql = "SELECT rowid FROM postings WHERE postings MATCH ?"
+        return {
+            Unit.at(which, number)
+            for which, index in enumerate(self.indexes if words else ())
+            for (number,) in index.query(sql, [terms.any_of(spellings)])
+        }
 
     def holds_literally(self, text: str) -> bool:
         sql = f"SELECT 1 FROM records WHERE row {IN_LIST} AND instr(json, ?) LIMIT 1"
-        places = self.holding(text)
+        units = self.holding(text)
         return any(
-            index.query(sql, [json.dumps([row for at, row in places if at == which]), json.dumps(text)[1:-1]])
+            index.query(sql, [json.dumps([u.row for u in units if u.which == which]), json.dumps(text)[1:-1]])
             for which, index in enumerate(self.indexes)
         )
 
-    def matching(self, expression: str) -> set[Place]:
-        sql = "SELECT rowid FROM postings WHERE postings MATCH ?"
-        return {
-            (which, row)
-            for which, index in enumerate(self.indexes)
-            for (row,) in index.query(sql, [expression])
-        }
-
-    def _score(self, word: Word, share: float) -> None:
-        sql = "SELECT rowid, -bm25(postings, 2.0, 1.0, 1.0) FROM postings WHERE postings MATCH ?"
-        for term in word.terms:
-            for which, index in enumerate(self.indexes):
-                rows = index.query(sql, [_any_of({term})])
-                # FTS5 weighs a term by its rarity in one index alone: take that weight out again.
-                rarity = (
-                    max(math.log((self._sizes[which] - len(rows) + 0.5) / (len(rows) + 0.5)), 1e-6)
-                    * _SATURATED
-                )
-                scores = {(which, row): score / rarity for row, score in rows}
-                word.scores = scores | word.scores if word.scores else scores
-        found = max(len(word.scores), 1)
-        word.weight = share * math.log(1 + (max(self.size - found, 0) + 0.5) / (found + 0.5))
+    def _count(self, words: list[Word]) -> None:
+        for index in self.indexes:
+            counts = terms.frequencies(index, {term for word in words for term in word.terms})
+            for word in words:
+                word.holders += sum(counts.get(term, 0) for term in word.terms)
 
     def _terms_starting(self, prefix: str) -> set[str]:
         return self._column(
@@ -152,7 +180,3 @@ class Keywords:
 
     def _column(self, sql: str, parameters: list[object]) -> set[str]:
         return {value for index in self.indexes for (value,) in index.query(sql, parameters)}
-
-
-def _any_of(terms: set[str]) -> str:
-    return " OR ".join(f'"{term}"' for term in sorted(terms)) or '""'

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from memcli.record.model import Record
+from memcli.record.names import canonical
 from memcli.search.keywords import Place
 from memcli.store.index import analysis
 from memcli.store.index.database import IN_LIST, Index
@@ -30,7 +31,7 @@ def neighbours(index: Index, row: int, record: Record, reach: int) -> dict[int, 
 def linked(indexes: Sequence[Index], record: Record) -> dict[Place, tuple[str, bool]]:
     """The records that this one links to or that link to it: the link's type, and whether it leads out."""
     found: dict[Place, tuple[str, bool]] = {}
-    names = json.dumps([name for name in (record.id, record.key, record.title) if name])
+    names = json.dumps([canonical(name) for name in (record.id, record.key, record.title) if name])
     for which, index in enumerate(indexes):
         incoming = index.query(
             f"SELECT row, type FROM links WHERE target {IN_LIST} LIMIT {_MOST_LINKS}", [names]
@@ -39,7 +40,7 @@ def linked(indexes: Sequence[Index], record: Record) -> dict[Place, tuple[str, b
         for link in record.links[:_MOST_LINKS]:
             name = analysis.name_of(link["to"])
             rows = index.query(
-                "SELECT row FROM records WHERE id = ?1 OR key = ?1", [link["to"]]
+                "SELECT row FROM records WHERE id = ?1 OR key = ?1", [canonical(link["to"])]
             ) or index.query(
                 "SELECT row FROM names WHERE opening = ? AND name = ? AND is_title", [opening_of(name), name]
             )

@@ -8,6 +8,7 @@ from memcli.errors import BadInput
 from memcli.formats.rules import Rule
 from memcli.record import limits
 from memcli.record.encoding import decode
+from memcli.record.model import Json
 from memcli.store.workspace import Entry
 
 
@@ -19,8 +20,15 @@ class Origin(NamedTuple):
         return self.path if self.line is None else f"{self.path}:{self.line}"
 
 
+def place_of(entry: Entry, rule: Rule) -> Json:
+    """As the fields of a result."""
+    return origin._asdict() if (origin := origin_of(entry, rule)) else {"path": None, "line": None}
+
+
 def origin_of(entry: Entry, rule: Rule) -> Origin | None:
     """Looked up when it is shown, since a stored line number would change with each edit above it."""
+    if entry.in_place:
+        return Origin(entry.path, entry.line)
     record, path = entry.record, entry.record.text("mem.thread")
     is_ours = entry.store.name == "repo" and "mem.origin" in record.attributes
     if not (is_ours and path) or "mem.outside" in record.attributes:

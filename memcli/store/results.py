@@ -28,7 +28,19 @@ class Written(Result):
 
 
 @dataclass(frozen=True)
-class Hit(Result):
+class Placed(Result):
+    """A result that may stand in an agent file or a lesson file."""
+
+    path: str | None = field(default=None, kw_only=True)
+    line: int | None = field(default=None, kw_only=True)
+
+    @property
+    def place(self) -> str:
+        return f"{self.path}:{self.line}" if self.line else self.path or ""
+
+
+@dataclass(frozen=True)
+class Hit(Placed):
     score: float
     store: str
     strength: float
@@ -36,5 +48,3 @@ class Hit(Result):
     snippet: str
     via: str | None  # the key of the hit that brought this one in, if the query did not
     why: dict[str, float]  # the parts of the score
-    path: str | None = None  # the agent file or lesson file that it stands in
-    line: int | None = None

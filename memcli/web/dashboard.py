@@ -177,7 +177,7 @@ def _found(
     places = {(entry.store, entry.row) for entry in among}
     wanted = replace(wanted, ids=frozenset(entry.record.id for entry in among))
     result = search.find(workspace, query, wanted, _MOST_HITS)
-    return [hit.entry for hit in result.found if (hit.entry.store, hit.entry.row) in places], result.terms
+    return [entry for entry in result.entries if (entry.store, entry.row) in places], result.terms
 
 
 def _holds_words(entry: Entry, query: str) -> bool:

@@ -52,6 +52,7 @@ _NAMED = {
     "Hit": _object(
         {"path": _or_null(_TEXT), "line": _or_null(_COUNT), "truncated": _FLAG},
         **_STORED,
+        snippet=_TEXT,
         strength=_NUMBER,
         score=_NUMBER,
         via=_or_null(_TEXT),

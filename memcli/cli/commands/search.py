@@ -9,7 +9,7 @@ from memcli.errors import Declined
 from memcli.operations.read import filter_of
 from memcli.report import visible
 from memcli.search import ask, search
-from memcli.search.budget import page_within
+from memcli.search.budget import page_of_hits
 from memcli.search.snippets import matches
 from memcli.store.filters import Filter
 from memcli.store.results import Hit
@@ -46,9 +46,7 @@ def search_command(
     result = search.search(workspace, " ".join(query), wanted, limit)
     if as_json:
         results = [{k: v for k, v in hit.to_json().items() if explain or k != "why"} for hit in result.hits()]
-        show_json(
-            results if budget is None else page_within([one | {"snippet": ""} for one in results], budget)
-        )
+        show_json(results if budget is None else page_of_hits(results, budget))
         return
     hits = search.within_budget(result.hits(), budget)
     if corrected := [f"{word.corrected_to} for {word.text}" for word in result.words if word.corrected_to]:
@@ -77,7 +75,8 @@ def search_command(
 
 def _marks(hit: Hit) -> list[str]:
     elsewhere = "" if hit.store == "repo" else hit.store
-    return [mark for mark in (elsewhere, "stale" * hit.stale, hit.via and f"via {hit.via}") if mark]
+    marks = (hit.place, elsewhere, "stale" * hit.stale, hit.via and f"via {hit.via}")
+    return [mark for mark in marks if mark]
 
 
 def _why(hit: Hit) -> str:
@@ -98,6 +97,7 @@ def ask_command(
     if as_json:
         show_json([answer.to_json() for answer in answers])
     for answer in [] if as_json else answers:
-        show(f"{' '.join(answer.sentences)} [{answer.key}{', stale' * answer.stale}]")
+        marks = filter(None, [answer.key, answer.place, "stale" * answer.stale])
+        show(f"{' '.join(answer.sentences)} [{', '.join(marks)}]")
     if not answers:
         raise Declined("no memory answers that", "`mem search` shows the nearest ones.")

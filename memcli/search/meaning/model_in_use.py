@@ -1,6 +1,7 @@
 """The model for a search, or none for keywords alone, and fetching a first one."""
 
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
     from memcli.search.meaning.vectors import Meaning
 
 
-def meaning_for(indexes: list[Index], reporter: Reporter, *, quiet: bool = False) -> "Meaning | None":
+def meaning_for(indexes: Sequence[Index], reporter: Reporter, *, quiet: bool = False) -> "Meaning | None":
     name = models.wanted_name()
     if name == models.OFF:
         return None

@@ -2,7 +2,6 @@
 
 import json
 import os
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
@@ -24,14 +23,13 @@ MANIFEST = "model.json"
 
 
 class Model(NamedTuple):
-    """A model as `mem model pull` left it. The two noise levels are cosines that unrelated input reaches."""
+    """A model as `mem model pull` left it."""
 
     folder: Path
     name: str
     kind: str  # static or deep
     identity: str  # changes with the weights
-    word_noise: float
-    text_noise: float
+    text_noise: float  # a cosine that unrelated texts reach
 
 
 class Encoder(Protocol):
@@ -63,15 +61,17 @@ def wanted_name() -> str | None:
 
 
 def installed(name: str) -> Model | None:
-    try:
-        return Model(folder_for(name), **json.loads((folder_for(name) / MANIFEST).read_bytes()))
-    except (OSError, ValueError, TypeError):
-        return None
+    return _in(folder_for(name))
 
 
 def every_installed() -> list[Model]:
-    found = []
-    for manifest in models_folder().glob(f"*/{MANIFEST}"):
-        with suppress(OSError, ValueError, TypeError):
-            found.append(Model(manifest.parent, **json.loads(manifest.read_bytes())))
-    return sorted(found, key=lambda model: model.name)
+    found = (_in(manifest.parent) for manifest in models_folder().glob(f"*/{MANIFEST}"))
+    return sorted(filter(None, found), key=lambda model: model.name)
+
+
+def _in(folder: Path) -> Model | None:
+    try:
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+        return Model(folder, *(manifest[name] for name in Model._fields[1:]))
+    except (OSError, ValueError, TypeError, KeyError):
+        return None

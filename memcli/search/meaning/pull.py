@@ -23,7 +23,6 @@ from memcli.search.meaning.models import (
     DEFAULT_MODEL,
     FALLBACK_MODEL,
     MANIFEST,
-    Encoder,
     Model,
     canonical_name,
     folder_for,
@@ -93,18 +92,22 @@ def prepare(name: str, *, offline: bool, deep: bool = False) -> Model:
         shutil.copyfile(tokenizer, folder / static.TOKENIZER)
         try:
             kind, file = _store_weights(name, fetch, folder, deep)
-            encoder = load_encoder(Model(folder, name, kind, "", 0, 0))
-            noise = {
-                "word_noise": _word_noise(encoder) if kind == "static" else 1.0,
-                "text_noise": _noise(encoder.encode(list(_UNRELATED)), 99),
-            }
+            encoder = load_encoder(Model(folder, name, kind, "", 0))
+            noise = _noise(encoder.encode(list(_UNRELATED)))
         except (BadInput, Declined, OSError):
             raise
         except Exception as error:  # each library has its own errors for a damaged file
             raise BadInput(f"{name} cannot be read as a model: {error}") from None
-        manifest = {"name": name, "kind": kind, "identity": digest(file.read_bytes(), 12), **noise}
+        del encoder  # Windows renames no folder while a file in it is mapped
+        manifest = {
+            "name": name,
+            "kind": kind,
+            "identity": digest(file.read_bytes(), 12),
+            "text_noise": noise,
+        }
         (folder / MANIFEST).write_text(json.dumps(manifest), encoding="utf-8")
-        shutil.rmtree(folder_for(name), ignore_errors=True)
+        with suppress(OSError):  # whole or not at all: on Windows, a server may have the old one mapped
+            folder_for(name).rename(Path(scratch, "old"))
         with suppress(OSError):  # another process may have been quicker
             folder.rename(folder_for(name))
     model = installed(name)
@@ -156,15 +159,8 @@ def _distilled(table: NDArray[np.float32], tokenizer: Path) -> NDArray[np.float3
     return (centred @ damped * weight[:, None]).astype(np.float32)  # type: ignore[no-any-return]
 
 
-def _word_noise(encoder: Encoder) -> float:
-    words = sorted(
-        {word for sentence in _UNRELATED for word in sentence.lower().strip(".?").split() if len(word) > 3}
-    )
-    return _noise(encoder.encode(words), 95)
-
-
-def _noise(vectors: NDArray[np.float32], percentile: int) -> float:
-    return float(np.percentile((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)], percentile))
+def _noise(vectors: NDArray[np.float32]) -> float:
+    return float(np.percentile((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)], 99))
 
 
 def _from_folder(folder: Path) -> Fetch:

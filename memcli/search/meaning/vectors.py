@@ -5,21 +5,26 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from functools import cache
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
+from memcli.formats.rules import rules_of
 from memcli.record.model import Record
 from memcli.record.names import digest
 from memcli.report import Reporter
-from memcli.search.keywords import Place
+from memcli.search.keywords import Unit
 from memcli.search.meaning.models import VECTOR_CACHE, Encoder, Model
 from memcli.store.index.database import Index, check_schema, check_side_files
-from memcli.store.index.postings import label
+from memcli.store.index.postings import label, unit_of
 
 _CHARACTERS_READ = 4000
 _BATCH = 2000
 _SLICE = 128
+# Their least length in characters, and how many. A static model's mean blurs quickly; a deep one is slow.
+_PASSAGES = {"static": (100, 120), "deep": (400, 8)}
+_SENTENCE_END = re.compile(r"(?<=[.!?。])\s+|\n\s*\n|\n(?=[ \t]*[-*#])")
 
 
 @cache
@@ -34,36 +39,53 @@ def load_encoder(model: Model) -> Encoder:
 
 
 class Gist:
-    """How near each memory is to one query, as a whole."""
+    """How near each unit is to one query: as a whole, and in its nearest passage."""
 
-    def __init__(
-        self, rows: list[NDArray[np.int64]], cosines: list[NDArray[np.float32]], noise: float
-    ) -> None:
-        self._rows, self._cosines, self._noise = rows, cosines, noise
-        self._all = np.concatenate(cosines)
+    def __init__(self, indexes: Sequence[Index], query: NDArray[np.float32], noise: float) -> None:
+        self._indexes, self._query, self._noise = indexes, query / _scale(len(query)), noise
+        self._numbers, self._cosines = [], []
+        for index in indexes:
+            found = index.query("SELECT * FROM vectors WHERE length(vector) = ? ORDER BY unit", [len(query)])
+            self._numbers.append(np.array([number for number, _ in found], dtype=np.int64))
+            self._cosines.append(self._against(b"".join([vector for _, vector in found])))
+        self._all = np.concatenate(self._cosines)
         # A small store has no telling average of its own, so a little of "nothing in common" is mixed in.
         self._usual = float(self._all.sum()) / (len(self._all) + 5)
         self._best = 1.0
 
-    def descending(self) -> Iterator[Place]:
-        which = np.repeat(np.arange(len(self._rows)), [len(rows) for rows in self._rows])
-        rows = np.concatenate(self._rows)
-        return ((int(which[at]), int(rows[at])) for at in np.argsort(-self._all))
+    def _against(self, vectors: bytes) -> NDArray[np.float32]:
+        table = np.frombuffer(vectors, np.int8).reshape(-1, len(self._query))
+        # In slices, so that the floats stay in the processor's cache.
+        slices = [
+            table[at : at + _SLICE].astype(np.float32) @ self._query for at in range(0, len(table), _SLICE)
+        ]
+        return np.concatenate([np.zeros(0, np.float32), *slices])
 
-    def measure_against(self, places: Iterable[Place]) -> None:
-        self._best = max([self._noise, *map(self._cosine, places)])
+    def descending(self) -> Iterator[Unit]:
+        which = np.repeat(np.arange(len(self._numbers)), [len(numbers) for numbers in self._numbers])
+        numbers = np.concatenate(self._numbers)
+        return (Unit.at(int(which[at]), int(numbers[at])) for at in np.argsort(-self._all))
 
-    def of(self, place: Place) -> float:
+    def measure_against(self, units: Iterable[Unit]) -> None:
+        self._best = max([self._noise, *map(self._cosine, units)])
+
+    def of(self, unit: Unit) -> float:
         """0 for the average memory, 1 for the nearest."""
-        return min(max(self._cosine(place) - self._usual, 0) / max(self._best - self._usual, 1e-6), 1)
+        return min(max(self._cosine(unit) - self._usual, 0) / max(self._best - self._usual, 1e-6), 1)
 
-    def stands_out(self, place: Place) -> bool:
-        return self._cosine(place) > self._noise
+    def of_passage(self, unit: Unit) -> float:
+        """0 for unrelated text, 1 for the same."""
+        sql = "SELECT vectors FROM passages WHERE unit = ? AND length(vectors) % ? = 0"
+        stored = self._indexes[unit.which].query(sql, [unit.number, len(self._query)])
+        cosine = float(self._against(stored[0][0]).max(initial=0)) if stored else 0.0
+        return max(max(cosine, self._cosine(unit)) - self._noise, 0) / (1 - self._noise)
 
-    def _cosine(self, place: Place) -> float:
-        rows = self._rows[place[0]]
-        at = int(rows.searchsorted(place[1]))
-        return float(self._cosines[place[0]][at]) if at < len(rows) and rows[at] == place[1] else 0.0
+    def _cosine(self, unit: Unit) -> float:
+        numbers = self._numbers[unit.which]
+        at = int(numbers.searchsorted(unit.number))
+        return (
+            float(self._cosines[unit.which][at]) if at < len(numbers) and numbers[at] == unit.number else 0.0
+        )
 
 
 class Meaning:
@@ -73,47 +95,49 @@ class Meaning:
         self._indexes, self._reporter = indexes, reporter
 
     def gist(self, text: str) -> Gist:
-        query = self.encoder.encode([text])[0]
-        rows, cosines = [], []
         for index in self._indexes:
             self.catch_up(index)
-            found = index.query(
-                "SELECT row, vector FROM vectors WHERE length(vector) = ? ORDER BY row", [len(query)]
-            )
-            table = np.frombuffer(b"".join([vector for _, vector in found]), np.int8).reshape(
-                len(found), len(query)
-            )
-            rows.append(np.array([row for row, _ in found], dtype=np.int64))
-            # In slices, so that the floats stay in the processor's cache.
-            slices = [
-                table[at : at + _SLICE].astype(np.float32) @ query for at in range(0, len(table), _SLICE)
-            ]
-            cosines.append(np.concatenate([np.zeros(0, np.float32), *slices]) / _scale(len(query)))
-        return Gist(rows, cosines, self.model.text_noise)
-
-    def nearness(self, words: list[str], texts: list[list[str]]) -> list[list[float]]:
-        """For each text and each of the words, how near the text's nearest word is: 0 for noise, 1 for the same."""
-        if self.kind != "static" or not words:
-            return [[0.0] * len(words) for _ in texts]
-        vocabulary = {word: at for at, word in enumerate({"", *(word for text in texts for word in text)})}
-        cosines = self.encoder.encode(list(vocabulary)) @ self.encoder.encode(words).T
-        near = np.clip((cosines - self.model.word_noise) / (1 - self.model.word_noise), 0, 1)
-        near[vocabulary[""]] = 0
-        return [near[[vocabulary[word] for word in text or [""]]].max(axis=0).tolist() for text in texts]
+        return Gist(self._indexes, self.encoder.encode([text])[0], self.model.text_noise)
 
     def catch_up(self, index: Index) -> None:
-        """Give each record that lacks one its vector."""
-        rows = index.rows_without_vectors(self.model.identity)
-        step = _BATCH if self.kind == "static" else 1
-        pending: list[tuple[int, bytes]] = []
+        """Give each record that lacks them its vectors."""
+        identity = self.model.identity
+        is_known = index.query("SELECT 1 FROM meta WHERE name = 'model' AND value = ?", [identity])
+        rows = [row for (row,) in index.query(f"SELECT row FROM {'unread' if is_known else 'records'}")]
+        if not rows:
+            return
+        step, vectors = _BATCH if self.kind == "static" else 1, dict[int, list[bytes]]()
         with closing(self._cache(index)) as cached:
             batches = [rows[at : at + step] for at in range(0, len(rows), step)]
             for batch in self._reporter.track(batches, "Reading for meaning"):
-                records = index.records(f"row IN ({','.join(map(str, batch))})")
-                texts = [text_to_encode(record) for _, _, record, _ in records]
-                pending += zip((row for row, *_ in records), self._vectors(texts, cached), strict=True)
+                texts = {
+                    unit_of(row, number): self._texts(record, rule.text)
+                    for row, _, record, _ in index.records(f"row IN ({','.join(map(str, batch))})")
+                    for number, rule in enumerate(rules_of(record))
+                }
+                encoded = iter(self._vectors([text for some in texts.values() for text in some], cached))
+                vectors |= {unit: list(islice(encoded, len(some))) for unit, some in texts.items()}
             cached.commit()
-        index.store_vectors(pending, self.model.identity)
+
+        def store(db: sqlite3.Connection) -> None:
+            for table in () if is_known else ("vectors", "passages"):
+                db.execute(f"DELETE FROM {table}")
+            db.execute("REPLACE INTO meta VALUES ('model', ?)", [identity])
+            db.executemany("DELETE FROM unread WHERE row = ?", [(row,) for row in rows])
+            # Another process may have erased a record meanwhile.
+            sql = "REPLACE INTO {} SELECT unit, ?2 FROM lengths WHERE unit = ?1"
+            db.executemany(sql.format("vectors"), [(unit, some[0]) for unit, some in vectors.items()])
+            parts = [(unit, b"".join(some[1:])) for unit, some in vectors.items() if some[1:]]
+            db.executemany(sql.format("passages"), parts)
+
+        index.write(store)
+
+    def _texts(self, record: Record, text: str) -> list[str]:
+        """The whole, then its passages if it has several. A label that is a serial number would only blur it."""
+        about = [word for word in re.split(r"[\s/_-]+", label(record)) if record.title or word.isalpha()]
+        length, most = _PASSAGES[self.kind]
+        parts = [*record.strings("mem.symptoms"), *_passages(text[: length * most], length)][:most]
+        return [" ".join([*about[:60], text[:_CHARACTERS_READ]]), *(parts if len(parts) > 1 else ())]
 
     def _cache(self, index: Index) -> sqlite3.Connection:
         """A deep model is slow, so its vectors are kept by content, and outlive a checkout or a rebuild."""
@@ -130,22 +154,29 @@ class Meaning:
         return db
 
     def _vectors(self, texts: list[str], cached: sqlite3.Connection) -> list[bytes]:
-        if self.kind == "static" or not texts:
+        if self.kind == "static":
             return _packed(self.encoder.encode(texts)) if texts else []
-        name = digest(self.model.identity + texts[0], 32)
+        return [self._cached_vector(text, cached) for text in texts]
+
+    def _cached_vector(self, text: str, cached: sqlite3.Connection) -> bytes:
+        name = digest(self.model.identity + text, 32)
         with suppress(sqlite3.Error):
             for (vector,) in cached.execute("SELECT vector FROM vectors WHERE digest = ?", [name]):
-                return [vector]
-        vectors = _packed(self.encoder.encode(texts))
+                return bytes(vector)
+        [vector] = _packed(self.encoder.encode([text]))
         with suppress(sqlite3.Error):
-            cached.execute("REPLACE INTO vectors VALUES (?, ?)", [name, vectors[0]])
-        return vectors
+            cached.execute("REPLACE INTO vectors VALUES (?, ?)", [name, vector])
+        return bytes(vector)
 
 
-def text_to_encode(record: Record) -> str:
-    """With its label, unless that is a serial number or an id, which would only blur the meaning."""
-    about = [word for word in re.split(r"[\s/_-]+", label(record)) if record.title or word.isalpha()]
-    return " ".join([*about[:60], record.body[:_CHARACTERS_READ]])
+def _passages(text: str, length: int) -> list[str]:
+    """Whole sentences, joined until they are this long."""
+    passages = [""]
+    for sentence in _SENTENCE_END.split(text):
+        if len(passages[-1]) >= length:
+            passages.append("")
+        passages[-1] += " ".join([*sentence.split(), ""])
+    return [passage for passage in passages if passage]
 
 
 def _scale(dimensions: int) -> float:

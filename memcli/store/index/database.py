@@ -118,31 +118,6 @@ class Index:
     def size(self) -> int:
         return int(self._healing(lambda db: _meta(db, "size")) or 0)
 
-    def rows_without_vectors(self, model: str) -> list[int]:
-        """Rows are never reused, so these are the ones after the last that has a vector of this model."""
-        last = (
-            "(SELECT ifnull(max(row), 0) FROM vectors)"
-            if self._healing(lambda db: _meta(db, "model")) == model
-            else "0"
-        )
-        return [row for (row,) in self.query(f"SELECT row FROM records WHERE row > {last}")]
-
-    def store_vectors(self, vectors: list[tuple[int, bytes]], model: str) -> None:
-        def store(db: sqlite3.Connection) -> None:
-            db.execute("BEGIN IMMEDIATE")
-            with db:
-                if _meta(db, "model") != model:
-                    db.execute("DELETE FROM vectors")
-                    db.execute("REPLACE INTO meta VALUES ('model', ?)", [model])
-                db.executemany("REPLACE INTO vectors SELECT row, ?2 FROM records WHERE row = ?1", vectors)
-
-        if vectors:
-            try:
-                store(self._db or self._open())
-            except sqlite3.Error:  # read-only: go on with a copy, whose rows are the same
-                self._move_to_memory()
-                store(self._db or self._open())
-
     def write(self, work: Callable[[sqlite3.Connection], None]) -> None:
         """One transaction. If the file is read-only, go on with a copy, whose rows are the same."""
 
