@@ -141,3 +141,23 @@ def test_another_agents_private_memories_show_nowhere(repo):
     exported = repo.mem("export", "--to", "json", "--private", "--all", env={"MEM_AGENT": "third"})
     assert "stripes" not in exported.out and len(repo.records("--all")) == 5
     repo.mem("check")
+
+
+def test_the_calls_in_a_notice_can_be_made_as_they_stand(repo):
+    repo.write("Invoices are rounded to whole cents", "--key", "cents")
+    repo.mem("pin", "cents")
+
+    async def session():
+        async with agent(repo, "bot") as call:
+            await call("write", body="Start Postgres before the integration tests", key="first")
+            for key, choice in (("again", "confirm"), ("better", "supersede")):
+                written = await call("write", body="The integration tests need Postgres started", key=key)
+                [notice] = written["related"]
+                assert notice["text"] == "Start Postgres before the integration tests"
+                await call(notice[choice]["tool"], **notice[choice]["arguments"])
+            [notice] = (await call("write", body="Round each invoice to cents", key="round"))["related"]
+            assert (notice["key"], notice["supersede"]) == ("cents", None)
+            assert "declined" in await call("write", id="round", supersedes="cents")
+
+    asyncio.run(session())
+    assert (repo.keys(), repo.keys("--archived")) == (["better", "cents", "round"], ["again"])

@@ -98,3 +98,24 @@ def test_the_review_follows_archiving_and_writing(repo, ask):
     assert pairs() == [["b", "c"]]
     repo.write("Start Postgres before the tests", "--key", "d")
     assert pairs() == [["b", "c", "d"]]
+
+
+def test_the_calls_in_a_notice_work_over_http(repo, server):
+    token = server.token("bot")
+    server.post("/api/write", token, body="Start Postgres before the integration tests", key="first")
+    for key, choice in (("again", "confirm"), ("better", "supersede")):
+        _, written = server.post("/api/write", token, body="The integration tests need Postgres", key=key)
+        [notice] = written["related"]
+        assert notice["text"] == "Start Postgres before the integration tests"
+        assert server.post(f"/api/{notice[choice]['tool']}", token, **notice[choice]["arguments"])[0] == 200
+    assert (repo.keys(), repo.keys("--archived")) == (["better"], ["again"])
+
+
+def test_a_group_that_differs_leaves_the_review_and_the_command(repo, server, ask):
+    for name in ("API", "worker"):
+        repo.write(f"The {name} keeps its sessions in Redis")
+    [group] = ask("review")["results"]
+    marks = [card["mark"] for card in group["memories"]]
+    for undo, left in ((False, 0), (True, 1)):
+        assert server.post("/dashboard/differ", server.admin, marks=marks, undo=undo) == (200, {})
+        assert ask("review")["total"] == len(repo.json("dedup")["groups"]) == left

@@ -1,4 +1,4 @@
-"""Repeats and conflicts. The pairs in the .jsonl files are model-written and model-labelled."""
+"""Repeats and conflicts. The pairs in pairs.jsonl are model-written and model-labelled."""
 
 import json
 import shlex
@@ -13,10 +13,7 @@ from memcli import Store
 from memcli.upkeep.dedup.contradiction import contradict
 from memcli.upkeep.dedup.sameness import wording
 
-PAIRS, REWORDINGS = (
-    [json.loads(line) for line in Path(__file__).with_name(name).read_bytes().splitlines()]
-    for name in ("pairs.jsonl", "rewordings.jsonl")
-)
+PAIRS = [json.loads(line) for line in Path(__file__).with_name("pairs.jsonl").read_bytes().splitlines()]
 CLAIM, RESPELLED = "The API uses DuckDB", "the API  uses `DuckDB`."
 
 
@@ -26,9 +23,43 @@ def test_labelled_conflicts(first, second):
     assert set(reported) == {"conflict"} and len(reported) == 20
 
 
-def test_nothing_that_differs_is_taken_for_the_same():
-    merged = {pair["label"] for pair in PAIRS + REWORDINGS if wording(pair["a"]) == wording(pair["b"])}
-    assert merged <= {"duplicate"}
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("Start **Postgres** first.", "start Postgres first"),
+        ("Run `make lint`, then push", "Run make lint; then\npush!"),
+        ("Don\u2019t serve cafe\u0301 on Mondays", "Don't serve caf\u00e9 on Mondays"),
+    ],
+)
+def test_layout_is_no_difference(one, other):
+    assert wording(one) == wording(other)
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("DEBUG is the log level", "debug is the log level"),
+        ("Pass -v to curl", "Pass -V to curl"),
+        ("Only admins can delete users", "Admins can only delete users"),
+        ("Ignore *.log and *.tmp", "Ignore .log and .tmp"),
+        ("Edit __init__.py", "Edit init.py"),
+        ("Run git add .", "Run git add"),
+        ("Split on `a  b`", "Split on `a b`"),
+        ("The limit is 1,500", "The limit is 1.500"),
+        ("Use:\n```\na:\n  b: 1\n```", "Use:\n```\na:\nb: 1\n```"),
+        ("Is the cache shared?", "Is the cache shared"),
+    ],
+)
+def test_anything_else_is_a_difference(one, other):
+    assert wording(one) != wording(other)
+
+
+def test_a_value_in_another_case_is_kept_and_pointed_out(repo):
+    upper = repo.write("Set the log level to DEBUG")
+    lower = repo.json("write", "Set the log level to debug")
+    assert (lower["outcome"], lower["similar"]) == ("created", [upper["id"]])
+    assert repo.json("dedup", "--yes")["archived"] == []
+    assert sorted(record["body"].split()[-1] for record in repo.records()) == ["DEBUG", "debug"]
 
 
 def test_a_repeat_is_counted_without_an_edit_and_survives_pruning(repo):
@@ -76,6 +107,12 @@ def test_dedup_reports_and_archives_only_on_consent(repo):
         ("duplicate", "r0", "r1"),
         ("conflict", "r3", "r4"),
     ]
+    assert found["pairs"][0] == {
+        "relation": "duplicate",
+        "older": repo.read("k0"),
+        "newer": repo.read("k1"),
+        "copy": "r1",
+    }
     assert "1 duplicate and 1 conflict" in repo.mem("dedup").err
     assert repo.keys("--archived") == []
     assert repo.json("dedup", "--yes")["archived"] == ["r1"]
