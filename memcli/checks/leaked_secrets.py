@@ -1,15 +1,21 @@
 """Secrets in record files, which only a hand edit or a file of the repo itself can have put there."""
 
-from functools import cache
+from functools import cache, partial
 
+from memcli import __version__
 from memcli.checks.records import entries_in
 from memcli.disk.files import read_bytes
 from memcli.errors import BadInput, Problem
 from memcli.formats.model import home_of
 from memcli.record import limits
+from memcli.record.model import Record
+from memcli.record.secrets.masking import Masker
 from memcli.record.secrets.record_files import locate
+from memcli.store import derived
 from memcli.store.allowed_secrets import masker_for
-from memcli.store.workspace import Workspace
+from memcli.store.index.database import place_in_file
+from memcli.store.memory_store import MemoryStore
+from memcli.store.workspace import Entry, Workspace
 from memcli.sync.destination import existing
 from memcli.sync.imported_secrets import secrets_in
 
@@ -26,7 +32,7 @@ def leaks(workspace: Workspace, files: set[str] | None = None) -> list[Problem]:
             return set()
 
     problems = []
-    for entry in workspace.entries() if files is None else entries_in(workspace, files):
+    for entry in _suspects(workspace) if files is None else entries_in(workspace, files):
         if entry.in_place:  # it has no record file, and the index holds it masked
             continue
         try:
@@ -46,3 +52,24 @@ def leaks(workspace: Workspace, files: set[str] | None = None) -> list[Problem]:
             )
             problems.append(Problem(entry.path, message, line, notice=is_copy, code="secret"))
     return problems
+
+
+def _suspects(workspace: Workspace) -> list[Entry]:
+    """The records that hold what looks like a secret, whether or not it has been allowed."""
+    found = []
+    for store in workspace.stores:
+        # A later release may know more kinds.
+        rows = derived.by_row(store, f"secrets {__version__}", partial(_is_suspect, store))
+        found += workspace.having("row", rows, store)
+    return found
+
+
+def _is_suspect(store: MemoryStore, record: Record, file: str) -> bool:
+    if place_in_file(file):
+        return False
+    try:
+        return bool(
+            locate(Masker(set()), record, read_bytes(store.folder.record_path(file), limits.RECORD_BYTES))
+        )
+    except BadInput:
+        return True

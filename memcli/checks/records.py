@@ -5,7 +5,12 @@ import os
 
 from memcli.errors import Problem, notice
 from memcli.record.conflict_markers import has_conflict_markers
+from memcli.store import derived
+from memcli.store.audit.event import text_digest
+from memcli.store.audit.ledger import Ledger
 from memcli.store.decay import Health
+from memcli.store.index.database import IN_LIST
+from memcli.store.memory_store import MemoryStore
 from memcli.store.merge_conflicts import contested_keys, late_edits
 from memcli.store.workspace import Entry, Workspace
 
@@ -13,7 +18,7 @@ from memcli.store.workspace import Entry, Workspace
 def check_records(workspace: Workspace, files: set[str] | None = None) -> list[Problem]:
     """With `files`, which are names under the repo's records/, only the records that bear on those are read."""
     workspace.refresh(warn=False)
-    entries = workspace.entries() if files is None else _with_relatives(workspace, files)
+    entries = _doubtful(workspace) if files is None else _with_relatives(workspace, files)
     return [
         *(one._replace(code=_code_of(one)) for one in workspace.problems()),
         *_copied(workspace, entries, files or set()),
@@ -44,9 +49,43 @@ def check_records(workspace: Workspace, files: set[str] | None = None) -> list[P
             for entry in entries
             if entry.state == "erased"
         ),
-        *_stale(workspace, entries if files is None else []),
+        *(_stale(workspace) if files is None else []),
         *_edited_after_retirement(workspace, entries if files is None else []),
     ]
+
+
+def sharing_a_key(workspace: Workspace) -> list[Entry]:
+    """Records that nothing supersedes, where a store has several under one key."""
+    repeated = "SELECT key FROM records {} GROUP BY key HAVING count(*) > 1"
+    current = "id NOT IN (SELECT old FROM retirements)"
+    among_repeated = f"WHERE key IN ({repeated.format('')}) AND {current}"
+    return workspace.entries(f"key IN ({repeated.format(among_repeated)}) AND {current}")
+
+
+def _doubtful(workspace: Workspace) -> list[Entry]:
+    """The only records in which a check can find something."""
+    found = sharing_a_key(workspace)
+    for store in workspace.stores:
+        rows = [
+            *derived.by_row(store, "conflict markers", lambda record, _: has_conflict_markers(record.body))
+        ]
+        if store.erased:
+            listing = store.index.query("SELECT row, id FROM records")
+            rows += [row for row, id_ in listing if store.retirement(id_) == "erased"]
+        found += workspace.having("row", rows, store)
+    found += workspace.having("row", _rows_unlike_when_retired(workspace.repo), workspace.repo)
+    return [entry for _, entry in sorted({(e.store.name, e.row): e for e in found}.items())]
+
+
+def _rows_unlike_when_retired(store: MemoryStore) -> list[int]:
+    if not (store.archived or store.index.query("SELECT 1 FROM retirements LIMIT 1")):
+        return []
+    retired = Ledger.kept(store.log).retired
+    texts = derived.by_row(store, "texts", lambda record, _: text_digest(record))
+    listing = store.index.query(
+        f"SELECT row, id FROM records WHERE id {IN_LIST}", [json.dumps(list(retired))]
+    )
+    return [row for row, id_ in listing if texts.get(row) not in retired[id_]]
 
 
 def _code_of(broken: Problem) -> str:
@@ -101,7 +140,7 @@ def _edited_after_retirement(workspace: Workspace, entries: list[Entry]) -> list
     ]
 
 
-def _stale(workspace: Workspace, entries: list[Entry]) -> list[Problem]:
+def _stale(workspace: Workspace) -> list[Problem]:
     health = Health(workspace)
     return [
         notice(
@@ -109,6 +148,6 @@ def _stale(workspace: Workspace, entries: list[Entry]) -> list[Problem]:
             f"{entry.record.key} is stale: {', '.join(changed)} changed; `mem confirm` says that it still holds",
             code="stale-citation",
         )
-        for entry in entries
-        if entry.state == "live" and (changed := health.changed_code(entry))
+        for entry in health.citing_entries()
+        if (changed := health.changed_code(entry))
     ]

@@ -1,7 +1,7 @@
 """`mem stale`: where memories, agent files and lesson files name something that the repo has lost."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from os.path import realpath
 from pathlib import Path
@@ -16,7 +16,7 @@ from memcli.record.encoding import decode
 from memcli.record.model import Json
 from memcli.store.stale.dismissals import Dismissals
 from memcli.store.stale.losses import Judge, Loss, Text
-from memcli.store.stale.memories import file_of, is_about_the_repo, text_of
+from memcli.store.stale.memories import file_of, suspects, text_of
 from memcli.store.stale.past import Past
 from memcli.store.stale.references import references
 from memcli.store.stale.trees import WorkingTree
@@ -86,7 +86,7 @@ def survey(workspace: Workspace) -> Survey:
     root, has_store = workspace.found_root or top, workspace.found_root is not None
     judge = Judge(WorkingTree(top), lambda: Past.whole(top, workspace.repo.folder if has_store else None))
     result = Survey(top, root)
-    result.findings = findings_in(sources_of(workspace, top, judge.tree.files, result.unchecked), judge, root)
+    result.findings = findings_in(sources_of(workspace, judge, result.unchecked), judge, root)
     if (names := sorted(judge.never_seen)) and git_history.is_shallow(top):
         message = (
             "this clone is shallow, so what was lost before its first commit could not be checked. Named, missing "
@@ -113,24 +113,40 @@ def _top(workspace: Workspace) -> Path | None:
     return top if top and git.ask(top, "rev-parse", "--git-dir") else None
 
 
-def sources_of(workspace: Workspace, top: Path, files: list[str], unreadable: list[Problem]) -> list[Source]:
+def sources_of(
+    workspace: Workspace, judge: Judge, unreadable: list[Problem], needles: set[str] | None = None
+) -> list[Source]:
+    """With `needles`, only the files that hold one of them."""
+    top, files = judge.tree.top, judge.tree.files
     has_store, prefix = workspace.found_root is not None, git.prefix_of(workspace.found_root or top, top)
     known = Sources(workspace, workspace.repo).known if has_store else {}
     imported = {path for outside, path in known if not outside}
     below = [path.removeprefix(prefix) for path in files if path.startswith(prefix)]
     paths = {path for path in agent_files(below, imported) if path in imported or not is_sample(path)}
     paths |= {path for path in below if path.lower().endswith(".md") and is_lesson_file(path)}
-    return [
-        *_documents(
-            WorkingTree(top), [prefix + path for path in paths], unreadable, with_blocks=not has_store
-        ),
-        *_written_memories(workspace.entries() if has_store else [], prefix),
+    documents = _documents(
+        WorkingTree(top), [prefix + path for path in paths], unreadable, with_blocks=not has_store
+    )
+    found = [
+        Source(path, Text(body, references(body), dirname(path), path))
+        for path, body in documents
+        if needles is None or any(needle in body for needle in needles)
+    ]
+    # An imported memory is judged in its file.
+    return found + [
+        Source(
+            entry.path if entry.store.is_private else prefix + entry.path,
+            text_of(entry.record, prefix),
+            entry,
+        )
+        for entry in (suspects(workspace, judge, prefix) if has_store else [])
+        if not file_of(entry.record)
     ]
 
 
 def _documents(
     tree: WorkingTree, paths: list[str], unreadable: list[Problem], *, with_blocks: bool
-) -> Iterator[Source]:
+) -> Iterator[tuple[str, str]]:
     """A block's entries are judged and mended as the memories that they are, where there is a store."""
     top = Path(realpath(tree.top))
     real = (Path(realpath(top / path)) if (top / path).is_symlink() else top / path for path in paths)
@@ -146,20 +162,7 @@ def _documents(
         body = re.sub(r"\r(?!\n)", "\n", body) if "\r" in body else body
         if not with_blocks and "<!-- mem:begin" in body:
             body = _BLOCK.sub(lambda block: re.sub(r"[^\n]", " ", block[0]), body)
-        yield Source(path, Text(body, references(body), dirname(path), path))
-
-
-def _written_memories(entries: Iterable[Entry], prefix: str) -> list[Source]:
-    """An imported memory is judged in its file."""
-    return [
-        Source(
-            entry.path if entry.store.is_private else prefix + entry.path,
-            text_of(entry.record, prefix),
-            entry,
-        )
-        for entry in entries
-        if entry.state == "live" and is_about_the_repo(entry) and not file_of(entry.record)
-    ]
+        yield path, body
 
 
 def findings_in(sources: list[Source], judge: Judge, root: Path) -> list[Finding]:

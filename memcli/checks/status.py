@@ -2,10 +2,16 @@
 
 from collections import Counter
 
+from memcli.checks.census import Census
+from memcli.checks.records import sharing_a_key
 from memcli.operations import audit
 from memcli.operations.lost import lost_writes
 from memcli.record.model import Json
+from memcli.store.audit import pending
+from memcli.store.audit.ledger import Ledger
+from memcli.store.audit.verify import Verdict, verify
 from memcli.store.decay import Health
+from memcli.store.hand_edits import indexed_states
 from memcli.store.merge_conflicts import contested_keys
 from memcli.store.workspace import Workspace
 from memcli.sync.sync_plan import drift, is_unmerged
@@ -16,22 +22,22 @@ from memcli.upkeep.proposals import count_waiting
 
 def status(workspace: Workspace) -> Json:
     workspace.refresh(warn=False)
-    entries = [entry for entry in workspace.entries() if entry.state != "erased"]
-    live = [entry for entry in entries if entry.state == "live"]
-    health = Health(workspace, reads_history=True)
+    health, census = Health(workspace), Census(workspace)
+    bands = sum((health.bands(store, live) for store, live in census.live.items()), Counter[str]())
     pairs = whole_store.find(workspace)
-    verdict = audit.verify(workspace, workspace.repo)
+    verdict = _verdict(workspace)
     behind = drift(workspace)
     return {
-        "live": len(live),
-        "kinds": dict(Counter(entry.record.kind for entry in live).most_common()),
-        "stores": dict(Counter(entry.store.name for entry in live)),
-        "retired": dict(Counter(entry.state for entry in entries if entry.state != "live")),
-        "pinned": sum(entry.record.pinned for entry in live),
-        "strength": dict.fromkeys(("strong", "fading", "nearly_archived"), 0)
-        | Counter(health.band(entry).replace(" ", "_") for entry in live),
-        "stale": [entry.record.key for entry in live if health.stale(entry)],
-        "conflicts": [[entry.record.key for entry in rivals] for rivals in contested_keys(live)]
+        "live": sum(map(len, census.live.values())),
+        "kinds": dict(Counter(one.kind for live in census.live.values() for one in live).most_common()),
+        "stores": {store.name: len(live) for store, live in census.live.items() if live},
+        "retired": dict(census.retired),
+        "pinned": sum(one.pinned for live in census.live.values() for one in live),
+        "strength": {band.replace(" ", "_"): bands[band] for band in ("strong", "fading", "nearly archived")},
+        "stale": [entry.record.key for entry in health.stale_entries()],
+        "conflicts": [
+            [one.record.key for one in rivals] for rivals in contested_keys(sharing_a_key(workspace))
+        ]
         + _keys(pairs, "conflict"),
         "duplicates": _keys(pairs, "duplicate"),
         "lost": [copy.record.key for copy in lost_writes(workspace)],
@@ -42,6 +48,15 @@ def status(workspace: Workspace) -> Json:
         "recalls": recall_log.summary(workspace),
         "log": {"verdict": verdict.word, "events": verdict.events},
     }
+
+
+def _verdict(workspace: Workspace) -> Verdict:
+    """As `mem audit verify` would give it, from what has changed since the last time."""
+    store = workspace.repo
+    if pending.waiting(store.log):  # a writer was killed, and the audit finishes its work
+        return audit.verify(workspace, store)
+    ledger = Ledger.kept(store.log)
+    return verify(store.log, indexed_states(store, ledger), store.shown_folder, kept=ledger)
 
 
 def _keys(pairs: list[whole_store.Pair], relation: str) -> list[list[str]]:

@@ -1,27 +1,23 @@
 """The days on which a repo had a commit."""
 
-from contextlib import suppress
 from pathlib import Path
 
-from memcli.disk import git
+from memcli.disk import git, git_history, own_cache
 from memcli.disk.store_folder import Folder
 from memcli.record.times import DAY
 
-_CACHE = "commit-days.json"
+_CACHE = "commit-days"
 
 
 def commit_days(root: Path, folder: Folder) -> list[int]:
-    """Since the epoch, for HEAD's history. Kept until HEAD moves."""
-    top = git.work_tree(root)
-    head = top and git.head(top)
-    if not top or not head:
+    """Since the epoch, for HEAD's history, of which only the new commits are read."""
+    if (top := git.work_tree(root)) is None:
         return []
-    state = [head, (top / ".git/shallow").exists()]
-    with suppress(ValueError, TypeError):
-        cached_state, days = folder.cached(_CACHE)
-        if cached_state == state:
-            return [int(day) for day in days]
-    times = git.ask(top, "log", "--no-show-signature", "--format=%ct", "HEAD", "--") or ""
-    days = sorted({int(time) // DAY for time in times.split() if time.isdecimal()})
-    folder.cache(_CACHE, [state, days])
+    read, kept = own_cache.load(folder, _CACHE) or ([], [])
+    read, commits = git_history.unread_commits(top, read)
+    days: list[int] = [] if commits == read[0] else kept
+    if commits:
+        times = git.ask(top, "log", "--no-show-signature", "--format=%ct", commits, "--") or ""
+        days = sorted({*days, *(int(time) // DAY for time in times.split() if time.isdecimal())})
+        own_cache.save(folder, _CACHE, [read, days])
     return days

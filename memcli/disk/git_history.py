@@ -12,6 +12,7 @@ from typing import NamedTuple
 from memcli.disk import git
 from memcli.errors import BadInput
 from memcli.record import limits
+from memcli.record.names import digest
 
 _SYMLINK, _SUBMODULE = "120000", "160000"
 _PLAIN_DIFF = ("diff", "-z", "--no-renames", "--no-relative", "--no-ext-diff", "--ignore-submodules")
@@ -87,6 +88,20 @@ def fork_point(top: Path, commit: str) -> str:
 
 def is_shallow(top: Path) -> bool:
     return git.ask(top, "rev-parse", "--is-shallow-repository") == "true"
+
+
+def unread_commits(top: Path, read: list[str]) -> tuple[list[str], str]:
+    """For what is kept about HEAD's history. `read` is the first value of an earlier call, or empty.
+
+    Gives the new such value, and the commits to read: none, `OLD..HEAD`, or all if what is kept must go.
+    """
+    common = git.common_folder(top)
+    cut = common / "shallow" if common else None
+    now = [git.head(top) or "", digest(cut.read_bytes()) if cut and cut.exists() else ""]
+    if read == now or not now[0]:
+        return now, ""
+    goes_on = read[1:] == now[1:] and git.ask(top, "merge-base", "--is-ancestor", read[0], now[0]) is not None
+    return now, f"{read[0]}..{now[0]}" if goes_on else now[0]
 
 
 def changed_since(top: Path, commit: str, folders: list[str]) -> dict[str, Blob | None]:

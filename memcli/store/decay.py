@@ -2,15 +2,17 @@
 
 import math
 from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from functools import cache, cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from memcli.disk.config import Config
 from memcli.errors import BadInput
 from memcli.record.kinds import behaviour
-from memcli.record.model import Json
-from memcli.record.times import DAY, timestamp
+from memcli.record.model import Json, Record
+from memcli.record.times import DAY
 from memcli.store.memory_store import MemoryStore
 from memcli.store.workspace import Entry, Workspace
 
@@ -62,14 +64,30 @@ if TYPE_CHECKING:
 RECALLS = ("read", "search", "use", "repeat")
 
 
+class Vitals(NamedTuple):
+    """All that strength depends on in a record."""
+
+    id: str
+    kind: str
+    importance: float
+    written: float
+    pinned: bool
+    is_global: bool
+    in_place: bool
+
+    @classmethod
+    def of(cls, record: Record, in_place: bool = False) -> "Vitals":
+        is_global = record.address.level == "global"
+        return cls(
+            record.id, record.kind, record.importance, record.written, record.pinned, is_global, in_place
+        )
+
+
 class Health:
     """For one operation: the caller has refreshed the workspace."""
 
-    def __init__(
-        self, workspace: Workspace, now: float | None = None, *, reads_history: bool = False
-    ) -> None:
+    def __init__(self, workspace: Workspace, now: float | None = None) -> None:
         self._workspace = workspace
-        self._reads_history = reads_history
         self._now = workspace.now if now is None else now
         self._days = cache(self._active_days)
         self._arrivals = cache(_arrivals)
@@ -79,33 +97,75 @@ class Health:
     def rates(self) -> Rates:
         return Rates.of(self._workspace.stores[0].config)
 
-    def fades(self, entry: Entry) -> bool:
-        """A lesson that is read in place lasts as long as its file."""
-        return not entry.in_place and self.rates.per_day(entry.record.kind) > 0
-
     def strength(self, entry: Entry, days_ahead: int = 0) -> float:
-        record, usage = entry.record, self._workspace.usage(entry.store)
-        days = self._idle_days(entry, RECALLS) + days_ahead if self.fades(entry) else 0
-        return self.rates.strength(record.kind, record.importance, days, usage.count(record.id, *RECALLS))
+        return self._strength(entry.store, Vitals.of(entry.record, entry.in_place), days_ahead)
+
+    def _strength(self, store: MemoryStore, memory: Vitals, days_ahead: int = 0) -> float:
+        days = self._idle_days(store, memory, RECALLS) + days_ahead if self._fades(memory) else 0
+        recalls = self._workspace.usage(store).count(memory.id, *RECALLS)
+        return self.rates.strength(memory.kind, memory.importance, days, recalls)
+
+    def _fades(self, memory: Vitals) -> bool:
+        """A lesson that is read in place lasts as long as its file."""
+        return not memory.in_place and self.rates.per_day(memory.kind) > 0
 
     def days_since_recall(self, entry: Entry) -> int:
         """In active days, like `days_ahead`."""
-        return self._idle_days(entry, RECALLS)
+        return self._idle_days(entry.store, Vitals.of(entry.record), RECALLS)
 
     def band(self, entry: Entry) -> str:
-        strength, record = self.strength(entry), entry.record
-        if strength >= self.rates.strong_from or record.pinned or not self.fades(entry):
+        return self._band(entry.store, Vitals.of(entry.record, entry.in_place))
+
+    def bands(self, store: MemoryStore, memories: Iterable[Vitals]) -> Counter[str]:
+        """Those that were written on one day and never recalled are mostly alike, and judged once."""
+        used, found = self._workspace.usage(store).records, Counter[str]()
+        alike = Counter[tuple[Any, ...]](
+            (id_ if id_ in used or not written else "", kind, importance, written // DAY * DAY, *rest)
+            for id_, kind, importance, written, *rest in memories
+        )
+        for values, count in alike.items():
+            found[self._band(store, Vitals(*values))] += count
+        return found
+
+    def _band(self, store: MemoryStore, memory: Vitals) -> str:
+        if memory.pinned or not self._fades(memory):
+            return "strong"
+        strength = self._strength(store, memory)
+        if strength >= self.rates.strong_from:
             return "strong"
         return "fading" if strength >= 2 * self.rates.archive_below else "nearly archived"
 
     def confidence(self, entry: Entry) -> float | None:
         if entry.record.kind not in WITH_CONFIDENCE:
             return None
-        return self.rates.confidence(self._idle_days(entry, ("read", "use", "repeat")))
+        return self.rates.confidence(
+            self._idle_days(entry.store, Vitals.of(entry.record), ("read", "use", "repeat"))
+        )
 
     def stale(self, entry: Entry) -> list[str]:
         """The code that it cites and that has changed, and what it names that the repo has lost."""
         return self.changed_code(entry) + self._lost.named_by(entry) if self._workspace.found_root else []
+
+    def stale_entries(self) -> list[Entry]:
+        """The live ones, without reading every record. Unlike `stale`, it reads git's history."""
+        from memcli.store.stale.memories import Memories
+
+        if self._workspace.found_root is None:
+            return []
+        changed = [entry for entry in self.citing_entries() if self.changed_code(entry)]
+        found = [*changed, *Memories(self._workspace, reads_history=True).stale_entries()]
+        return sorted({(e.store.name, e.row): e for e in found}.values(), key=lambda entry: entry.record.key)
+
+    def citing_entries(self) -> list[Entry]:
+        from memcli.store import derived
+
+        return [
+            entry
+            for store in self._workspace.stores
+            for rows in [derived.by_row(store, "cites", lambda record, _: "mem.cites" in record.attributes)]
+            for entry in self._workspace.having("row", rows, store)
+            if entry.state == "live"
+        ]
 
     def changed_code(self, entry: Entry) -> list[str]:
         if "mem.cites" not in entry.record.attributes or self._workspace.found_root is None:
@@ -119,7 +179,7 @@ class Health:
     def _lost(self) -> "Memories":
         from memcli.store.stale.memories import Memories
 
-        return Memories(self._workspace, reads_history=self._reads_history)
+        return Memories(self._workspace)
 
     def described(self, entry: Entry) -> Json:
         """The record, with its computed values beside it."""
@@ -134,13 +194,13 @@ class Health:
             "stale": bool(self.stale(entry)),
         }
 
-    def _idle_days(self, entry: Entry, actions: tuple[str, ...]) -> int:
+    def _idle_days(self, store: MemoryStore, memory: Vitals, actions: tuple[str, ...]) -> int:
         # An imported record has no date of its own, so the log says when it came.
-        written = entry.record.written or self._arrivals(entry.store).get(entry.record.id, self._now)
-        last = max(written, self._workspace.usage(entry.store).last(entry.record.id, *actions))
+        written = memory.written or self._arrivals(store).get(memory.id, [self._now])[-1]
+        last = max(written, self._workspace.usage(store).last(memory.id, *actions))
         if last // DAY >= self._now // DAY:
             return 0
-        return active_days(self._days(entry.store, entry.record.address.level == "global"), last, self._now)
+        return active_days(self._days(store, memory.is_global), last, self._now)
 
     def _active_days(self, store: MemoryStore, is_global: bool) -> list[int]:
         from memcli.disk.commit_days import commit_days
@@ -155,11 +215,7 @@ class Health:
         return sorted(days)
 
 
-def _arrivals(store: MemoryStore) -> dict[str, float]:
-    events = store.log.read()[0].values()
-    return {
-        t.id: timestamp(event.time)
-        for event in events
-        for t in event.records
-        if t.before != t.after or event.operation == "prune"
-    }
+def _arrivals(store: MemoryStore) -> dict[str, list[float]]:
+    from memcli.store.audit.ledger import Ledger
+
+    return Ledger.kept(store.log).arrivals

@@ -6,6 +6,7 @@ from memcli.record.kinds import appends
 from memcli.record.names import canonical
 from memcli.store.agent_permissions import is_hidden_from
 from memcli.store.audit.event import text_digest
+from memcli.store.audit.ledger import Ledger
 from memcli.store.hand_edits import before_formatting
 from memcli.store.memory_store import MemoryStore
 from memcli.store.workspace import Entry
@@ -16,10 +17,7 @@ def late_edits(store: MemoryStore, entries: list[Entry]) -> list[Entry]:
     retired = [
         entry for entry in entries if entry.store is store and entry.state in ("superseded", "archived")
     ]
-    seen: dict[str, set[str]] = {}
-    for event in store.log.read()[0].values() if retired else []:
-        for record_id, text in event.retired.items():
-            seen.setdefault(record_id, set()).add(text)
+    seen = Ledger.kept(store.log).retired if retired else {}
     late = [e for e in retired if e.record.id in seen and text_digest(e.record) not in seen[e.record.id]]
     earlier = before_formatting(store) if late else {}
     return [e for e in late if text_digest(earlier.get(e.record.id, e.record)) not in seen[e.record.id]]

@@ -4,7 +4,7 @@ from collections import defaultdict
 from functools import cached_property
 from typing import NamedTuple
 
-from memcli.disk import git, git_history
+from memcli.disk import git, git_history, own_cache
 from memcli.disk.git_history import Blob, FileEvent
 from memcli.disk.store_folder import Folder
 from memcli.errors import BadInput
@@ -12,12 +12,13 @@ from memcli.record.file import parse
 from memcli.record.names import id_as_name
 from memcli.store.audit.event import FILE_NAME, Event, Touch, read_event, record_digest
 
+_CACHE = "committed-events"
 WORKING_TREE = ""
 State = tuple[str | None, bool]  # a record's digest, and whether it is archived
 
 
 class CommittedEvents:
-    def __init__(self, folder: Folder, against: str | None) -> None:
+    def __init__(self, folder: Folder, against: str | None, *, may_keep: bool = False) -> None:
         self._folder = folder
         self.top = git.work_tree(folder.path)
         self._prefix = git.prefix_of(folder.path, self.top) if self.top else ""
@@ -25,15 +26,32 @@ class CommittedEvents:
         other = git_history.commit_named(self.top, against) if self.top and against else None
         if against and not other:
             raise BadInput(f"git knows no commit {against!r}", "In CI, fetch the full history first.")
-        self.in_head = self._changes([self._head] if self._head else [])
         self.in_other = self._changes([other] if other else [])
+        self._may_keep = may_keep
+
+    @cached_property
+    def in_head(self) -> dict[str, list[FileEvent]]:
+        return self._changes([self._head] if self._head else [])
+
+    @cached_property
+    def names(self) -> set[str]:
+        """Of the events that HEAD's history has had."""
+        if not (self._may_keep and self.top):
+            return set(self.in_head)
+        read, kept = own_cache.load(self._folder, _CACHE) or ([], [])
+        read, commits = git_history.unread_commits(self.top, read)
+        names = set() if commits == read[0] else set(kept)
+        if commits:
+            names.update(self._changes([commits]))
+            own_cache.save(self._folder, _CACHE, [read, list(names)])
+        return names
 
     @cached_property
     def in_any_ref(self) -> dict[str, list[FileEvent]]:
         return self._changes(["--all", "--reflog"])
 
     def is_committed(self, name: str) -> bool:
-        return name in self.in_head
+        return name in self.names
 
     def reverted(self, missing: set[str], now: dict[str, State], still_logged: set[Touch]) -> set[str]:
         """Those of the missing events whose removal also undid what they had recorded."""

@@ -7,8 +7,9 @@ from memcli.record.model import Json
 from memcli.record.names import id_as_name
 from memcli.store.audit import reads
 from memcli.store.audit.committed_events import CommittedEvents, State
-from memcli.store.audit.event import SHORT, Event
+from memcli.store.audit.event import SHORT
 from memcli.store.audit.hash_chain import Log, path_of
+from memcli.store.audit.ledger import Ledger
 
 _ACCEPT = "If that was meant, `mem audit accept` says so on the record"
 
@@ -33,12 +34,16 @@ class Verdict:
         return "notices" if self.findings else "verified"
 
 
-def verify(log: Log, records: dict[str, State], shown: str, against: str | None = None) -> Verdict:
-    """`records` is the state of each record file, by id, and `shown` the store's path in messages."""
-    events, broken = log.read()
-    committed = CommittedEvents(log.folder, against)
-    verdict = Verdict(len(events))
-    excused = {short: event.operation for event in events.values() for short in event.excuses}
+def verify(
+    log: Log, records: dict[str, State], shown: str, against: str | None = None, *, kept: Ledger | None = None
+) -> Verdict:
+    """`records` is the state of each record file, by id, and `shown` the store's path in messages.
+
+    It trusts no cache, unless it is given the ledger that was `kept`.
+    """
+    ledger = kept or Ledger.read(log)
+    committed = CommittedEvents(log.folder, against, may_keep=kept is not None)
+    verdict, broken, excused = Verdict(len(ledger.numbers)), ledger.broken, ledger.excused
     pruned = set()
 
     def report(name: str, message: str, *, fails: bool = True) -> None:
@@ -53,13 +58,12 @@ def verify(log: Log, records: dict[str, State], shown: str, against: str | None 
 
     for name, cause in sorted(broken.items()):
         report(name, f"this event is broken: {cause}")
-    for name, event in events.items():
-        if any(parent in events and events[parent].n >= event.n for parent in event.parents):
-            report(name, "this event is out of order: its n is not above its parent's")
-    present = events.keys() | broken.keys()
-    missing = (committed.in_head.keys() | committed.in_other.keys()) - present
+    for name in sorted(set(ledger.out_of_order)):
+        report(name, "this event is out of order: its n is not above its parent's")
+    present = ledger.numbers.keys() | broken.keys()
+    missing = (committed.names | committed.in_other.keys()) - present
     unexplained = {name for name in missing if name[:SHORT] not in excused}
-    touches = {touch for event in events.values() for touch in event.records} if unexplained else set()
+    touches = {touch for event in log.read()[0].values() for touch in event.records} if unexplained else set()
     reverted = committed.reverted(unexplained, records, touches) if unexplained else set()
     for name in sorted(missing):
         if name in reverted:
@@ -70,11 +74,9 @@ def verify(log: Log, records: dict[str, State], shown: str, against: str | None 
             report(
                 name, f"{against} has this event, and this branch does not: it is behind, or was rewritten"
             )
-    orphans = {
-        parent: name for name, event in events.items() for parent in event.parents if parent not in present
-    }
-    for parent, child in sorted(orphans.items()):
-        if parent not in missing:
+    for parent, children in sorted(ledger.orphans.items()):
+        if parent not in missing and parent not in present:
+            child = max(children, key=lambda name: (children[name], name))
             is_explained = committed.is_committed(child) or parent in committed.in_any_ref
             cause = ", as after a cherry-pick or in a shallow clone" * is_explained
             report(
@@ -87,7 +89,7 @@ def verify(log: Log, records: dict[str, State], shown: str, against: str | None 
     verdict.findings += [
         Problem(f"{shown}/audit/{name}", "this is not an event's name") for name in log.strangers()
     ]
-    verdict.findings += _against_records(log, events, records, shown)
+    verdict.findings += _against_records(log, ledger, records, shown)
     if line := reads.first_break(log.folder):
         verdict.findings.append(
             notice(f"{shown}/local/reads.jsonl", "the local chain of reads breaks here", line)
@@ -95,35 +97,20 @@ def verify(log: Log, records: dict[str, State], shown: str, against: str | None 
     return verdict
 
 
-def unlogged(events: dict[str, Event], records: dict[str, State]) -> dict[str, str | None]:
+def unlogged(ledger: Ledger, records: dict[str, State]) -> dict[str, str | None]:
     """The records that match no event, each with the digest that the log last gave it."""
-    # A repeat changes nothing, so it does not vouch for a hand edit.
-    events = {name: event for name, event in events.items() if event.operation != "repeat"}
-    logged = {(touch.id, touch.after) for event in events.values() for touch in event.records}
-    archived = {touch.id for event in events.values() for touch in event.records if touch.archived}
-    latest = {touch.id: touch.after for event in events.values() for touch in event.records}
-    found = {
-        id_: latest.get(id_)
+    changed = [
+        id_
         for id_, (now, is_archived) in records.items()
-        if (id_, now) not in logged or (is_archived and id_ not in archived)
-    }
-    return found | {
-        id_: last for id_, last in latest.items() if id_ not in records and (id_, None) not in logged
-    }
+        if ledger.n_of(id_, now) is None or (is_archived and id_ not in ledger.archived)
+    ]
+    gone = [id_ for id_ in ledger.states.keys() - records.keys() if ledger.n_of(id_, None) is None]
+    return {id_: ledger.latest(id_) for id_ in (*changed, *gone)}
 
 
-def _against_records(
-    log: Log, events: dict[str, Event], records: dict[str, State], shown: str
-) -> list[Problem]:
-    tombstones = log.folder.names("erased")
-    erasures = {
-        touch.id: name
-        for name, event in events.items()
-        if event.operation == "erase"
-        for touch in event.records
-        if touch.after is None
-    }
-    back = sorted(id_ for id_ in records if id_ in erasures or id_as_name(id_) in tombstones)
+def _against_records(log: Log, ledger: Ledger, records: dict[str, State], shown: str) -> list[Problem]:
+    tombstones, erasures = log.folder.names("erased"), ledger.erasures
+    back = sorted(id_ for id_ in records if id_ in erasures or (tombstones and id_as_name(id_) in tombstones))
     findings = [
         Problem(
             f"{shown}/{path_of(erasures[id_])}" if id_ in erasures else shown,
@@ -131,7 +118,7 @@ def _against_records(
         )
         for id_ in back
     ]
-    for id_ in sorted(unlogged(events, records).keys() - set(back)):
+    for id_ in sorted(unlogged(ledger, records).keys() - set(back)):
         what = (
             "matches no event, as after a hand edit"
             if id_ in records

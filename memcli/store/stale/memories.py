@@ -1,5 +1,6 @@
 """What stored memories name that the repo has lost."""
 
+import json
 from functools import cached_property
 from posixpath import dirname, join
 from typing import TYPE_CHECKING
@@ -10,12 +11,14 @@ from memcli.record.kinds import DATA_KINDS
 from memcli.record.model import Record
 from memcli.store.stale.dismissals import Dismissals
 from memcli.store.stale.losses import Judge, Loss, Text
-from memcli.store.stale.references import references
+from memcli.store.stale.references import Reference, references
 from memcli.store.stale.trees import WorkingTree
 from memcli.store.workspace import Entry, Workspace
 
 if TYPE_CHECKING:
     from memcli.store.stale.past import Past
+
+_LONG_AGO = 1
 
 
 class Memories:
@@ -47,6 +50,15 @@ class Memories:
         text = text_of(entry.record, git.prefix_of(self._workspace.root, self._top))
         return self._undismissed(entry, text, self._judge.losses([text])[0])
 
+    def stale_entries(self) -> list[Entry]:
+        if self._top is None:
+            return []
+        prefix = git.prefix_of(self._workspace.root, self._top)
+        entries = suspects(self._workspace, self._judge, prefix)
+        texts = [text_of(entry.record, prefix) for entry in entries]
+        judged = zip(entries, texts, self._judge.losses(texts), strict=True)
+        return [entry for entry, text, losses in judged if self._undismissed(entry, text, losses)]
+
     def dismiss(self, entry: Entry) -> list[str]:
         """Accept all that one memory names and the repo has lost."""
         lost = self.named_by(entry)
@@ -60,6 +72,29 @@ class Memories:
     def _undismissed(self, entry: Entry, text: Text, losses: list[Loss]) -> list[str]:
         named = dict.fromkeys(loss.reference.text for loss in losses)
         return [one for one in named if not self._dismissals.has(text.file or entry.record.id, one)]
+
+
+def suspects(workspace: Workspace, judge: Judge, prefix: str) -> list[Entry]:
+    """The live memories that may name something lost. Each name is judged once, whoever has it."""
+    from memcli.store import derived
+
+    def named(record: Record, _: str) -> list[str]:
+        text = text_of(record, "")
+        return sorted({json.dumps([text.folder, *one._replace(start=0)]) for one in text.references})
+
+    found = []
+    for store in (store for store in workspace.stores if not store.is_pool):
+        by_row = derived.by_row(store, "references", named)
+        names = sorted({name for names in by_row.values() for name in names})
+        texts = [
+            Text("", [Reference(*one)], (prefix + folder).strip("/"), written=_LONG_AGO)
+            for folder, *one in json.loads(f"[{','.join(names)}]")
+        ]
+        lost = {name for name, losses in zip(names, judge.losses(texts), strict=True) if losses}
+        found += workspace.having(
+            "row", [row for row, own in by_row.items() if not lost.isdisjoint(own)], store
+        )
+    return [entry for entry in found if entry.state == "live" and is_about_the_repo(entry)]
 
 
 def is_about_the_repo(entry: Entry) -> bool:

@@ -15,7 +15,6 @@ from typing import NamedTuple
 from memcli.disk import git, git_history, own_cache
 from memcli.disk.store_folder import STORE_NAME, Folder
 from memcli.errors import BadInput
-from memcli.record.names import digest
 from memcli.store.stale import manifests
 
 _HISTORY, _RECENT, _RENAMES = "past-paths", "past-recent", "past-renames"
@@ -61,16 +60,12 @@ class Past:
     def whole(cls, top: Path, folder: Folder | None) -> "Past":
         past = cls.kept(top, folder)
         past._may_walk = True
-        head, common = past._head, git.common_folder(top)
-        cut = digest((common / "shallow").read_bytes()) if common and (common / "shallow").exists() else ""
-        if past._walked != [head, cut]:
-            old = past._walked[0] if past._walked[1:] == [cut] else ""
-            if not (old and head) or git.ask(top, "merge-base", "--is-ancestor", old, head) is None:
-                old, past._paths, past._names = "", {}, {}
-            past._walked = [head, cut]
-            if head:
-                past._walk(f"{old}..{head}" if old else head)
-                past._save()
+        past._walked, commits = git_history.unread_commits(top, past._walked)
+        if commits == past._walked[0]:  # all of them, or there is none yet
+            past._paths, past._names = {}, {}
+        if commits:
+            past._walk(commits)
+            past._save()
         return past
 
     @classmethod
