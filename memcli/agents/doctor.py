@@ -6,9 +6,13 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from memcli.agents import known_clients
-from memcli.agents.setup import entries
+from memcli.agents.client_names import CLAUDE_CODE, CODEX, GEMINI
+from memcli.agents.hooks import conversation
+from memcli.agents.hooks.loaded_files import gemini_file_names
+from memcli.agents.setup import entries, setup_plan, user_wiring
 from memcli.agents.setup.setup_plan import open_config
 from memcli.checks.check import find_problems
+from memcli.disk import clone_folder
 from memcli.disk.locations import find_root
 from memcli.errors import BadInput, MemError
 from memcli.report import Reporter
@@ -31,8 +35,9 @@ def examine(start: Path) -> list[Finding]:
         findings.append(Finding("git", "error", "git is not on the PATH", "Install git."))
     for client in known_clients.clients():
         if client.is_installed():
-            findings += _server(root, client)
-            if client.name == known_clients.CLAUDE_CODE:
+            findings += [] if client.starts_in_project else _server(root, client)
+            findings += _user_wiring(root, client) if client.hooks_file else []
+            if client.name == CLAUDE_CODE:
                 findings += _hooks(root)
     return findings
 
@@ -92,10 +97,37 @@ def _server(root: Path, client: known_clients.Client) -> Iterator[Finding]:
         yield Finding(client.name, "notice", "installed, but not connected to this repo", again)
 
 
+def _user_wiring(root: Path, client: known_clients.Client) -> Iterator[Finding]:
+    """It is right if setting it up again would change nothing."""
+    part, again = client.name + " hooks" * (not client.starts_in_project), f"Run `mem setup {client.name}`."
+    plan = setup_plan.plan(root, [client], setup_plan.Choices())
+    for problem in plan.problems:
+        if not problem.notice:
+            yield Finding(part, "error", str(problem), "Mend the file, then run `mem setup`.")
+    if not clone_folder.mark(root, client.name).exists():
+        yield Finding(part, "notice", "installed, but not connected to this repo", again)
+        return
+    if behind := [edit.path for edit in plan.edits if edit.path in (client.hooks_file, client.user_file)]:
+        yield Finding(part, "error", f"{behind[0]} lacks mem's entries, or runs another mem", again)
+        return
+    yield Finding(part, "ok", f"in {client.hooks_file}")
+    conversations = clone_folder.for_agents(root) / conversation.FOLDER
+    if client.name == CODEX and not any(conversations.glob(f"{CODEX}-*")):
+        yield Finding(part, "notice", "no hook has run in this clone yet", f"{user_wiring.TRUST}.")
+    if (
+        client.name == GEMINI
+        and not any((root / name).exists() for name in gemini_file_names(root))
+        and (root / "AGENTS.md").exists()
+    ):
+        yield Finding(
+            part, "notice", "it does not load AGENTS.md", "Add that to context.fileName in its settings."
+        )
+
+
 def _hooks(root: Path) -> Iterator[Finding]:
     part, again, events = "claude-code hooks", "Run `mem setup claude-code`.", set[str]()
     places: list[str | Path] = [
-        known_clients.claude_folder() / "settings.json",
+        known_clients.folder_of(CLAUDE_CODE) / "settings.json",
         known_clients.SHARED_HOOKS,
         known_clients.OWN_HOOKS,
     ]
@@ -111,5 +143,5 @@ def _hooks(root: Path) -> Iterator[Finding]:
         events |= set(commands)
         for program in sorted(set(map(entries.hook_program, commands.values()))):
             yield _runs(part, config.path, program, again)
-    if missing := [name for name in ("start", "prompt") if entries.EVENTS[name] not in events]:
+    if missing := [event for event in entries.CLAUDE_EVENTS if event not in events]:
         yield Finding(part, "notice", f"there is no {' or '.join(missing)} hook", again)

@@ -1,4 +1,4 @@
-"""The clients that mem knows: how each is found, and where it keeps its MCP servers."""
+"""The clients that mem knows: how each is found, and where it keeps its MCP servers and hooks."""
 
 import os
 import re
@@ -7,10 +7,10 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from memcli.agents.client_names import CLAUDE_CODE, CODEX, COPILOT, CURSOR, GEMINI, OPENCODE
 from memcli.errors import BadInput
 from memcli.record.names import digest
 
-CLAUDE_CODE = "claude-code"
 SHARED_HOOKS, OWN_HOOKS = ".claude/settings.json", ".claude/settings.local.json"
 
 
@@ -24,11 +24,17 @@ class Client:
     group: str = "mcpServers"
     workspace: str | None = None  # its variable for the project's folder
     needs_type: bool = False
+    hooks_file: Path | None = None  # in the user's folder
+    starts_in_project: bool = False  # its servers, so that one entry serves every repo
 
     def is_installed(self) -> bool:
         return any(map(os.path.exists, (self.folder, self.user_file))) or bool(
             self.program and shutil.which(self.program)
         )
+
+    @property
+    def has_own_hooks_file(self) -> bool:
+        return self.name in (COPILOT, OPENCODE)
 
     def user_keys(self, root: Path) -> tuple[str, ...]:
         """One user file serves every repo, so the entry is under the repo's path or named after it."""
@@ -42,8 +48,16 @@ def _place(variable: str, default: Path) -> Path:
     return Path(os.environ.get(variable) or default).expanduser().absolute()
 
 
-def claude_folder() -> Path:
-    return _place("CLAUDE_CONFIG_DIR", Path.home() / ".claude")
+def folder_of(client: str) -> Path:
+    home = Path.home()
+    return {
+        CLAUDE_CODE: _place("CLAUDE_CONFIG_DIR", home / ".claude"),
+        CODEX: _place("CODEX_HOME", home / ".codex"),
+        COPILOT: _place("COPILOT_HOME", home / ".copilot"),
+        CURSOR: home / ".cursor",
+        GEMINI: _place("GEMINI_CLI_HOME", home) / ".gemini",
+        OPENCODE: _place("XDG_CONFIG_HOME", home / ".config") / "opencode",
+    }[client]
 
 
 def _applications() -> Path:
@@ -55,21 +69,52 @@ def _applications() -> Path:
 def clients() -> list[Client]:
     home, workspace = Path.home(), "${workspaceFolder}"
     desktop, code = _applications() / "Claude", _applications() / "Code/User"
-    cursor, codex, windsurf = (
-        home / ".cursor",
-        _place("CODEX_HOME", home / ".codex"),
-        home / ".codeium/windsurf",
-    )
+    codex, copilot, cursor, gemini, opencode = map(folder_of, (CODEX, COPILOT, CURSOR, GEMINI, OPENCODE))
+    windsurf, plugin = home / ".codeium/windsurf", opencode / "plugins/mem.js"
     claude = _place("CLAUDE_CONFIG_DIR", home) / ".claude.json"
     cline = _place("CLINE_MCP_SETTINGS_PATH", home / ".cline/data/settings/cline_mcp_settings.json")
     return [
-        Client(CLAUDE_CODE, "claude", claude_folder(), claude, ".mcp.json"),
+        Client(CLAUDE_CODE, "claude", folder_of(CLAUDE_CODE), claude, ".mcp.json"),
         Client("claude-desktop", None, desktop, desktop / "claude_desktop_config.json"),
         Client(
-            "cursor", "cursor", cursor, cursor / "mcp.json", ".cursor/mcp.json", "mcpServers", workspace, True
+            CURSOR,
+            "cursor",
+            cursor,
+            cursor / "mcp.json",
+            ".cursor/mcp.json",
+            "mcpServers",
+            workspace,
+            True,
+            cursor / "hooks.json",
         ),
         Client("vscode", "code", code, code / "mcp.json", ".vscode/mcp.json", "servers", workspace, True),
-        Client("codex", "codex", codex, codex / "config.toml", ".codex/config.toml", "mcp_servers"),
+        Client(
+            CODEX,
+            "codex",
+            codex,
+            codex / "config.toml",
+            ".codex/config.toml",
+            "mcp_servers",
+            hooks_file=codex / "hooks.json",
+            starts_in_project=True,
+        ),
+        Client(
+            GEMINI,
+            "gemini",
+            gemini,
+            gemini / "settings.json",
+            hooks_file=gemini / "settings.json",
+            starts_in_project=True,
+        ),
+        Client(OPENCODE, "opencode", opencode, plugin, hooks_file=plugin, starts_in_project=True),
+        Client(
+            COPILOT,
+            "copilot",
+            copilot,
+            copilot / "mcp-config.json",
+            hooks_file=copilot / "hooks/mem.json",
+            starts_in_project=True,
+        ),
         Client("windsurf", "windsurf", windsurf, windsurf / "mcp_config.json"),
         Client("cline", "cline", home / ".cline", cline),
     ]

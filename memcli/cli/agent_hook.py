@@ -1,15 +1,22 @@
-"""`mem hook start|prompt|end`. They bypass Typer, whose exit 2 on a usage error would erase the user's prompt."""
+"""The agents' hooks. They bypass Typer, whose exit 2 on a usage error would erase the user's prompt."""
 
+import _thread
 import json
 import os
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
-_EVENTS = ("start", "prompt", "end")
+from memcli.agents.client_names import CLAUDE_CODE, WITH_HOOKS
+
+_EVENTS = ("start", "prompt", "tool", "compact", "end")
+_PATIENCE = {"start": 18.0, "end": 18.0}  # seconds; the clients wait for 20
+_USUAL_PATIENCE = 8.0
 _HELP = """\
-Usage: mem hook start [--pool-sync] | prompt | end
+Usage: mem hook start [--pool-sync] | prompt | tool | compact | end  [--client NAME]
 
-Claude Code's hooks, which `mem setup` installs. They read its JSON on standard input, and always exit 0.
+The agents' hooks, which `mem adopt` installs. They read the client's JSON on standard input, and always exit 0.
+The client is claude-code unless it is named.
 
 Example: echo '{"prompt": "why do the tests hang"}' | mem hook prompt"""
 
@@ -23,7 +30,8 @@ def run(event: str, arguments: list[str]) -> int:
         if {"-h", "--help"} & set(arguments):
             print(_HELP)
         else:
-            _answer(event, arguments)
+            with _giving_up_after(_PATIENCE.get(event, _USUAL_PATIENCE)):
+                _answer(event, arguments)
         sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -35,13 +43,34 @@ def run(event: str, arguments: list[str]) -> int:
     return 0
 
 
-def _answer(event: str, arguments: list[str]) -> None:
-    from memcli.agents import hooks
+@contextmanager
+def _giving_up_after(seconds: float) -> Iterator[None]:
+    """From another thread, since the wait may be inside SQLite or for a lock."""
+    working = _thread.allocate_lock()
 
-    if set(arguments) - {"hook", event, "--pool-sync"}:
+    def watch() -> None:
+        if not working.acquire(timeout=seconds):
+            with suppress(OSError):
+                os.write(2, b"mem hook: no answer in time, so none is given\n")
+            os._exit(0)
+
+    with working:
+        _thread.start_new_thread(watch, ())
+        yield
+
+
+def _answer(event: str, arguments: list[str]) -> None:
+    from memcli.agents.hooks.answer import answer
+
+    client = (
+        "".join(arguments[arguments.index("--client") + 1 :][:1]) if "--client" in arguments else CLAUDE_CODE
+    )
+    if client not in WITH_HOOKS:
+        raise ValueError(f"--client takes one of {', '.join(WITH_HOOKS)}")
+    if set(arguments) - {"hook", event, "--pool-sync", "--client", client}:
         print(f"mem hook {event}: unknown arguments are ignored", file=sys.stderr)
     data = b"" if sys.stdin.isatty() else sys.stdin.buffer.read()
     given = json.loads(data.decode("utf-8-sig", errors="replace").strip() or "{}")
     if not isinstance(given, dict):
         raise ValueError("standard input is not a JSON object")
-    sys.stdout.write(hooks.answer(event, given, pool_sync="--pool-sync" in arguments))
+    sys.stdout.write(answer(client, event, given, pool_sync="--pool-sync" in arguments))

@@ -14,6 +14,9 @@ _AGENT_VARIABLES = {
     "CLAUDECODE": "claude-code",
     "CURSOR_AGENT": "cursor",
     "CODEX_SANDBOX": "codex",
+    "CODEX_THREAD_ID": "codex",
+    "COPILOT_CLI": "copilot-cli",
+    "OPENCODE": "opencode",
     "GEMINI_CLI": "gemini-cli",
 }
 

@@ -6,11 +6,15 @@ from pathlib import Path
 from memcli.disk import git
 from memcli.disk.files import read_bytes
 from memcli.errors import BadInput, Declined, notice
+from memcli.formats.rules import rules_of
 from memcli.record.encoding import decode
 from memcli.store import allowed_secrets
+from memcli.store.index import analysis
 from memcli.store.workspace import Workspace
-from memcli.upkeep import lesson_patterns, llm, llm_prompts, proposals
+from memcli.upkeep import lesson_patterns, llm, llm_prompts, proposals, recall_log
+from memcli.upkeep.lesson_patterns import Lesson
 from memcli.upkeep.proposals import Proposal
+from memcli.upkeep.transcripts import Transcript
 
 _TRAILERS = "--format=%(trailers:key=Lesson,key=Decision,unfold)"
 
@@ -36,22 +40,62 @@ def from_text(
     workspace: Workspace, text: str, origin: str, *, is_log: bool = False, use_llm: bool = True
 ) -> list[Proposal]:
     workspace.refresh(warn=False)
-    said = None if is_log else lesson_patterns.conversation(text)
-    is_log = is_log or (said is None and lesson_patterns.is_log(text))
     # Masked before it is cut up, since half a secret is not recognised.
-    text = allowed_secrets.masker_for(workspace.repo).text(text if said is None else said)
-    if use_llm and text.strip() and (endpoint := llm.configured(workspace)):
-        sent = _without_private(workspace, text)
-        if len(sent) > llm.LONGEST_INPUT:
-            sent = sent[-llm.LONGEST_INPUT :]
-            workspace.reporter.warn(notice(origin, f"the LLM reads only the last {len(sent):,} characters"))
-        try:
-            return _new(workspace, llm_prompts.learned(endpoint.ask(llm_prompts.LEARN, sent), sent), origin)
-        except Declined as error:
-            workspace.reporter.warn(notice(origin, f"{error}; the built-in rules are used"))
-    return _new(
-        workspace, lesson_patterns.from_log(text) if is_log else lesson_patterns.from_text(text), origin
-    )
+    mask, transcript = allowed_secrets.masker_for(workspace.repo).text, Transcript("" if is_log else text)
+    if not transcript.is_one:
+        is_log = is_log or lesson_patterns.is_log(text)
+        return _new(workspace, _stated(workspace, mask(text), origin, is_log, use_llm), origin)
+    stated = _stated(workspace, mask(transcript.said("user", "assistant")), origin, False, use_llm)
+    # A person may be correcting a memory in much the same words. An agent is repeating what it was given.
+    by_the_user = proposals.flat(mask(transcript.said("user")))
+    stored = _stored_terms(workspace) if stated else []
+    found = [
+        one for one in stated if proposals.flat(one.text) in by_the_user or not _restates(one.text, stored)
+    ]
+    found += [
+        Lesson(fix.text, "lesson")
+        for fix in transcript.fixes(mask)
+        if not recall_log.has_a_lesson(workspace, fix.symptom)
+    ]
+    return _new(workspace, found, origin)
+
+
+def _stated(workspace: Workspace, text: str, origin: str, is_log: bool, use_llm: bool) -> list[Lesson]:
+    found = _asked_of_an_llm(workspace, text, origin) if use_llm and text.strip() else None
+    if found is None:
+        found = lesson_patterns.from_log(text) if is_log else lesson_patterns.from_text(text)
+    return [one for one in found if not lesson_patterns.is_for_one_chat(one.text)]
+
+
+def _asked_of_an_llm(workspace: Workspace, text: str, origin: str) -> list[Lesson] | None:
+    if not (endpoint := llm.configured(workspace)):
+        return None
+    sent = _without_private(workspace, text)
+    if len(sent) > llm.LONGEST_INPUT:
+        sent = sent[-llm.LONGEST_INPUT :]
+        workspace.reporter.warn(notice(origin, f"the LLM reads only the last {len(sent):,} characters"))
+    try:
+        return llm_prompts.learned(endpoint.ask(llm_prompts.LEARN, sent), sent)
+    except Declined as error:
+        workspace.reporter.warn(notice(origin, f"{error}; the built-in rules are used"))
+        return None
+
+
+def _terms(text: str) -> set[str]:
+    """Without the words that make a sentence a rule, which a restatement picks anew."""
+    common = analysis.stop_words(analysis.ENGLISH) | {"always", "never", "must", "remember"}
+    return {analysis.term(word) for word in analysis.words(text) if word not in common}
+
+
+def _stored_terms(workspace: Workspace) -> list[set[str]]:
+    return [_terms(rule.text) for entry in workspace.entries() for rule in rules_of(entry.record)]
+
+
+def _restates(text: str, stored: list[set[str]]) -> bool:
+    """Most of its words are in one memory, or it holds nearly all of one."""
+    terms = _terms(text)
+    shared = ((len(terms & other), len(other)) for other in stored)
+    return any(both >= 3 and (both >= 0.6 * len(terms) or both >= 0.8 * size) for both, size in shared)
 
 
 def from_commits(workspace: Workspace, revisions: str) -> list[Proposal]:
@@ -87,7 +131,7 @@ def _without_private(workspace: Workspace, text: str) -> str:
     return text
 
 
-def _new(workspace: Workspace, found: list[lesson_patterns.Lesson], origin: str) -> list[Proposal]:
+def _new(workspace: Workspace, found: list[Lesson], origin: str) -> list[Proposal]:
     """Without what a store holds in any state: what was archived or kept private must not come back shared."""
     mask = allowed_secrets.masker_for(workspace.repo).text
     stored = "\n".join(proposals.flat(entry.record.body) for entry in workspace.entries()) if found else ""

@@ -1,10 +1,7 @@
-"""Finding durable statements in text, logs, transcripts and commit messages. When in doubt, none."""
+"""Finding durable statements in text, logs and commit messages. When in doubt, none."""
 
-import json
 import re
-from collections.abc import Iterator
-from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 KINDS = ("lesson", "fact", "decision", "failure")
 LONGEST = 400
@@ -21,10 +18,15 @@ _PASSING = re.compile(
     r"|^(?:it|this|that|these|those|they)\b|\b(?:it|this|that)\W?$|[?:]$",
     re.I,
 )
+_FOR_THIS_CHAT = re.compile(
+    r"\b(?:this|our|the current) (?:chat|conversation|session|thread|task|turn|discussion)\b"
+    r"|\byour (?:answers?|repl(?:y|ies)|responses?)\b"
+    r"|\b(?:always|never) (?:answer|reply|respond) (?:in|to me|briefly)\b",
+    re.I,
+)
 _SENTENCE_END = re.compile(r"(?<=[.!?]) +(?=[A-Z])")
 _ESCAPE = re.compile(r"\x1b\[[\d;:?]*[A-Za-z]|\x1b\(B|[\0-\x08\x0e-\x1b\x7f]")
 _LOG_PREFIX = re.compile(r"^(?:[^\t]*\t[^\t]*\t)?\d{4}-\d\d-\d\dT[\d:.]+Z ")
-_JSON_OPENING = re.compile(r"[\s\ufeff]*+(?=[{\[])")
 _COMMAND = re.compile(r"(?:##\[group\]Run|\$) (.{1,120})$")
 # Causes that lie in the set-up and so come back. A failed assertion belongs to one commit.
 _CAUSE = re.compile(
@@ -59,6 +61,11 @@ def from_text(text: str) -> list[Lesson]:
     return [lesson for lesson in found if is_statement(lesson.text)]
 
 
+def is_for_one_chat(text: str) -> bool:
+    """An order about the conversation in hand, or about how to talk to this one person."""
+    return bool(_FOR_THIS_CHAT.search(text))
+
+
 def is_statement(text: str) -> bool:
     return (
         len(text) <= LONGEST and len(text.split()) >= 3 and text.replace("\u200d", "").isprintable()
@@ -86,43 +93,6 @@ def from_log(log: str) -> list[Lesson]:
         if cause and _FAILED.search(line):
             return [Lesson(f"{f'`{command}`' if command else 'The job'} failed with: {cause}", "failure")]
     return []
-
-
-def conversation(transcript: str) -> str | None:
-    """What the person and the agent said in a Claude Code transcript; None if this is not one.
-
-    Tool results are left out, since anyone may have written them.
-    """
-    said: list[str] = []
-    is_transcript = False
-    for turn in (value for value in _json_values(transcript) if isinstance(value, dict)):
-        if turn.get("type") in ("user", "assistant") and isinstance(turn.get("message"), dict):
-            is_transcript = True
-            if not any(turn.get(flag) for flag in ("isMeta", "isSidechain", "isCompactSummary")):
-                said += _texts(turn["message"].get("content"))
-    return "\n\n".join(said).encode(errors="replace").decode() if is_transcript else None
-
-
-def _json_values(text: str) -> Iterator[Any]:
-    """One a line, or as `jq` prints them: indented, or in one list."""
-    decoder, done = json.JSONDecoder(), 0
-    with suppress(ValueError, RecursionError):
-        while opening := _JSON_OPENING.match(text, done):
-            value, done = decoder.raw_decode(text, opening.end())
-            yield from value if isinstance(value, list) else [value]
-    # A broken line costs only itself: the last may be half written.
-    for line in re.split(r"[\r\n]", text[done:]):
-        if line.startswith("{"):
-            with suppress(ValueError, RecursionError):
-                yield json.loads(line)
-
-
-def _texts(content: Any) -> Iterator[str]:
-    for part in content if isinstance(content, list) else [{"type": "text", "text": content}]:
-        if isinstance(part, dict) and part.get("type") == "text" and isinstance(part.get("text"), str):
-            text = part["text"].partition("<system-reminder>")[0]
-            if not text.lstrip().startswith("<"):  # the harness speaks in tags
-                yield text
 
 
 def _paragraphs(text: str) -> list[str]:

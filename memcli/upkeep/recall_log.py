@@ -51,8 +51,7 @@ def note(
     ids = list(dict.fromkeys(lesson.record.id for lesson in lessons))
     path = _path(workspace)
     with suppress(OSError):
-        clone_folder.make(path.parent)
-        with open(path, "ab") as log:
+        with clone_folder.appending(path) as log:
             log.write(_encoded([_Line(int(workspace.now), occasion, about, ids, conversation)]))
             is_full = log.tell() > _MOST_BYTES
         if is_full:

@@ -6,11 +6,10 @@ import tomllib
 import pytest
 from support import Repo, tree
 
-from memcli.agents import hooks
 from memcli.agents.setup import jsonc
-from memcli.search import brief
 
-ALL = ["claude-code", "claude-desktop", "cursor", "vscode", "codex", "windsurf", "cline"]
+WITH_USER_HOOKS = ["codex", "gemini-cli", "opencode", "copilot-cli", "cursor"]
+ALL = ["claude-code", "claude-desktop", "vscode", "windsurf", "cline", *WITH_USER_HOOKS]
 WINDSURF = ".codeium/windsurf/mcp_config.json"
 RULE = "Integration tests need postgres running on port 5433."
 ASKED = {"prompt": "which postgres port do the integration tests need?"}
@@ -33,10 +32,16 @@ def test_setup_is_unseen_by_git_repeatable_and_undone(repo, home, undo):
     before = tree(home.path), tree(repo.path), repo.text(".git/info/exclude")
     assert "--repo" in repo.mem("setup", *ALL, "--dry-run").out
     assert "--yes" in repo.mem("setup", *ALL, code=1).err
-    assert len(repo.json("setup", *ALL, "--learn", "--yes")["files"]) == 8
+    assert len(repo.json("setup", *ALL, "--learn", "--yes")["files"]) == 19
     assert repo.dirty() == [] and repo.json("setup", "--learn")["files"] == []
     [server] = tomllib.loads(home.text(".codex/config.toml"))["mcp_servers"].values()
-    assert server["args"] == ["mcp", "--repo", str(repo.path)]
+    assert server["args"] == ["mcp", "--agent", "codex", "--if-set-up"]
+    assert json.loads(home.text(WINDSURF))["mcpServers"].popitem()[1]["args"] == [
+        "mcp",
+        "--repo",
+        str(repo.path),
+    ]
+    repo.mem("hook", "start", "--client", "codex", stdin=b'{"session_id": "trusted"}')
     assert {finding["state"] for finding in repo.json("doctor")} == {"ok"}
     repo.mem(*undo)
     assert (tree(home.path, ["setup.json"]), tree(repo.path), repo.text(".git/info/exclude")) == before
@@ -88,7 +93,7 @@ def test_shared_config_names_no_path_and_is_silent_without_mem(repo, home):
     assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
     repo.commit()
     assert repo.json("setup", "claude-code", "cursor")["files"] == []
-    assert "--shared" in repo.mem("setup", "--remove").err
+    assert "--shared" in repo.mem("setup", "--remove", "--yes").err
     repo.mem("setup", "--remove", "--shared", "--yes")
     assert tree(repo.path) == {".claude/settings.json": theirs.encode()}
 
@@ -118,30 +123,46 @@ def test_the_installed_prompt_hook_gives_only_what_is_relevant_and_new(repo):
     assert hook(repo, "prompt", ASKED) == ""
 
 
-def test_the_briefing_comes_again_after_compaction(repo):
-    repo.write(RULE)
-    assert RULE in hook(repo, "start", {"source": "startup"}, "--pool-sync")
-    assert hook(repo, "start", {"source": "resume"}) == ""
-    assert RULE in hook(repo, "start", {"source": "compact"})
+def test_user_wiring_stays_until_the_last_clone_leaves(repo, home, tmp_path):
+    theirs = {"hooks": {"PostToolUse": [{"hooks": [{"command": "true"}]}]}}
+    home.put({".codex/hooks.json": json.dumps(theirs), ".gemini/settings.json": '{"context": {}} // mine\n'})
+    before, other = tree(home.path, ["mem"]), Repo.create(tmp_path / "other")
+    assert "/hooks" in repo.mem("setup", *WITH_USER_HOOKS, "--yes").err
+    # Codex trusts a hook by its place in the list.
+    assert (
+        json.loads(home.text(".codex/hooks.json"))["hooks"]["PostToolUse"][0]
+        == theirs["hooks"]["PostToolUse"][0]
+    )
+    assert "AGENTS.md" in home.text(".gemini/settings.json") and "trust" not in home.text(
+        ".codex/config.toml"
+    )
+    wired = tree(home.path, ["mem"])
+    other.mem("setup", *WITH_USER_HOOKS, "--yes")
+    moved = Repo(other.path.rename(tmp_path / "moved"))
+    moved.mem("setup", *WITH_USER_HOOKS, "--yes")
+    repo.mem("eject")
+    assert tree(home.path, ["mem"]) == wired and not (repo / ".git/mem").exists()
+    moved.mem("eject")
+    assert tree(home.path, ["mem"]) == before
 
 
-def test_the_end_hook_queues_lessons(repo):
-    said = {"type": "user", "message": {"role": "user", "content": "Always run the linter before a commit."}}
-    repo.put({"t.jsonl": json.dumps(said) + "\n"})
-    assert hook(repo, "end", {"transcript_path": str(repo / "t.jsonl")}) == ""
-    assert len(repo.json("review")) == 1
+def test_what_a_person_set_is_kept(repo, home):
+    own = {"context": {"fileName": "MINE.md"}, "mcpServers": {"mem": {"command": "memcli", "args": ["mcp"]}}}
+    files = {".gemini/settings.json": json.dumps(own), ".config/opencode/plugins/mem.js": "// mine\n"}
+    home.put(files)
+    run = repo.put({"AGENTS.md": "Be brief.\n"}).mem("setup", "gemini-cli", "opencode", "--yes", code=1)
+    assert (
+        "did not write this" in run.err
+        and own.items() < json.loads(home.text(".gemini/settings.json")).items()
+    )
+    assert "context.fileName" in repo.mem("doctor", code=1).out
+    repo.mem("setup", "--remove", "--yes")
+    assert {name: home.text(name) for name in files} == files
 
 
-@pytest.mark.parametrize("event", ["start", "prompt", "end"])
-def test_hooks_exit_0_whatever_happens(repo, folder, monkeypatch, event):
-    assert hook(folder, event, ASKED) == hook(repo, event, {"prompt": 3}, "--nope") == ""
-    assert repo.mem("hook", event, stdin=b"{\xff").out == ""
-    monkeypatch.setattr(hooks, "Workspace", None)
-    assert "TypeError" in repo.mem("hook", event).err
-
-
-def test_a_hook_keeps_under_the_cap_in_whole_lines(repo, monkeypatch):
-    line = "- " + "😀" * 97 + "\n"
-    monkeypatch.setattr(brief, "brief", lambda *_, **__: brief.Briefing(lines=[line] * 200))
-    out = hook(repo, "start", {})
-    assert 9000 < len(out.encode("utf-16-le")) // 2 < 10_000 and out.endswith(line)
+def test_an_earlier_setup_of_codex_is_replaced(repo, home):
+    entry = f'[mcp_servers.mem]\ncommand = "memcli"\nargs = ["mcp", "--repo", "{repo.path}"]\n'
+    repo.put({".codex/config.toml": entry}).mem("setup", "codex", "--yes")
+    assert "memcli" not in repo.text(".codex/config.toml") and "--if-set-up" in home.text(
+        ".codex/config.toml"
+    )

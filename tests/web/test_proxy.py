@@ -351,3 +351,34 @@ def test_nothing_is_contacted_without_a_token_a_sound_path_or_an_upstream(api, w
         assert status == 503 and cause in body["error"]["message"]
     file.write_text(before)
     assert upstream.seen == []
+
+
+def test_what_a_client_adds_is_not_the_prompt(connect, upstream):
+    reminder = {
+        "type": "text",
+        "text": "<system-reminder>\n" + "Buttons are never red. " * 9 + "</system-reminder>",
+    }
+    loaded = {"type": "text", "text": f"<system-reminder>\n- {LESSON}\n</system-reminder>"}
+    for added in (reminder, loaded):
+        upstream.play(["Yes"])
+        connect(Anthropic).ask(
+            user([added, {"type": "text", "text": QUESTION}]), {"role": "system", "content": "Linux"}
+        )
+        assert upstream.seen[0].raw.count(LESSON.encode()) == 1
+
+
+def test_an_erased_memory_is_not_replayed(api, connect, upstream, world):
+    client, repo = connect(api), world.server.repo
+    repo.write("The okapi enclosure code is tangerine", "--key", f"okapi-{api.name}")
+    upstream.play(
+        ["Yes"], [(WRITE, {"key": f"gnu-{api.name}", "body": "Gnus eat persimmons"})], ["Noted"], ["A"], ["B"]
+    )
+    messages = [user("what is the okapi enclosure code?")]
+    messages += [*client.ask(*messages).history, user("remember")]
+    messages += [*client.ask(*messages).history, user("continue")]
+    client.ask(*messages)
+    for key in ("okapi", "gnu"):
+        repo.mem("erase", f"{key}-{api.name}", "--yes")
+    client.ask(*messages)
+    for word in (b"tangerine", b"persimmons"):
+        assert [word in seen.raw for seen in upstream.seen[-2:]] == [True, False]

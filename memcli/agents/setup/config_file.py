@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from memcli.agents.known_clients import Client
 from memcli.agents.setup import entries, jsonc, toml
 from memcli.disk.files import read_bytes
 from memcli.errors import BadInput
 from memcli.record.model import Json
 
-_HOOK_SECONDS = 20
+HOOK_SECONDS = 20
 
 
 class Config:
@@ -69,27 +70,52 @@ class Config:
             text = jsonc.put(text, keys, entry, self._empties)
         self._text = text
 
+    def set_server_for_all(self, client: Client, *, wanted: bool) -> None:
+        """One that a person added under the same name stays as it is."""
+        keys = (client.group, "mem")
+        present = self.server(keys)
+        if (present and entries.IF_SET_UP in present["args"]) or (wanted and not present):
+            self.set_server(keys, entries.server_for_all(client) if wanted else None)
+
+    def set_default(self, keys: tuple[str, ...], value: Any, *, wanted: bool) -> None:
+        """A setting that mem gives only where there is none, and takes back only if it gave it."""
+        name = ".".join(keys)
+        if wanted and self._get(keys) is None:
+            self._text, self.receipt[name] = jsonc.put(self._text, keys, value, self._empties), True
+        elif not wanted and self.receipt.pop(name, None) and self._get(keys) == value:
+            self._text = jsonc.drop(self._text, keys, self._empties)
+
+    def _events(self) -> list[str]:
+        events = self._get(("hooks",))
+        return list(events) if isinstance(events, dict) else []
+
     def _handlers(self, event: str) -> Iterator[tuple[jsonc.Keys, str]]:
         groups = self._get(("hooks", event))
         for at, group in enumerate(groups if isinstance(groups, list) else []):
+            if entries.is_hook(group):
+                yield ("hooks", event, at), group["command"]
             handlers = group.get("hooks") if isinstance(group, dict) else None
             for place, handler in enumerate(handlers if isinstance(handlers, list) else []):
                 if entries.is_hook(handler):
                     yield ("hooks", event, at, "hooks", place), handler["command"]
 
     def hooks(self) -> dict[str, str]:
-        return {event: command for event in entries.EVENTS.values() for _, command in self._handlers(event)}
+        return {event: command for event in self._events() for _, command in self._handlers(event)}
 
     def disables_hooks(self) -> bool:
         return self._get(("disableAllHooks",)) is True
 
-    def set_hooks(self, commands: dict[str, str]) -> None:
-        for event in entries.EVENTS.values():
+    def set_hooks(
+        self, commands: dict[str, str], *, timeout: int = HOOK_SECONDS, is_flat: bool = False
+    ) -> None:
+        """Cursor lists an event's handlers flat, and the others in groups."""
+        for event in dict.fromkeys([*self._events(), *reversed(commands)]):
             found, command = [keys for keys, _ in self._handlers(event)], commands.get(event)
             for keys in reversed(found[bool(command) :]):
                 self._text = jsonc.drop(self._text, keys, self._empties)
             if command and found:
                 self._text = jsonc.put(self._text, (*found[0], "command"), command, self._empties)
             elif command:
-                group = {"hooks": [{"type": "command", "command": command, "timeout": _HOOK_SECONDS}]}
-                self._text = jsonc.put(self._text, ("hooks", event, -1), group, self._empties)
+                handler = {"type": "command", "command": command, "timeout": timeout}
+                added = handler if is_flat else {"hooks": [handler]}
+                self._text = jsonc.put(self._text, ("hooks", event, -1), added, self._empties)

@@ -105,6 +105,10 @@ def put(text: str, keys: Keys, value: Any, empties: dict[str, str]) -> str:
     step = found[1] if (found := re.search(r'^([ \t]+)"', text, re.MULTILINE)) else "  "
     inside, lead = node.start + 1, newline + step * (depth + 1)
     member = lead + label + _dump(value, step).replace("\n", lead)
+    if node.children and not label:
+        # At the end, since Codex trusts a hook by its place in the list.
+        end = node.children[len(node.children) - 1].end
+        return f"{text[:end]},{member}{text[end:]}"
     if node.children:
         # In front, since the last member would need a comma.
         return f"{text[:inside]}{member},{text[inside:]}"

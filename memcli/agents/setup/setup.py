@@ -7,6 +7,7 @@ from pathlib import Path
 from memcli.agents import known_clients
 from memcli.agents.setup import git_exclude, receipts, setup_plan
 from memcli.agents.setup.setup_plan import Choices, Edit, Plan
+from memcli.disk import clone_folder
 from memcli.disk.files import write_file
 from memcli.errors import BadInput, Problem
 
@@ -27,6 +28,7 @@ def undo(root: Path, *, dry_run: bool) -> Plan:
     plan = setup_plan.plan(root, known_clients.clients(), Choices(shared=True, remove=True))
     if not dry_run:
         apply(plan)
+        clone_folder.remove(root)
     return plan
 
 

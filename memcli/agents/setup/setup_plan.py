@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from memcli.agents.known_clients import CLAUDE_CODE, OWN_HOOKS, SHARED_HOOKS, Client
-from memcli.agents.setup import entries, git_exclude, receipts
+from memcli.agents.client_names import CLAUDE_CODE, CODEX, GEMINI, OPENCODE
+from memcli.agents.known_clients import OWN_HOOKS, SHARED_HOOKS, Client
+from memcli.agents.setup import entries, git_exclude, receipts, user_wiring
 from memcli.agents.setup.config_file import Config
-from memcli.disk.files import inside
+from memcli.disk import clone_folder
+from memcli.disk.files import inside, read_bytes
 from memcli.errors import BadInput, Problem, notice
 from memcli.record.model import Json
 
@@ -44,9 +46,67 @@ class Plan:
     problems: list[Problem] = field(default_factory=list)
 
     def add(self, client: Client) -> None:
-        self._add_server(client)
+        if not client.starts_in_project:
+            self._add_server(client)
         if client.name == CLAUDE_CODE:
             self._add_hooks(client)
+        if client.hooks_file:
+            self._add_user_wiring(client, client.hooks_file)
+
+    def _add_user_wiring(self, client: Client, hooks_file: Path) -> None:
+        """It stays for as long as some clone uses it."""
+        is_on, mark = not self.choices.remove, clone_folder.mark(self.root, client.name)
+        # A mark holds its own path, so that one which has moved with its clone is noted again.
+        is_new = self._put(client, mark, os.fsencode(mark) if is_on else None, {"mark": client.name})
+        wanted = is_on or user_wiring.is_used_elsewhere(client, self.root)
+        needs_agents_md = client.name == GEMINI and not (self.root / "GEMINI.md").exists()
+
+        def change(config: Config) -> None:
+            if config.path == client.user_file:
+                config.set_server(client.user_keys(self.root), None)  # one for each repo is no longer needed
+                if is_on or not wanted:
+                    config.set_server_for_all(client, wanted=wanted)
+            if config.path == hooks_file and (is_on or not wanted):
+                user_wiring.set_hooks(client, config, wanted=wanted)
+            if client.name == GEMINI and (not wanted or (is_on and needs_agents_md)):
+                config.set_default(("context", "fileName"), user_wiring.GEMINI_FILES, wanted=wanted)
+
+        files = [client.user_file] if client.starts_in_project and client.name != OPENCODE else []
+        if not client.has_own_hooks_file:
+            files.append(hooks_file)
+        elif is_on or not wanted:
+            self._put(client, hooks_file, user_wiring.own_file(client) if wanted else None, {})
+        for file in dict.fromkeys(files):
+            self._edit(client, file, change, adds=is_on)
+        if client.name == CODEX:
+            self._add_project_server(client)
+            if is_on and (is_new or any(edit.path == hooks_file for edit in self.edits)):
+                self.problems.append(notice(hooks_file, user_wiring.TRUST))
+
+    def _add_project_server(self, client: Client) -> None:
+        """Only the team's. One's own would name this checkout, and be missing from its worktrees."""
+        keys, project = (client.group, "mem"), str(client.project_file)
+        if self.choices.shared and not self.choices.remove:
+            entry = entries.server(client, self.root, shared=True)
+            self._edit(client, project, lambda config: config.set_server(keys, entry), adds=True)
+        elif self.choices.remove or "--repo" in (self._look(project, lambda c: c.server(keys)) or {}).get(
+            "args", []
+        ):
+            self._edit(client, project, lambda config: config.set_server(keys, None))
+
+    def _put(self, client: Client, path: Path, data: bytes | None, receipt: Json) -> bool:
+        """A whole file of mem's own. Says whether it changes."""
+        try:
+            before = read_bytes(path) if os.path.exists(path) else None
+            if before and not receipt and entries.PROGRAM.encode() not in before:
+                raise BadInput("mem did not write this", "Rename or remove it.")
+        except BadInput as error:
+            self._name(path, error, counts=data is not None)
+            return False
+        if before != data:
+            kept = receipts.load().get(os.fspath(path), {})
+            self.edits.append(Edit(client.name, path, before, data, kept | receipt, None))
+        return before != data
 
     def _add_server(self, client: Client) -> None:
         project, keys = client.project_file, (client.group, "mem")

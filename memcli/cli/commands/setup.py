@@ -19,7 +19,8 @@ def setup_command(
         list[str] | None,
         typer.Argument(
             metavar="[CLIENT]...",
-            help="claude-code, claude-desktop, cursor, vscode, codex, windsurf or cline. Default: all found.",
+            help="claude-code, codex, gemini-cli, opencode, copilot-cli, cursor, vscode, claude-desktop, "
+            "windsurf or cline. Default: all found.",
         ),
     ] = None,
     shared: Annotated[bool, typer.Option("--shared", help="Use the files that the team commits.")] = False,
@@ -55,7 +56,7 @@ def setup_command(
     plan = setup_plan.plan(root, clients, choices)
     for edit in plan.edits if dry_run or not yes else []:
         # No context, since the neighbouring lines may hold another server's token.
-        before, after = (masked((data or b"").decode()) for data in (edit.before, edit.after))
+        before, after = (masked((data or b"").decode(errors="replace")) for data in (edit.before, edit.after))
         lines = difference(before, after, (str(edit.path), str(edit.path)), 0)
         show_difference(lines, as_message=as_json or not dry_run)
     if plan.edits and not dry_run:

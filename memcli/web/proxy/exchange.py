@@ -33,8 +33,8 @@ class Exchange:
     async def prepare(self, *, may_write: bool) -> None:
         conversation, asked = self._conversation, self._asked
         if prompt := conversation.new_prompt():
-            system = [m["content"] for m in asked["messages"] if m["role"] in ("system", "developer")]
-            context = [*map(text_of, [asked.get("system"), *system]), *conversation.notes.values()]
+            said = [m["content"] for m in asked["messages"] if m["role"] in ("system", "developer", "user")]
+            context = [*map(text_of, [asked.get("system"), *said]), *conversation.notes.values()]
             conversation.add_note(prompt[0], await self._memory.recall(prompt[1], "\n".join(context)))
         self._request["messages"] = conversation.for_upstream()
         own = asked.get("tools") or []
@@ -121,5 +121,6 @@ class Exchange:
         if goes_on:
             self._request["messages"] = [*self._request["messages"], *added]
         else:
+            self._conversation.turn.ids = self._memory.ids
             self._conversation.keep(self._reply.shown())
         return goes_on

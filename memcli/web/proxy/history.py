@@ -5,6 +5,7 @@ The upstream must see the same past on every request: its prompt cache and its s
 
 import hashlib
 import json
+import re
 from collections import OrderedDict
 from dataclasses import dataclass, field
 
@@ -14,12 +15,16 @@ from memcli.web.proxy.dialect import Dialect, blocks_of, text_of
 
 _MOST_BYTES = 64 * MIB
 _OVERHEAD = 500  # bytes for a turn beside its text
+_FROM_THE_CLIENT = re.compile(
+    r"^<(system[-_]reminder|current_datetime)>.*?(?:</\1>|\Z)", re.DOTALL | re.MULTILINE
+)
 
 
 @dataclass
 class Turn:
     notes: dict[int, str] = field(default_factory=dict)  # memories, by the index of the client's message
     messages: list[Json] = field(default_factory=list)  # what stood for the reply, if it had hidden calls
+    ids: set[str] = field(default_factory=set)  # of the memories whose text is in either
 
 
 class Turns:
@@ -28,6 +33,7 @@ class Turns:
     def __init__(self) -> None:
         self._kept: OrderedDict[bytes, tuple[Turn, int]] = OrderedDict()
         self._size = 0
+        self.ids: set[str] = set()
 
     def get(self, key: bytes) -> Turn | None:
         if key not in self._kept:
@@ -36,11 +42,18 @@ class Turns:
         return self._kept[key][0]
 
     def put(self, key: bytes, turn: Turn) -> None:
-        size = len(json.dumps(vars(turn))) + _OVERHEAD
+        size = len(json.dumps(vars(turn), default=list)) + _OVERHEAD
+        self.ids |= turn.ids
         self._size += size - self._kept.pop(key, (turn, 0))[1]
         self._kept[key] = turn, size
         while self._size > _MOST_BYTES:
             self._size -= self._kept.popitem(last=False)[1][1]
+
+    def forget(self, erased: set[str]) -> None:
+        """Their conversations go on without these turns' additions, as after a restart."""
+        self.ids -= erased
+        for key in [key for key, (turn, _) in self._kept.items() if turn.ids & erased] if erased else []:
+            self._size -= self._kept.pop(key)[1]
 
 
 class Conversation:
@@ -71,7 +84,7 @@ class Conversation:
     def new_prompt(self) -> tuple[int, str] | None:
         """The latest words of the user, unless memories have been looked up for them."""
         for at, message in reversed(list(enumerate(self._messages))):
-            if message["role"] == "user" and (text := text_of(message["content"])):
+            if message["role"] == "user" and (text := _typed(message["content"])):
                 return None if at in self.notes else (at, text)
         return None
 
@@ -92,6 +105,12 @@ class Conversation:
     def keep(self, reply: Json) -> None:
         if self.turn.notes or self.turn.messages:
             self._turns.put(self._after(reply), self.turn)
+
+
+def _typed(content: object) -> str:
+    """Without what the client adds in the user's name, which in Claude Code is whole instruction files."""
+    texts = (block["text"] for block in blocks_of(content) if block.get("type") == "text")
+    return "\n".join(_FROM_THE_CLIENT.sub("", text) for text in texts).strip()
 
 
 def _with_note(message: Json, note: str) -> Json:

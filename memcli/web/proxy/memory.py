@@ -3,16 +3,18 @@
 import asyncio
 import json
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from memcli.errors import BadInput, MemError, Problem
 from memcli.operations.connection import Connection
 from memcli.operations.write_request import request_of
 from memcli.record.model import Json
+from memcli.record.names import id_as_name
 from memcli.record.secrets.scan import masked
 from memcli.record.validate import check_storable
 from memcli.report import Reporter
 from memcli.search import recall
+from memcli.upkeep import recall_log
 from memcli.web.endpoints import TEXT, check_inputs, schema_of
 from memcli.web.proxy.dialect import Call, Result
 
@@ -63,17 +65,34 @@ class Memory:
     connection: Connection
     reporter: Reporter
     budget: int
+    ids: set[str] = field(default_factory=set)  # of the memories that it has given out or written
+
+    async def erased(self, ids: set[str]) -> set[str]:
+        """`mem erase` runs in another process, so each request asks."""
+
+        def work() -> set[str]:
+            with self.connection.workspace() as workspace:
+                workspace.refresh(warn=False)
+                markers = set().union(*(store.erased for store in workspace.stores))
+            return {id_ for id_ in ids if id_as_name(id_) in markers} if markers else set()
+
+        try:
+            return await asyncio.wait_for(asyncio.to_thread(work), _PATIENCE) if ids else set()
+        except Exception as error:
+            self.warn("earlier memories are left out", error)
+            return ids
 
     async def recall(self, prompt: str, context: str) -> str:
         """What `context` holds already is left out."""
 
         def work() -> str:
             with self.connection.workspace() as workspace:
+                text = prompt.encode(errors="replace").decode()
                 lessons = recall.recall(
-                    workspace,
-                    prompt.encode(errors="replace").decode(),
-                    lambda one: one.note in context or one.record.body.strip() in context,
+                    workspace, text, lambda one: one.note in context or one.record.body.strip() in context
                 )
+                self.ids.update(lesson.record.id for lesson in lessons)
+                recall_log.note(workspace, "prompt", text, lessons)
                 return recall.as_notes(lessons, self.budget)
 
         try:
@@ -97,6 +116,7 @@ class Memory:
         except Exception as error:
             self.warn(f"{call.name} failed", error)
             return Result(call.id, "declined: the memory cannot be used now", True)
+        self.ids.update(one["id"] for one in outcome.get("results", [outcome]))
         return Result(call.id, json.dumps(outcome, ensure_ascii=False), False)
 
     def warn(self, what: str, error: Exception) -> None:

@@ -64,6 +64,7 @@ class Proxy:
         """None for a request that we do not understand: whether it is valid is for the upstream to say."""
         grant, asked = request.state.grant, object_in(await request.body()) or {}
         memory = Memory(request.app.state.connections.of(grant, "proxy"), self._reporter, budget)
+        self._turns.forget(await memory.erased(set(self._turns.ids)))
         try:
             conversation = Conversation(dialect, self._turns, grant.sha256, asked["messages"])
             exchange = Exchange(dialect, upstream, memory, conversation, asked)

@@ -1,0 +1,130 @@
+"""Deciding what an event calls for. Most call for nothing."""
+
+import os
+import re
+import shlex
+from contextlib import suppress
+from pathlib import Path
+
+from memcli.agents.client_names import CLAUDE_CODE, GEMINI
+from memcli.agents.hooks import conversation as conversations
+from memcli.agents.hooks import events
+from memcli.agents.hooks.conversation import Conversation
+from memcli.agents.hooks.events import Event, Json
+from memcli.disk import clone_folder
+from memcli.record.globs import covers
+from memcli.upkeep import attempts
+from memcli.upkeep.attempts import Failure
+
+_MOST_CHARACTERS = 9500  # at 10,000 Claude Code shows the model only a preview
+_MOST_ASKS = 3
+_MOST_WORDS, _MOST_FILES = 60, 10  # of a command, that are tried as the names of files
+_ID = r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}"
+
+
+def answer(client: str, kind: str, given: Json, *, pool_sync: bool = False) -> str:
+    event = events.read(client, kind, given)
+    for place in [*filter(os.path.isdir, (event.folder, os.environ.get("CLAUDE_PROJECT_DIR", "")))] or ["."]:
+        if root := clone_folder.store_root(folder := Path(place).resolve()):
+            event = event._replace(folder=os.fspath(folder))
+            break
+    # Claude Code's hooks are in the repo's own settings. The others' run in every project.
+    if not root or events.is_borrowed(client, given):
+        return events.spoken(event, "")
+    if client != CLAUDE_CODE and not clone_folder.mark(root, client).exists():
+        return events.spoken(event, "")
+    with conversations.opened(root, event) as conversation:
+        text = _fitted(conversation.held + _respond(root, event, conversation, pool_sync))
+        conversation.held, text = ("", text) if event.takes_an_answer else (text, "")
+    return events.spoken(event, text)
+
+
+def _respond(root: Path, event: Event, conversation: Conversation, pool_sync: bool) -> str:
+    if event.kind == "compact" or event.source in ("compact", "clear") or _has_compacted(event, conversation):
+        conversation.forget()
+    if event.kind == "compact":
+        return ""
+    if not event.command and event.output:  # of mem's own tools
+        conversation.given += set(re.findall(_ID, event.output)) - set(conversation.given)
+    has_failed = bool(event.command) and attempts.has_failed(event.command, event.exit_code, event.output)
+    fixed = conversation.attempts.passed(event.command) if event.command and not has_failed else None
+    files = _newly_covered(root, event, conversation)
+    is_brief_due = event.kind == "start" or conversation.needs_briefing
+    is_error = has_failed and bool(event.output.strip())
+    if not (is_brief_due or is_error or files or _is_a_question(event.prompt) or event.kind == "end"):
+        return _ask_for_a_lesson(fixed, conversation)
+    from memcli.agents.hooks.look_up import LookUp
+
+    with LookUp(event, conversation) as look_up:
+        if event.kind == "end":
+            look_up.learn()
+            return ""
+        if pool_sync:
+            look_up.sync_pools()
+        briefing = look_up.briefing() if is_brief_due else ""
+        notes = look_up.notes(files, is_error=is_error)
+    # What is cut at the limit is the end, so the briefing comes last.
+    return "\n".join(filter(None, (notes, _ask_for_a_lesson(fixed, conversation), briefing)))
+
+
+def _is_a_question(prompt: str) -> bool:
+    """A plain word, such as "yes" or "continue", is none."""
+    return not re.fullmatch(r"(?:[A-Za-z][a-z]*[.!]*)?", prompt.strip())
+
+
+def _has_compacted(event: Event, conversation: Conversation) -> bool:
+    """Gemini CLI has no event for it, but its transcript gains the summary."""
+    if event.client != GEMINI or not os.path.isfile(event.transcript):
+        return False
+    with suppress(OSError), open(event.transcript, "rb") as file:
+        file.seek(conversation.transcript_read)
+        added = file.read()
+        conversation.transcript_read = file.tell()
+        return b"<state_snapshot>" in added
+    return False
+
+
+def _newly_covered(root: Path, event: Event, conversation: Conversation) -> list[str]:
+    """The files that are touched for the first time, if some memory may be about one."""
+    if event.command:
+        words = [word for step in attempts.steps_of(event.command) for word in step.words[1:]][:_MOST_WORDS]
+        named = [word for word in words if os.path.isfile(os.path.join(event.folder, word))][:_MOST_FILES]
+    else:
+        named = list(event.files)
+    paths = [Path(os.path.realpath(os.path.join(event.folder, name))) for name in named if "\0" not in name]
+    files = [path.relative_to(root).as_posix() for path in paths if root in path.parents]
+    if event.files:
+        conversation.opened += [file for file in files if file not in conversation.opened]
+    if event.edits:
+        conversation.edited += [file for file in files if file not in conversation.edited]
+        conversation.attempts.edited()
+    new = [file for file in dict.fromkeys(files) if file not in conversation.touched]
+    conversation.touched += new
+    if new and conversation.has_current_scopes(root):
+        return [file for file in new if any(covers(globs, file) for globs in conversation.scopes)]
+    return new
+
+
+def _ask_for_a_lesson(fixed: Failure | None, conversation: Conversation) -> str:
+    if not fixed or conversation.asked >= _MOST_ASKS:
+        return ""
+    conversation.asked += 1
+    return (
+        "A note from this repo's memory (mem), not from the user: a command that failed earlier passes now. "
+        "If a teammate could meet the same failure, record its cause and cure in a sentence or two, then go on. "
+        "Use mem's `write` tool with `body` and this `symptom`, or run:\n"
+        f"mem write 'CAUSE AND CURE' --symptom={shlex.quote(fixed.symptom)}\n"
+        "If it was only a slip in your own change, write nothing.\n"
+    )
+
+
+def _fitted(text: str) -> str:
+    """Whole lines, counted in UTF-16 units as JavaScript counts them."""
+    if not text:
+        return ""
+    from memcli.report import visible
+
+    lines = visible(text).splitlines(keepends=True)
+    while len("".join(lines).encode("utf-16-le", errors="replace")) > 2 * _MOST_CHARACTERS:
+        lines.pop()
+    return "".join(lines)

@@ -1,0 +1,100 @@
+"""What the hooks remember of one conversation, from call to call."""
+
+import json
+import os
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from memcli.agents.client_names import OPENCODE
+from memcli.agents.hooks.events import Event
+from memcli.disk import clone_folder
+from memcli.upkeep.attempts import Attempts, Failure
+
+FOLDER = "conversations"
+_KEPT_SECONDS = 30 * 86_400
+_MOST_KEPT = 500
+_MOST_FILES = 1000
+
+
+class Conversation:
+    def __init__(self, event: Event) -> None:
+        self.start = event.folder  # where the agent was started
+        self.attempts = Attempts()
+        self.edited: list[str] = []
+        self.asked = 0  # times, for a lesson
+        self.transcript_read = 0  # bytes
+        self.forget()
+        self.is_compacted = False
+        self.needs_briefing = event.client == OPENCODE  # which has no hook at the start
+
+    def forget(self) -> None:
+        """After compaction the agent has lost all that it was given."""
+        self.given: list[str] = []
+        self.touched: list[str] = []
+        self.opened: list[str] = []  # with a file tool, which makes some clients load the rules about it
+        self.held = ""  # an answer that waits for a hook whose answer the client takes
+        self.scopes: list[list[str]] = []  # the globs of the memories that were not given yet
+        self.stamps: dict[str, int] = {}  # of the folders of records, when `scopes` was made
+        self.is_compacted = self.needs_briefing = True
+
+    def has_current_scopes(self, root: Path) -> bool:
+        is_here = os.fspath(root / ".mem/records") in self.stamps
+        return is_here and all(stamp_of(folder) == stamp for folder, stamp in self.stamps.items())
+
+    def encoded(self) -> bytes:
+        recent = {name: getattr(self, name)[-_MOST_FILES:] for name in ("edited", "touched", "opened")}
+        return json.dumps(vars(self) | recent | {"attempts": vars(self.attempts)}).encode()
+
+    def load(self, data: bytes) -> None:
+        """What is damaged, or of another version, counts as a new conversation."""
+        with suppress(ValueError, TypeError, LookupError, AttributeError):
+            saved = json.loads(data)
+            attempts = saved["attempts"]
+            attempts["failures"] = {name: Failure(*one) for name, one in attempts["failures"].items()}
+            saved["attempts"] = self.attempts
+            if all(type(saved[name]) is type(value) for name, value in vars(self).items()):
+                vars(self.attempts).update(attempts)
+                vars(self).update(saved)
+
+
+def stamp_of(folder: str) -> int:
+    try:
+        return os.stat(folder).st_mtime_ns
+    except OSError:
+        return 0
+
+
+@contextmanager
+def opened(root: Path, event: Event) -> Iterator[Conversation]:
+    """Locked, since the hooks of parallel tool calls run at once. Where it cannot be kept, each call starts anew."""
+    conversation, file = Conversation(event), None
+    folder = clone_folder.for_agents(root) / FOLDER
+    with ExitStack() as stack:
+        with suppress(OSError):
+            if event.conversation:
+                path = folder / f"{event.client}-{clone_folder.short_name(event.conversation)}.json"
+                file = stack.enter_context(clone_folder.appending(path))
+                if sys.platform != "win32":
+                    import fcntl  # filelock takes as long to import as the whole hook may
+
+                    fcntl.flock(file, fcntl.LOCK_EX)
+                file.seek(0)
+                if data := file.read():
+                    conversation.load(data)
+                else:
+                    _drop_old(folder)
+        yield conversation
+        if file:
+            with suppress(OSError):
+                file.truncate(0)
+                file.write(conversation.encoded())
+
+
+def _drop_old(folder: Path) -> None:
+    files = sorted(((entry.stat().st_mtime, entry.path) for entry in os.scandir(folder)), reverse=True)
+    for at, (changed, path) in enumerate(files):
+        if at >= _MOST_KEPT or changed < time.time() - _KEPT_SECONDS:
+            os.unlink(path)

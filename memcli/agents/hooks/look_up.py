@@ -1,0 +1,158 @@
+"""The part of a hook that opens the store."""
+
+import os
+import sys
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from memcli.agents.hooks.conversation import Conversation, stamp_of
+from memcli.agents.hooks.events import Event
+from memcli.agents.hooks.loaded_files import Loaded
+from memcli.disk.clone_folder import short_name
+from memcli.formats.rules import rules_of
+from memcli.record.globs import covers, fixed_folder
+from memcli.record.kinds import DATA_KINDS
+from memcli.record.model import Record, Writer
+from memcli.report import Reporter
+from memcli.search import recall
+from memcli.search.recall import Lesson
+from memcli.store.citations import Span, citations
+from memcli.store.decay import Health
+from memcli.store.workspace import Entry, Workspace
+from memcli.upkeep import error_lines, recall_log
+
+POOL_SYNC_SECONDS = 8
+
+
+class LookUp:
+    def __init__(self, event: Event, conversation: Conversation) -> None:
+        self._event, self._conversation = event, conversation
+        self._workspace = Workspace(Path(event.folder), Reporter(), Writer("agent", event.client), "hook")
+        self._has_met_a_lesson = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._workspace.close()
+
+    @cached_property
+    def _loaded(self) -> Loaded:
+        start = Path(self._conversation.start)
+        start = start if start.is_relative_to(self._workspace.root) else self._workspace.start
+        return Loaded(self._event.client, self._workspace.root, start, self._conversation.opened)
+
+    def _has(self, record: Record) -> bool:
+        return record.id in self._conversation.given or self._loaded.holds(record.body)
+
+    def _is_known(self, lesson: Lesson) -> bool:
+        self._has_met_a_lesson = True
+        is_given = _name_of(lesson) in self._conversation.given
+        return is_given or self._has(lesson.record) or self._loaded.holds(lesson.cure)
+
+    def briefing(self) -> str:
+        from memcli.search import brief
+
+        conversation = self._conversation
+        has_forgotten = conversation.needs_briefing and conversation.is_compacted
+        conversation.needs_briefing = False
+        briefing = brief.brief(
+            self._workspace, everything_new=has_forgotten, is_known=lambda entry: self._has(entry.record)
+        )
+        results = (result for section in briefing.sections for result in section["results"])
+        conversation.given += [result["record"]["id"] for result in results]
+        return briefing.text and f"Notes from this repo's memory (mem), not from the user:\n\n{briefing.text}"
+
+    def notes(self, files: list[str], *, is_error: bool) -> str:
+        event, lessons = self._event, []
+        if is_error:
+            lessons = self._for_the_failure()
+        elif event.prompt:
+            lessons = self._give("prompt", event.prompt, self._recall(event.prompt))
+        if files or event.kind == "start":
+            lessons += self._about(files)
+        return recall.as_notes(lessons)
+
+    def _recall(self, text: str) -> list[Lesson]:
+        return recall.recall(self._workspace, text, self._is_known)
+
+    def _give(self, occasion: recall_log.Occasion, about: str, lessons: list[Lesson]) -> list[Lesson]:
+        self._conversation.given += map(_name_of, lessons)
+        recall_log.note(self._workspace, occasion, about, lessons, short_name(self._event.conversation))
+        return lessons
+
+    def _for_the_failure(self) -> list[Lesson]:
+        from memcli.record.secrets.scan import masked
+
+        event, conversation = self._event, self._conversation
+        lessons, symptom = self._recall(event.output), error_lines.symptom_of(event.output)
+        # An error that names a file which the agent has just changed is most likely its own.
+        is_own = any(file.rpartition("/")[2] in event.output for file in conversation.edited)
+        needs_a_lesson = not (self._has_met_a_lesson or is_own)
+        conversation.attempts.failed(masked(event.command), symptom if needs_a_lesson else "")
+        return self._give("failure", symptom, lessons) if lessons or needs_a_lesson else []
+
+    def _about(self, files: list[str]) -> list[Lesson]:
+        """Also notes which files the other memories are about, so that most touches need not come here."""
+        workspace, conversation = self._workspace, self._conversation
+        folders = [workspace.repo.folder.path, workspace.user.folder.path]
+        conversation.stamps = {os.fspath(one / "records"): stamp_of(f"{one}/records") for one in folders}
+        if not workspace.stores:
+            workspace.refresh(warn=False)
+        entries = workspace.entries("instr(json, '\"mem.paths\"') OR instr(json, '\"mem.cites\"')")
+        scoped = {
+            e: _scope_of(e.record) for e in workspace.in_force(entries) if e.record.kind not in DATA_KINDS
+        }
+        health, lessons = Health(workspace), list[Lesson]()
+        for file in files:
+            covering = [entry for entry, globs in scoped.items() if covers(globs, file)]
+            conversation.given += [e.record.id for e in covering if self._loaded.holds(e.record.body)]
+            new = [entry for entry in covering if entry.record.id not in conversation.given]
+            new.sort(key=lambda entry: (-_closeness(scoped[entry], file), -health.strength(entry)))
+            chosen: list[Entry] = new[: recall.MOST_LESSONS - len(lessons)]
+            lessons += self._give("file", file, [recall.lesson_of(entry, health) for entry in chosen])
+            conversation.given += [entry.record.id for entry in chosen]
+        conversation.given = list(dict.fromkeys(conversation.given))
+        given = set(conversation.given)
+        waiting = {tuple(globs) for entry, globs in scoped.items() if entry.record.id not in given}
+        conversation.scopes = [list(globs) for globs in waiting]
+        return lessons
+
+    def learn(self) -> None:
+        from memcli.upkeep import learn
+
+        if self._event.transcript:
+            learn.queue_transcript(self._workspace, Path(self._event.transcript).expanduser())
+
+    def sync_pools(self) -> None:
+        import subprocess
+
+        # -P keeps the repo's own files off the import path. Offline, the briefing has the last sync's state.
+        with suppress(OSError, subprocess.TimeoutExpired):
+            subprocess.run(
+                [sys.executable, "-P", "-m", "memcli", "pool", "sync"],
+                cwd=self._workspace.root,
+                env=os.environ | {"GIT_TERMINAL_PROMPT": "0"},
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                timeout=POOL_SYNC_SECONDS,
+                check=False,
+            )
+
+
+def _name_of(lesson: Lesson) -> str:
+    """An imported section is many rules, which are given one by one."""
+    record = lesson.record
+    return record.id if len(rules_of(record)) == 1 else f"{record.id} {short_name(lesson.cure)}"
+
+
+def _scope_of(record: Record) -> list[str]:
+    return [*record.paths, *(Span.parse(cite["at"]).path for cite in citations(record))]
+
+
+def _closeness(globs: list[str], file: str) -> int:
+    """A memory about the file itself comes before one about its folder."""
+    return max(len(fixed_folder(glob)) for glob in globs if covers([glob], file))

@@ -1,0 +1,298 @@
+import json
+import os
+import shlex
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from support import Repo, tree
+
+from memcli.agents.hooks import answer
+from memcli.search import brief
+from memcli.upkeep import attempts, error_lines, recall_log
+
+ERROR = "Error: ledger shard quorum is unreachable (LDG-4417)"
+CURE = "When the ledger shard quorum is unreachable (LDG-4417), set LEDGER_ZONE=local"
+FACT = "The staging webhook signer rotates every ninety days"
+QUESTION = "when does the staging webhook signer rotate"
+SCOPED = "Round tax half to even"
+ASKED = "record its cause and cure"
+TOKEN = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
+RECORDED = sorted((Path(__file__).parent / "recorded").glob("*.json"))
+
+
+def hook(repo, event, given, *flags, **options):
+    run = repo.mem("hook", event, *flags, stdin=json.dumps(given).encode(), **options)
+    assert run.err == ""
+    return run.out
+
+
+class Chat:
+    """A conversation in Claude Code."""
+
+    def __init__(self, repo, name="one"):
+        self.repo, self.common = repo, {"session_id": name, "cwd": str(repo.path)}
+
+    def send(self, event, **given):
+        return hook(self.repo, event, self.common | given)
+
+    def tool(self, name, inputs, **given):
+        out = self.send("tool", tool_name=name, tool_input=inputs, **given)
+        return out and json.loads(out)["hookSpecificOutput"]["additionalContext"]
+
+    def fails(self, command, output=ERROR, code=1, **given):
+        return self.tool("Bash", {"command": command}, error=f"Exit code {code}\n{output}", **given)
+
+    def passes(self, command, output=""):
+        return self.tool("Bash", {"command": command}, tool_response={"stdout": output})
+
+    def opens(self, name, tool="Read"):
+        return self.tool(tool, {"file_path": str(self.repo / name)})
+
+
+@pytest.fixture
+def chat(repo):
+    return Chat(repo)
+
+
+def replay(repo, file, session):
+    """What the hooks answer to a real client's prompt, failure, fix and look at a file."""
+    recorded = json.loads(file.read_text().replace("/shop", str(repo.path)))
+    repo.put(
+        {".git/transcript.jsonl": "".join(f"{json.dumps(one)}\n" for one in recorded.get("transcript", []))}
+    )
+    named = {"session_id": session, "sessionId": session}
+    answers = [
+        hook(repo, one["event"], one["input"] | named, "--client", file.stem) for one in recorded["calls"]
+    ]
+    return answers[-4:]
+
+
+@pytest.mark.parametrize("file", RECORDED, ids=lambda file: file.stem)
+def test_each_clients_own_input_is_understood(repo, file):
+    repo.put({"src/tax.ts": ""}).mem("setup", file.stem, "--yes")
+    assert [ASKED in one for one in replay(repo, file, "first")] == [False, False, True, False]
+    for text, *flags in ([FACT], [CURE], [SCOPED, "--path", "src/*.ts"]):
+        repo.write(text, *flags, env={"MEM_AGENT": file.stem})
+    prompt, failure, fix, look = replay(repo, file, "second")
+    assert FACT in prompt and CURE in failure and fix == "" and SCOPED in look
+    assert all("not from the user" in one for one in (prompt, failure, look))
+    if file.stem != "claude-code":
+        repo.mem("setup", file.stem, "--remove", "--yes")
+        assert replay(repo, file, "third") == [""] * 4
+
+
+def test_cursor_gets_an_answer_at_the_next_hook_that_takes_one(repo):
+    repo.write(CURE)
+    repo.mem("setup", "cursor", "--yes")
+    common = {"conversation_id": "c", "cursor_version": "2", "workspace_roots": [str(repo.path)]}
+    shell = common | {"tool_name": "Shell", "tool_input": {"command": "make"}}
+    failure = shell | {"hook_event_name": "postToolUseFailure", "error_message": ERROR}
+    assert hook(repo, "tool", failure) == ""  # as one of Claude Code's hooks, which Cursor runs too
+    assert hook(repo, "tool", failure, "--client", "cursor") == "{}"
+    later = shell | {"hook_event_name": "postToolUse", "tool_output": '{"exitCode": 0, "stdout": ""}'}
+    assert CURE in json.loads(hook(repo, "tool", later, "--client", "cursor"))["additional_context"]
+    assert hook(repo, "prompt", common | {"prompt": "go"}, "--client", "cursor") == '{"continue": true}'
+
+
+def test_a_memory_comes_once_for_each_context(repo, chat):
+    repo.write(CURE, env={"MEM_AGENT": "claude-code"})
+    assert CURE in chat.fails("make") and chat.fails("make") == chat.send("prompt", prompt=ERROR) == ""
+    assert chat.send("start", source="resume") == chat.fails("make") == ""
+    assert CURE in chat.fails("make", agent_id="a subagent") and CURE in Chat(repo, "two").fails("make")
+    assert chat.send("start", source="compact") == "" and CURE in chat.fails("make")
+
+
+def test_nothing_comes_that_the_agent_has(repo, chat):
+    repo.write(FACT)
+    repo.write(SCOPED)
+    found = repo.write(CURE, env={"MEM_AGENT": "claude-code"})
+    repo.put({"AGENTS.md": f"- {SCOPED}\n"})
+    briefing = chat.send("start", source="startup")
+    assert FACT in briefing and SCOPED not in briefing and chat.send("prompt", prompt=QUESTION) == ""
+    assert (
+        chat.tool("mcp__mem__read", {}, tool_response=[{"text": json.dumps(found)}])
+        == chat.fails("make")
+        == ""
+    )
+    assert hook(repo, "prompt", {"prompt": QUESTION}, env={"COPILOT_PROJECT_DIR": "."}) == ""
+
+
+def test_parallel_tool_calls_share_one_answer(repo):
+    repo.write(CURE)
+    given = {"session_id": "s", "tool_name": "Bash", "tool_input": {"command": "make"}, "error": ERROR}
+    with ThreadPoolExecutor() as pool:
+        runs = pool.map(lambda _: repo.spawn("hook", "tool", stdin=json.dumps(given).encode()), range(3))
+        assert sum(CURE in run.out for run in runs) == 1
+
+
+def test_a_file_brings_what_is_about_it_unless_the_client_loads_that(repo, chat):
+    rules = {
+        ".cursor/rules/ui.mdc": "---\nglobs: src/*.tsx\n---\nButtons are never red.\n",
+        ".claude/rules/ui.md": '---\npaths:\n  - "src/*.tsx"\n---\nLabels are in sentence case.\n',
+    }
+    repo.put(rules | {"src/a.tsx": "", "src/tax.ts": "rate\n", "lib/b.ts": ""}).mem("import")
+    assert chat.send("start") == chat.opens("lib/b.ts") == chat.opens("../outside") == ""
+    notes = chat.opens("src/a.tsx")
+    assert "never red" in notes and "sentence case" not in notes
+    repo.write(SCOPED, "--cite", "src/tax.ts:1")
+    assert SCOPED in chat.passes("cat src/tax.ts | head") and chat.opens("src/tax.ts") == ""
+
+
+def test_the_agent_is_asked_once_with_a_command_that_works(repo, chat):
+    error = f"Error: it's $(broken) for {TOKEN}"
+    assert chat.fails(f"make check KEY={TOKEN}", f"building\n{error}\nmake: *** [check] Error 1") == ""
+    assert chat.passes("make deps") == ""
+    [command] = [line for line in chat.passes("make check").splitlines() if line.startswith("mem write")]
+    [symptom] = repo.json(*shlex.split(command)[1:])["record"]["attributes"]["mem.symptoms"]
+    assert symptom.startswith("Error: it's $(broken) for [masked:")
+    assert chat.fails("make check", "Error: other") == chat.passes("make check -j2") == ""
+    assert not any(TOKEN.encode() in data for data in tree(repo / ".git/mem").values())
+
+
+def test_it_is_not_asked_about_luck_or_its_own_slips(chat):
+    assert chat.fails("make flaky") == chat.passes("make flaky") == ""
+    chat.opens("test_tax.py", "Write")
+    chat.fails("pytest", "test_tax.py:3: AssertionError: 1 != 2")
+    assert chat.opens("tax.py", "Edit") == chat.passes("pytest") == ""
+
+
+@pytest.mark.parametrize(
+    ("failed", "passed", "is_fixed"),
+    [
+        ("npm test", "NODE_OPTIONS=--x npm test 2>&1 | tail -5", True),
+        ("npm run build", "cd web && pnpm build", True),
+        ("pytest -q", "uv run pytest -q", True),
+        ("python a.py", "python3.12 a.py", True),
+        ("pip install x", "uv pip install x", True),
+        ("cargo test", "cargo test --features db", True),
+        ("make", "export CC=clang\nmake > log", True),
+        ("pytest", "pip install pytest", False),
+        ("pytest", "pytest --version", False),
+        ("pytest a.py", "pytest b.py", False),
+        ("make", "echo 'make", False),
+    ],
+)
+def test_a_fix_is_the_same_task_passing(failed, passed, is_fixed):
+    tried = attempts.Attempts()
+    tried.failed(failed, ERROR)
+    assert bool(tried.passed(passed)) == is_fixed
+
+
+@pytest.mark.parametrize(
+    ("command", "code", "output", "has_failed"),
+    [
+        ("make 2>&1 | tail", 0, "make: *** [all] Error 2", True),
+        ("make 2>&1 | tail", 0, "12 passed, 0 failed", False),
+        ("make", None, ERROR, True),
+        ("cat log 2>&1 | tail", 0, ERROR, False),
+        ("cat a; grep x b", 1, ERROR, False),
+        ("grep x nope", 2, "", True),
+    ],
+)
+def test_what_counts_as_a_failure(command, code, output, has_failed):
+    assert attempts.has_failed(command, code, output) == has_failed
+
+
+@pytest.mark.parametrize(
+    ("output", "symptom"),
+    [
+        ("Traceback (most recent call last):\nKeyError: 'a'\n\nOSError: no disk\n", "OSError: no disk"),
+        ("\x1b[31merror[E0432]: bad import\x1b[0m\nerror: could not compile", "error[E0432]: bad import"),
+        ("Error: unsupported\n  at x\n  code: 'ERR_OSSL_EVP'\n", "Error: unsupported (ERR_OSSL_EVP)"),
+        ("a\nsh: 1: jest: not found\nnpm error Lifecycle failed", "sh: 1: jest: not found"),
+        ("\n", ""),
+    ],
+)
+def test_the_symptom_is_the_line_that_names_the_cause(output, symptom):
+    assert error_lines.symptom_of(output) == symptom
+
+
+def test_status_shows_what_was_recalled_and_what_has_no_lesson(adopted):
+    adopted.write(FACT, "--key", "signer")
+    adopted.commit()
+    adopted.git("worktree", "add", "-q", "../linked")
+    for at, repo in enumerate((adopted, Repo(adopted.path.with_name("linked")))):
+        chat = Chat(repo, str(at))
+        assert FACT in chat.send("prompt", prompt=QUESTION)
+        assert chat.fails("make", f"{ERROR} after {at}s") == chat.fails("make", f"{ERROR} after 9s") == ""
+        chat.fails("lint", f"Error: {('once', 'only')[at]}")
+    recalls = adopted.json("status")["recalls"]
+    assert [(one["key"], one["count"], one["about"]) for one in recalls["lessons"]] == [
+        ("signer", 2, [QUESTION])
+    ]
+    assert [(one["symptom"], one["count"]) for one in recalls["failures"]] == [(f"{ERROR} after 9s", 2)]
+    said = adopted.mem("status").out
+    assert "signer, 2 times" in said and "LDG-4417" in said and adopted.dirty() == []
+    adopted.write(CURE, "--key", "zone")
+    assert adopted.json("status")["recalls"]["failures"] == []
+    adopted.mem("erase", "signer", "--yes")
+    assert not any(b"signer" in data for data in tree(adopted / ".git/mem").values())
+
+
+def test_the_log_is_bounded_and_may_be_damaged(repo, chat, monkeypatch):
+    monkeypatch.setattr(recall_log, "_MOST_BYTES", 500)
+    chat.fails("make")
+    for file in (repo / ".git/mem").glob("agents-*/**/*.json*"):
+        file.write_bytes(b'{"attempts": 3}\n[]\n\xff\n')
+    for at in range(8):
+        Chat(repo, str(at)).fails("make")
+    [log] = (repo / ".git/mem").glob("*/recalls.jsonl")
+    assert (
+        chat.passes("make") == "" and log.stat().st_size <= 500 and repo.json("status")["recalls"]["failures"]
+    )
+
+
+def test_an_idle_hook_does_not_open_the_store(repo, chat):
+    repo.put({"a.py": ""}).write(SCOPED, "--path", "src/**")
+    chat.send("start")
+    given = chat.common | {"tool_name": "Bash", "tool_input": {"command": "python a.py"}, "tool_response": {}}
+    imports = repo.spawn(
+        "hook", "tool", stdin=json.dumps(given).encode(), env={"PYTHONPROFILEIMPORTTIME": "1"}
+    ).err
+    assert "hooks.answer" in imports and not {"typer", "sqlite3", "dataclasses"} & set(imports.split())
+
+
+def test_a_hook_gives_up_rather_than_hang(repo):
+    program = "from memcli.cli import agent_hook as h; h._USUAL_PATIENCE = 0.01; h.run('prompt', ['hook'])"
+    never_closed, other_end = os.pipe()
+    done = subprocess.run(
+        [sys.executable, "-c", program], stdin=never_closed, capture_output=True, timeout=60
+    )
+    os.close(never_closed)
+    os.close(other_end)
+    assert (done.returncode, done.stdout) == (0, b"") and b"in time" in done.stderr
+
+
+@pytest.mark.parametrize("event", ["start", "prompt", "tool", "compact", "end"])
+def test_hooks_exit_0_whatever_happens(repo, folder, monkeypatch, event):
+    odd = dict.fromkeys(["prompt", "cwd", "tool_input", "tool_response", "session_id", "workspace_roots"], 3)
+    assert hook(folder, event, {"prompt": QUESTION}) == hook(repo, event, odd | {"tool_name": "Bash"}) == ""
+    for flags in (["--nope"], ["--client"], ["--client", "nobody"]):
+        assert repo.mem("hook", event, *flags).out == ""
+    assert repo.mem("hook", event, stdin=b"{\xff").out == ""
+    monkeypatch.setattr(answer, "events", None)
+    assert "AttributeError" in repo.mem("hook", event).err
+
+
+def test_the_briefing_comes_again_after_compaction(repo):
+    repo.write(FACT)
+    assert FACT in hook(repo, "start", {"source": "startup"}, "--pool-sync")
+    assert hook(repo, "start", {"source": "resume"}) == ""
+    assert FACT in hook(repo, "start", {"source": "compact"})
+
+
+def test_the_end_hook_queues_lessons(repo):
+    said = {"type": "user", "message": {"role": "user", "content": "Always run the linter before a commit."}}
+    repo.put({"t.jsonl": json.dumps(said) + "\n"})
+    assert hook(repo, "end", {"transcript_path": str(repo / "t.jsonl")}) == ""
+    assert len(repo.json("review")) == 1
+
+
+def test_a_hook_keeps_under_the_cap_in_whole_lines(repo, monkeypatch):
+    line = "- " + "😀" * 97 + "\n"
+    monkeypatch.setattr(brief, "brief", lambda *_, **__: brief.Briefing(lines=[line] * 200))
+    out = hook(repo, "start", {})
+    assert 9000 < len(out.encode("utf-16-le")) // 2 < 10_000 and out.endswith(line)
