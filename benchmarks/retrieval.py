@@ -2,7 +2,7 @@
 
 Usage: python benchmarks/retrieval.py DATA [MODEL]
 
-MODEL is a hub name, a folder or `off`. Without it, the model is whatever `mem model pull` gets.
+MODEL is a hub name, a folder, `off`, or `bm25` for the baseline. Without it, it is whatever `mem model pull` gets.
 """
 
 import json
@@ -11,6 +11,7 @@ import sys
 import tempfile
 from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
+from itertools import repeat
 from pathlib import Path
 
 import tasks
@@ -28,6 +29,8 @@ def load(task: tasks.Task, folder: Path) -> None:
 
 
 def score(task: tasks.Task, folder: Path, suffix: str = "") -> dict[str, list[bool]]:
+    if os.environ["MEM_MODEL"] == "bm25":
+        return {name + suffix: hits for name, hits in tasks.plain_bm25(task).items()}
     load(task, folder)
     with memcli.Store.open(folder) as store:
         return {
@@ -48,12 +51,17 @@ def run(job: int, data: Path, scratch: Path) -> list[dict[str, list[bool]]]:
         return [score(task, scratch / f"locomo-{job}-{at}", half) for at, task in enumerate(both)]
     if job == 10:
         return [score(tasks.hotpot(data), scratch / "hotpot")]
-    return [score(tasks.lessons(data), scratch / "lessons"), ask(data, scratch / "lessons")]
+    if job == 11:
+        return [score(tasks.lessons(data), scratch / "lessons"), ask(data, scratch / "lessons")]
+    return [
+        score(tasks.real_lessons(notes), scratch / f"real-{at}", f", {tasks.part_of(repo)}")
+        for at, (repo, notes) in enumerate(tasks.real_notes(data).items())
+    ]
 
 
 def ask(data: Path, folder: Path) -> dict[str, list[bool]]:
     figures = defaultdict(list)
-    for query in tasks.json_lines(data / "queries.jsonl"):
+    for query in tasks.json_lines(data / "queries.jsonl") if folder.exists() else ():
         cited = [
             answer["key"] for answer in json.loads(mem(folder, "ask", "--json", "--", query["query"]).stdout)
         ]
@@ -71,16 +79,20 @@ def main(data: Path, model: str | None = None) -> None:
         scratch = Path(name)
         (scratch / "pull").mkdir()
         os.environ |= {"MEM_HOME": str(scratch / "home"), "MEM_MODEL": model or ""}
-        if model != "off":
+        if model not in ("off", "bm25"):
             pulled = mem(scratch / "pull", "model", "pull", *filter(None, [model]))
             print(pulled.stderr, end="")
             pulled.check_returncode()
         with ProcessPoolExecutor(2) as pool:
-            for results in pool.map(run, range(12), [data.resolve()] * 12, [scratch] * 12):
+            for results in pool.map(run, range(12, -1, -1), repeat(data.resolve()), repeat(scratch)):
                 for figure, hits in (item for result in results for item in result.items()):
                     figures[figure] += hits
                     if figure.startswith("LoCoMo"):
                         figures[figure.rpartition(", ")[0] + ", all ten"] += hits
+    report(figures)
+
+
+def report(figures: dict[str, list[bool]]) -> None:
     for figure, hits in sorted(figures.items()):
         print(f"{figure:55} {100 * sum(hits) / len(hits):5.1f}%  ({sum(hits)} of {len(hits)})")
 

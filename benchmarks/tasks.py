@@ -3,6 +3,7 @@
 import gzip
 import json
 import re
+import sqlite3
 import tarfile
 from collections.abc import Callable, Iterator
 from datetime import datetime
@@ -147,3 +148,22 @@ def real_lessons(notes: list[Json]) -> Task:
             "Real lessons, top five": [Question(*one) for one in asked],
         },
     )
+
+
+def part_of(repo: str) -> str:
+    return "tuned on" if "plate" in repo else "held out"
+
+
+def plain_bm25(task: Task) -> dict[str, list[bool]]:
+    """The baseline: SQLite's own ranking of any of the query's stemmed words."""
+    database = sqlite3.connect(":memory:")
+    database.execute("CREATE VIRTUAL TABLE texts USING fts5(body, tokenize=porter)")
+    texts = [(f"{one['attributes'].get('mem.title', '')} {one['body']}",) for one in task.records]
+    database.executemany("INSERT INTO texts VALUES (?)", texts)
+
+    def found(question: Question) -> list[Json]:
+        words = " OR ".join(f'"{word}"' for word in re.findall(r"[^\W_]+", question.text))
+        sql = "SELECT rowid FROM texts WHERE texts MATCH ? ORDER BY rank LIMIT ?"
+        return [task.records[row - 1] for (row,) in database.execute(sql, [words or '""', question.limit])]
+
+    return {name: [one.is_hit(found(one)) for one in asked] for name, asked in task.questions.items()}

@@ -16,6 +16,7 @@ from memcli.store.workspace import Entry, Workspace
 
 _MOST_MEMORIES = 3
 _SMALL_STORE = 10
+_ENOUGH_COVERAGE = 0.6
 _WORDED = re.compile(r"(?i)\s*(wh(at|ich|ere|en|o|y)|how|is|are|does|do|can|should)\b")
 
 
@@ -30,7 +31,7 @@ class Answer(Placed):
 def ask(workspace: Workspace, question: str, wanted: Filter) -> list[Answer]:
     workspace.refresh()
     search = find(workspace, question, wanted, _MOST_MEMORIES + 1, literal=True)
-    hits = [hit for hit in convincing(search) if _has_the_names(hit, question, search)]
+    hits = [hit for hit in _convincing(search) if _has_the_names(hit, question, search)]
     followed = lookup.followed(workspace, [hit.entry for hit in hits])
     answers: dict[Entry, list[Answer]] = {}
     said: set[str] = set()
@@ -55,7 +56,7 @@ def _has_the_names(hit: Found, question: str, search: Search) -> bool:
     return not held or max(held) > 0.9
 
 
-def convincing(search: Search, *, coverage: float = 0.6) -> list[Found]:
+def _convincing(search: Search) -> list[Found]:
     """The hits that hold enough of the query to be more than its nearest neighbours."""
     found = search.found
     rarest = math.log(2 + search.ranking.keywords.size)
@@ -71,7 +72,7 @@ def convincing(search: Search, *, coverage: float = 0.6) -> list[Found]:
         )
         is_far_ahead = hit is found[0] and len(found) > 1 and hit.score > 1.7 * found[1].score
         # A pasted error is mostly noise, so several rare words in common are enough.
-        is_enough = sum(held) / total >= coverage - 0.1 * is_far_ahead or exact >= 2.3 * rarest
+        is_enough = sum(held) / total >= _ENOUGH_COVERAGE - 0.1 * is_far_ahead or exact >= 2.3 * rarest
         if is_enough and hit.score >= 0.8 * found[0].score:
             kept.append(hit)
     return kept

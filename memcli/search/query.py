@@ -19,6 +19,7 @@ class Query:
     excluded: list[str] = field(default_factory=list)
     prefixes: list[str] = field(default_factory=list)
     fields: dict[str, list[str]] = field(default_factory=dict)
+    may_have_typos: bool = True
 
 
 def parse(text: str, stands_in_a_memory: Callable[[str], bool]) -> Query:

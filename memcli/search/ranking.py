@@ -29,7 +29,7 @@ _NEIGHBOUR_SHARE = {-1: 1.0, 1: 0.6, -2: 0.6, 2: 0.4}  # an answer follows its q
 class Ranking:
     def __init__(self, keywords: Keywords, meaning: "Meaning | None", query: Query, load: Loader) -> None:
         self.weights = WEIGHTS[meaning.kind if meaning else "keywords"]
-        self.words: list[Word] = keywords.look_up(query.text, query.prefixes)
+        self.words: list[Word] = keywords.look_up(query.text, query.prefixes, forgiving=query.may_have_typos)
         self.keywords = keywords
         self.pool: dict[Unit, Candidate] = {}
         self._indexes, self._query, self._load = keywords.indexes, query, load

@@ -121,7 +121,9 @@ def find(workspace: Workspace, text: str, wanted: Filter, limit: int, *, literal
 class Entries(dict[Place, Entry]):
     """The live records that a ranking has asked for."""
 
-    def __init__(self, workspace: Workspace, allows: Callable[[Unit, Record], bool]) -> None:
+    def __init__(
+        self, workspace: Workspace, allows: Callable[[Unit, Record], bool] = lambda *_: True
+    ) -> None:
         self._workspace, self._allows, self._tried = workspace, allows, set[Place]()
 
     def load(self, units: list[Unit]) -> dict[Unit, Record]:

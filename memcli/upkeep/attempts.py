@@ -66,7 +66,7 @@ def has_failed(command: str, exit_code: int | None, output: str) -> bool:
     is_hidden = exit_code is None or re.search(r"2>&1 *\||\|&|(?:\|\||;) *(?:true|echo)\b", command)
     if not is_hidden or only_looks(command):
         return False
-    from memcli.upkeep.error_lines import reports_failure
+    from memcli.search.error_lines import reports_failure
 
     return reports_failure(output)
 

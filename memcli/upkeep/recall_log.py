@@ -14,9 +14,8 @@ from memcli.errors import BadInput
 from memcli.record.model import Json, Record
 from memcli.record.secrets.scan import masked
 from memcli.report import excerpt
-from memcli.search import recall
+from memcli.search import error_lines, recall
 from memcli.store.workspace import Workspace
-from memcli.upkeep import error_lines
 
 Occasion = Literal["prompt", "failure", "file", "command"]  # the last is `mem recall`
 _FILE = "recalls.jsonl"

@@ -7,7 +7,8 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from memcli.record.model import Json
-from memcli.upkeep import attempts, error_lines
+from memcli.search import error_lines
+from memcli.upkeep import attempts
 from memcli.upkeep.attempts import Attempts, Failure
 
 _JSON_OPENING = re.compile(r"[\s\ufeff]*+(?=[{\[])")

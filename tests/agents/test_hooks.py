@@ -10,8 +10,8 @@ import pytest
 from support import Repo, tree
 
 from memcli.agents.hooks import answer
-from memcli.search import brief
-from memcli.upkeep import attempts, error_lines, recall_log
+from memcli.search import brief, error_lines
+from memcli.upkeep import attempts, recall_log
 
 ERROR = "Error: ledger shard quorum is unreachable (LDG-4417)"
 CURE = "When the ledger shard quorum is unreachable (LDG-4417), set LEDGER_ZONE=local"

@@ -16,12 +16,12 @@ from memcli.record.globs import covers, fixed_folder
 from memcli.record.kinds import DATA_KINDS
 from memcli.record.model import Record, Writer
 from memcli.report import Reporter
-from memcli.search import recall
+from memcli.search import error_lines, recall
 from memcli.search.recall import Lesson
 from memcli.store.citations import Span, citations
 from memcli.store.decay import Health
 from memcli.store.workspace import Entry, Workspace
-from memcli.upkeep import error_lines, recall_log
+from memcli.upkeep import recall_log
 
 POOL_SYNC_SECONDS = 8
 
@@ -75,8 +75,8 @@ class LookUp:
             lessons += self._about(files)
         return recall.as_notes(lessons)
 
-    def _recall(self, text: str) -> list[Lesson]:
-        return recall.recall(self._workspace, text, self._is_known)
+    def _recall(self, text: str, *, has_failed: bool = False) -> list[Lesson]:
+        return recall.recall(self._workspace, text, self._is_known, has_failed=has_failed)
 
     def _give(self, occasion: recall_log.Occasion, about: str, lessons: list[Lesson]) -> list[Lesson]:
         self._conversation.given += map(_name_of, lessons)
@@ -87,7 +87,7 @@ class LookUp:
         from memcli.record.secrets.scan import masked
 
         event, conversation = self._event, self._conversation
-        lessons, symptom = self._recall(event.output), error_lines.symptom_of(event.output)
+        lessons, symptom = self._recall(event.output, has_failed=True), error_lines.symptom_of(event.output)
         # An error that names a file which the agent has just changed is most likely its own.
         is_own = any(file.rpartition("/")[2] in event.output for file in conversation.edited)
         needs_a_lesson = not (self._has_met_a_lesson or is_own)

@@ -5,7 +5,9 @@ import typer
 
 from memcli.cli import options
 from memcli.cli.output import show, show_json
+from memcli.report import visible
 from memcli.search import recall
+from memcli.upkeep import recall_log
 
 
 def recall_command(
@@ -16,12 +18,23 @@ def recall_command(
 ) -> None:
     """Give the lessons that apply, or nothing.
 
+    It reads a whole log too: `make test 2>&1 | mem recall -`
+
     Example: `mem recall "ECONNREFUSED 127.0.0.1:5432"`
     """
 
-    given = sys.stdin.buffer.read().decode(errors="replace") if text == ["-"] else " ".join(text)
-    lessons = recall.recall(options.open_workspace(), given)
+    workspace = options.open_workspace()
+    given = sys.stdin.buffer.read() if text == ["-"] else " ".join(text).encode(errors="replace")
+    lessons = recall.recall(workspace, said := given.decode(errors="replace"))
+    recall_log.note_command(workspace, said, lessons)
     if as_json:
         show_json([lesson.to_json() for lesson in lessons])
-    for lesson in [] if as_json else lessons:
-        show(lesson.note.rstrip())
+    elif sys.stdout.isatty():
+        from memcli.cli.terminal import print_hit
+
+        for lesson in lessons:
+            marks = lesson.marks if lesson.title else lesson.marks.removeprefix(lesson.key).removeprefix(", ")
+            print_hit(visible(lesson.title or lesson.key), visible(marks), visible(lesson.cure), [], "")
+    else:
+        for lesson in lessons:
+            show(lesson.note.rstrip())

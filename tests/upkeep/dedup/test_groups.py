@@ -65,7 +65,9 @@ def test_differ_takes_two_memories_of_one_store(repo):
 
 
 def test_two_holders_of_a_key_cannot_be_said_to_differ(repo):
-    repo.load(*(record_json(id=f"record-{n}", body=text) for n, text in enumerate(["Use tabs", "Ship daily"])))
+    repo.load(
+        *(record_json(id=f"record-{n}", body=text) for n, text in enumerate(["Use tabs", "Ship daily"]))
+    )
     assert "share the key" in repo.mem("dedup", "--differ", "record-0", "record-1", code=1).err
     assert groups(repo) == [("conflict", "a-key", "a-key")]
 

@@ -107,7 +107,9 @@ def test_a_long_lesson_is_compared_and_merged_only_with_its_copy(repo):
     repo.write("# Slow thumbnails\n\n" + "Resizing on every request starves the image workers. " * 80)
     retold = "# Double webhooks\n\nA late answer makes the gateway retry, so the webhook is delivered twice. "
     [notice] = repo.json("write", retold * 40)["related"]
-    assert notice["id"] == old["id"] and notice["text"].startswith("# Webhooks") and len(notice["text"]) <= 600
+    assert (
+        notice["id"] == old["id"] and notice["text"].startswith("# Webhooks") and len(notice["text"]) <= 600
+    )
     assert repo.json("write", old["body"])["outcome"] == "duplicate"
     other_cure = repo.json("write", old["body"].replace("Store the delivery id", "Answer at once"))
     assert (other_cure["outcome"], other_cure["similar"][0]) == ("created", old["id"])
@@ -146,7 +148,9 @@ def test_a_rule_is_said_to_differ_by_its_line(ruled):
 
 def test_an_entry_of_a_journal_is_named_and_never_swallows_a_write(repo):
     entry = f"## 2025-01-02 - Postgres first\n**Learning:** {OLD}.\n"
-    repo.put({".jules/bolt.md": f"## 2025-01-01 - Fonts\n**Learning:** Preload the fonts.\n\n{entry}"}).adopt()
+    repo.put(
+        {".jules/bolt.md": f"## 2025-01-01 - Fonts\n**Learning:** Preload the fonts.\n\n{entry}"}
+    ).adopt()
     written = repo.json("write", entry)
     assert written["outcome"] == "created"
     assert [(one["path"], one["line"]) for one in written["related"]] == [(".jules/bolt.md", 4)]
