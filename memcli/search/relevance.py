@@ -6,8 +6,8 @@ from memcli.search.ranking import Ranking
 from memcli.search.search import Found
 
 _OWN_SIGNALS = ("words", "coverage", "opening", "together", "phrase")
-_NEAR_THE_BEST = 0.8
-_LEAST_ODDS = -0.02
+_NEAR_THE_BEST = 0.65
+_LEAST_ODDS = -0.1
 
 
 def applying(found: list[Found], ranking: Ranking) -> list[tuple[float, Found]]:
