@@ -110,15 +110,16 @@ class _Write:
             request.key or "", store
         ):
             raise BadInput(f"another memory has the key {request.key!r}")
-        if request.expected_version not in (None, old.version or 1):
-            raise Declined(
-                f"{old.key} is at version {old.version or 1}, not {request.expected_version}",
-                "Read it again.",
-            )
+        self._require_version(old)
         return self._commit(self._updated(old, request.body))
+
+    def _require_version(self, old: Record) -> None:
+        if (expected := self.request.expected_version) not in (None, old.version or 1):
+            raise Declined(f"{old.key} is at version {old.version or 1}, not {expected}", "Read it again.")
 
     def put_in_place(self, record: Record) -> Written:
         """Make a stored record the successor of others. Its claim stays, and so does its version."""
+        self._require_version(record)
         olds = [entry.record for entry in self._superseded()]
         if any(old.id == record.id for old in olds):
             raise BadInput("a memory cannot supersede itself")

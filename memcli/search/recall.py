@@ -80,7 +80,7 @@ def recall(
         found = best_of(ranking, entries, _CANDIDATES)
         terms = {term for word in ranking.words for term in word.terms}
         applying += [(float("inf"), one, terms) for one in found if _has_its_symptom(one.entry, said)]
-        applying += [(odds, one, terms) for odds, one in relevance.applying(found, ranking)]
+        applying += [(odds, one, terms) for odds, one in relevance.applying(found, ranking, question)]
     health, lessons = Health(workspace), dict[tuple[str, int], tuple[Entry, Lesson]]()
     for _, one, terms in sorted(applying, key=lambda it: -it[0]):
         if (name := (one.entry.record.id, one.candidate.rule_number)) not in lessons:

@@ -1,6 +1,7 @@
 """Whether the best hits apply, or are only the nearest that the store has."""
 
 import math
+import re
 
 from memcli.search.ranking import Ranking
 from memcli.search.search import Found
@@ -10,10 +11,10 @@ _NEAR_THE_BEST = 0.65
 _LEAST_ODDS = -0.1
 
 
-def applying(found: list[Found], ranking: Ranking) -> list[tuple[float, Found]]:
+def applying(found: list[Found], ranking: Ranking, question: str) -> list[tuple[float, Found]]:
     """Each with its log-odds of being right."""
     scored = sorted(((_own_score(one, ranking), one) for one in found), key=lambda it: -it[0])
-    if not scored or not any(scored[0][1].candidate.held):
+    if not scored or not _shares_enough(scored[0][1], ranking, question):
         return []
     best, hit = scored[0]
     third = scored[2][0] if len(scored) > 2 else 0.0
@@ -36,6 +37,13 @@ def log_odds(hit: Found, score: float, third: float, ranking: Ranking) -> float:
         - 0.78 * math.log(length + 5)
         - 3.8 / sum(hit.candidate.held)
     )
+
+
+def _shares_enough(hit: Found, ranking: Ranking, question: str) -> bool:
+    """In a small store even "error" is rare, so one word is enough only if it is written as a name or a code."""
+    shared = [word.text for word, held in zip(ranking.words, hit.candidate.held, strict=True) if held]
+    plain = {word.lower() for word in re.findall(r"\b[A-Za-z][a-z]*\b", question)}
+    return len(shared) > 1 or not plain.issuperset(shared)
 
 
 def _own_score(found: Found, ranking: Ranking) -> float:

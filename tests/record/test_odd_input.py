@@ -23,6 +23,7 @@ from memcli.record.secrets.scan import find
 from memcli.record.validate import from_json
 from memcli.store.audit.event import read_event
 from memcli.upkeep import lesson_patterns
+from memcli.upkeep.transcripts import Transcript
 from memcli.web.proxy.events import events_in
 
 
@@ -100,7 +101,7 @@ TURNS = [
     ],
 )
 def test_a_transcript_in_any_layout_leaves_out_tool_results(transcript):
-    assert lesson_patterns.conversation(transcript) == "Mine\n\nTheirs"
+    assert Transcript(transcript).said("user", "assistant") == "Mine\n\nTheirs"
 
 
 def test_a_lesson_holds_no_terminal_codes_or_stray_emphasis():

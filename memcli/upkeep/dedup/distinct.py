@@ -8,9 +8,10 @@ from collections import defaultdict
 from contextlib import suppress
 
 from memcli.disk.files import read_bytes
-from memcli.errors import BadInput
+from memcli.errors import BadInput, Declined
 from memcli.record.names import digest
 from memcli.store.memory_store import Change, MemoryStore
+from memcli.store.merge_conflicts import contested_keys
 from memcli.store.workspace import Workspace
 from memcli.upkeep.dedup.statements import Statement
 
@@ -39,6 +40,8 @@ def remember(workspace: Workspace, members: list[Statement], *, differ: bool = T
     store, *others = {one.entry.store for one in members}
     if others:
         raise BadInput("these memories are in different stores, so they are never compared")
+    if differ and contested_keys(list({one.entry for one in members})):
+        raise Declined("these memories share the key, so one must go", "`mem resolve` settles it.")
     content = "".join(f"{mark}\n" for mark in marks).encode()
     with workspace.changing(store):
         files = {f"{FOLDER}/{digest(content, 16)}": content if differ else None}

@@ -17,6 +17,8 @@ _BAR_PER_CHANCE = 0.065
 
 def terms_of(text: str) -> Counter[str]:
     """The index's terms, without stop words and bare numbers, unless the text has nothing else."""
+    if len(text) > _CHARACTERS_READ:
+        text = "".join(text.split("```")[::2]).strip() or text
     tokens = analysis.tokens(text[:_CHARACTERS_READ])
     words = [part for token in tokens for part in token.parts]
     language = analysis.language_of(words)

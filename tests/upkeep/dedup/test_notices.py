@@ -70,6 +70,7 @@ def test_the_printed_command_supersedes_and_keeps_the_cues(repo, kind):
         ["ECONNREFUSED 5432"],
         ["tests", "db"],
     )
+    repo.git("add", ".mem")
     repo.mem("check", "--strict")
     repo.mem("audit", "verify")
 
