@@ -2,14 +2,12 @@
 
 Usage: dedup.py pairs PAIRS.jsonl         rows of {a, b, label}; each pair goes into an empty store
        dedup.py journals JOURNAL.jsonl... rows of {text, repeats}, written in order; `repeats` are earlier rows' numbers
-       dedup.py speed [LESSONS.jsonl]     10,000 records; with the file, each body is two of its rows
 """
 
 import json
 import math
 import os
 import re
-import resource
 import sys
 import tempfile
 from collections import Counter, defaultdict
@@ -18,8 +16,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from common import MEM, git, mem
-from speed import Bench
+from common import git, mem
 
 from memcli import Store
 
@@ -106,38 +103,8 @@ def journals(*files: str) -> None:
         print(f"| {name} |", *(f"{count[column]} |" for column in columns))
 
 
-def speed(file: str = "") -> None:
-    """Processor time of whole processes, the least of several turns."""
-    bodies = [row["body"] for row in rows(file)] if file else []
-
-    class Either(Bench):
-        def text(self) -> str:
-            return " ".join(self.random.sample(bodies, 2)) if bodies else super().text()
-
-    def cost(*command: str) -> float:
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        bench.run(*command, meaning=True)
-        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - sum(before[:2])
-
-    with tempfile.TemporaryDirectory() as scratch:
-        bench = Either(Path(scratch), 10_000)
-        bench.run(MEM, "model", "pull", meaning=True)
-        bench.run(MEM, "list", "--limit", "1")
-        print(f"The first dedup: {cost(MEM, 'dedup'):.1f} s")
-        jobs: dict[str, Callable[[], float]] = {
-            "import typer": lambda: cost(sys.executable, "-c", "import typer"),
-            "write": lambda: cost(MEM, "write", bench.text()),
-            "dedup, after a write": lambda: cost(MEM, "dedup"),
-            "dedup --json, with no change": lambda: cost(MEM, "dedup", "--json"),
-        }
-        turns = [{name: job() for name, job in jobs.items()} for _ in range(7)]
-    least = {name: min(turn[name] for turn in turns) for name in jobs}
-    for name, seconds in least.items():
-        print(f"| {name} | {seconds * 1000:,.0f} ms | {seconds / least['import typer']:.2f}× |")
-
-
 if __name__ == "__main__":
-    benchmarks: dict[str, Callable[..., None]] = {"pairs": pairs, "journals": journals, "speed": speed}
+    benchmarks: dict[str, Callable[..., None]] = {"pairs": pairs, "journals": journals}
     if len(sys.argv) < 2 or sys.argv[1] not in benchmarks:
         sys.exit(__doc__)
     benchmarks[sys.argv[1]](*sys.argv[2:])

@@ -1,9 +1,12 @@
 """Whole-process times on generated records, beside `import typer` and qmd in the same run.
 
-Usage: speed.py [--qmd PATH] [--model NAME] [--runs N] [--large]
+Usage: speed.py [--dense LESSONS.jsonl] [--size N] [--qmd PATH] [--model NAME] [--runs N]
+
+A body is two to five sentences of the standard library's docstrings, or with --dense two rows of that file.
 """
 
 import argparse
+import json
 import os
 import platform
 import random
@@ -15,24 +18,27 @@ import sys
 import sysconfig
 import tempfile
 import time
+import urllib.request
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from common import MEM, git
 
-from memcli.disk.store_folder import record_file_name
-from memcli.record.file import dump
 from memcli.record.model import Address, Lifecycle, Record, Writer
 from memcli.record.names import key_from
 from memcli.record.times import instant
 
-QUERIES = ["socket timeout", "close the file", "thread lock", "encoding error", "parse header value"]
-BARE_STAT = """import os, time
-start = time.perf_counter()
-for entry in os.scandir('.mem/records'): entry.stat()
-print(time.perf_counter() - start)"""
+SPARSE_QUERIES = ["socket timeout", "close the file", "thread lock", "encoding error", "parse header value"]
+DENSE_QUERIES = [
+    "why do the tests fail in CI",
+    "how do I run a database migration",
+    "the build fails with an error",
+    "deploy the api service to staging",
+    "never use the production database in a test",
+]
 # Linux counts a parent's memory in its child's peak, so a small process stands between.
 PEAK = """import resource, subprocess, sys
 subprocess.run(sys.argv[1:], capture_output=True, check=True)
@@ -55,23 +61,35 @@ def sentences() -> list[str]:
 
 
 class Bench:
-    def __init__(self, scratch: Path, size: int) -> None:
+    """An adopted repo, with its records committed."""
+
+    def __init__(self, scratch: Path, size: int, rows: list[str] | None = None) -> None:
         self.repo = scratch / f"repo-{size}"
         self.repo.mkdir()
-        homes = {"MEM_HOME": "home", "XDG_CACHE_HOME": "cache", "XDG_CONFIG_HOME": "config"}
+        homes = {"HOME": "user", "MEM_HOME": "home", "XDG_CACHE_HOME": "cache", "XDG_CONFIG_HOME": "config"}
         self.env = {"HF_HOME": str(Path.home() / ".cache/huggingface"), **os.environ}
         self.env |= {name: str(scratch / folder) for name, folder in homes.items()}
+        self.env["PATH"] = f"{Path(MEM).parent}{os.pathsep}{os.environ['PATH']}"
         self.env.pop("PYTHONDONTWRITEBYTECODE", None)
-        self.prose, self.random = sentences(), random.Random(size)
-        git(self.repo, "init")
-        self.run(MEM, "init", "--no-model")
-        for number in range(size):
-            record = self.record(number)
-            (self.repo / ".mem/records" / record_file_name(record)).write_bytes(dump(record))
-        self.key = record.key
+        self.prose, self.random = rows or sentences(), random.Random(size)
+        self.queries, self._lengths = (DENSE_QUERIES, (2, 2)) if rows else (SPARSE_QUERIES, (2, 5))
+        git(self.repo, "init", "--initial-branch=main")
+        git(self.repo, "config", "gc.auto", "0")
+        (self.repo / "AGENTS.md").write_text("# Rules\n\n- Run the tests before you push.\n")
+        self.run(MEM, "adopt", "--yes", "--no-model")
+        records = [self.record(number) for number in range(size)]
+        (scratch / "records.jsonl").write_text("".join(f"{json.dumps(one.to_json())}\n" for one in records))
+        self.run(MEM, "import", str(scratch / "records.jsonl"), "--from", "json")
+        self.run(MEM, "sync")
+        self.commit()
+        self.key = records[-1].key
+
+    def commit(self) -> None:
+        git(self.repo, "add", "-A")
+        git(self.repo, "commit", "--no-verify", "--allow-empty", "-m", "Work")
 
     def text(self) -> str:
-        return " ".join(self.random.sample(self.prose, self.random.randint(2, 5)))
+        return " ".join(self.random.sample(self.prose, self.random.randint(*self._lengths)))
 
     def record(self, number: int) -> Record:
         body, pick = self.text(), self.random
@@ -83,7 +101,7 @@ class Bench:
             written_by=Writer("agent", pick.choice(["claude-code", "cursor", "codex"])),
             lifecycle=Lifecycle(None, "write"),
             attributes={
-                "mem.created_at": instant(1.7e9 + pick.randrange(50_000_000)),
+                "mem.created_at": instant(time.time() - pick.randrange(5_000_000)),
                 "mem.tags": pick.sample(["api", "ci", "db", "web", "auth", "build"], 2),
                 "vcs.commit": f"{pick.getrandbits(160):040x}",
             },
@@ -97,8 +115,36 @@ class Bench:
             sys.exit(f"{' '.join(command)} failed: {done.stderr}")
         return Run(time.perf_counter() - start, done.stdout)
 
-    def search(self, turn: int, *, meaning: bool = False) -> float:
-        return self.run(MEM, "search", QUERIES[turn % len(QUERIES)], "--json", meaning=meaning).seconds
+    def query(self, turn: int) -> str:
+        return self.queries[turn % len(self.queries)]
+
+    def search(self, turn: int, more: str = "", *, meaning: bool = False) -> float:
+        return self.run(MEM, "search", self.query(turn) + more, "--json", meaning=meaning).seconds
+
+    def check_staged(self, turn: int) -> float:
+        self.commit()
+        (self.repo / "app.py").write_text(f"turn = {turn}\n")
+        git(self.repo, "add", "app.py")
+        return self.run(MEM, "check", "--staged", meaning=True).seconds
+
+    @contextmanager
+    def dashboard(self) -> Iterator[Callable[[int], float]]:
+        """Gives the time of asking for the Review page's data."""
+        command = [MEM, "serve", "--port", "0", "--json"]
+        with subprocess.Popen(command, cwd=self.repo, env=self.env, stdout=subprocess.PIPE) as server:
+            served = json.loads(server.stdout.readline())
+            headers = {"Authorization": f"Bearer {served['token']}"}
+            request = urllib.request.Request(f"{served['url']}/dashboard/review", headers=headers)
+
+            def review(_: int) -> float:
+                start = time.perf_counter()
+                urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request).read()
+                return time.perf_counter() - start
+
+            try:
+                yield review
+            finally:
+                server.terminate()
 
     def rebuild(self, *, meaning: bool = False) -> float:
         (self.repo / ".mem/local/index.sqlite").unlink(missing_ok=True)
@@ -111,85 +157,67 @@ class Bench:
 
 
 def medians(jobs: dict[str, Callable[[int], float]], runs: int) -> dict[str, float]:
-    """The jobs take turns, so that a change in the machine's load falls on all alike."""
-    rounds = [{name: job(turn) for name, job in jobs.items()} for turn in range(runs)]
-    return {name: statistics.median(one[name] for one in rounds) for name in jobs}
+    """The jobs take turns, so that a change in the machine's load falls on all alike. The first round fills caches."""
+    rounds = [{name: job(turn) for name, job in jobs.items()} for turn in range(runs + 1)]
+    return {name: statistics.median(one[name] for one in rounds[1:]) for name in jobs}
 
 
-def row(name: str, seconds: float, unit: float, of: str, most: float | None = None) -> None:
-    verdict = "" if most is None else f"{most:g}×: {'holds' if seconds <= most * unit else 'falls short'}"
-    print(f"| {name} | {seconds * 1000:,.0f} ms | {seconds / unit:.2f}× {of} | {verdict} |", flush=True)
+def commands(bench: Bench, review: Callable[[int], float], qmd: str | None, runs: int) -> None:
+    """Each round has one write, so the whole-store commands always find one change."""
 
+    def mem(*arguments: str) -> Callable[[int], float]:
+        return lambda _: bench.run(MEM, *arguments, "--json", meaning=True).seconds
 
-def rebuilds(bench: Bench, qmd: str | None) -> None:
-    jobs = {
-        "rebuild": lambda _: bench.rebuild(),
-        "rebuild with vectors": lambda _: bench.rebuild(meaning=True),
-    }
-    took = medians(jobs | ({"qmd": lambda _: bench.qmd_index(qmd)} if qmd else {}), 2)
-    for name in jobs:
-        if qmd:
-            row(name, took[name], took["qmd"], "qmd's indexing", 0.5)
-        else:
-            print(f"| {name} | {took[name] * 1000:,.0f} ms | | |")
-
-
-def commands(bench: Bench, qmd: str | None, runs: int) -> None:
-    jobs = {
-        "import typer": lambda _: bench.run(sys.executable, "-c", "import typer").seconds,
-        "read": lambda _: bench.run(MEM, "read", bench.key, "--json").seconds,
-        "keyword search": bench.search,
-        "search with meaning": lambda turn: bench.search(turn, meaning=True),
-        "write": lambda _: bench.run(MEM, "write", bench.text(), "--json", meaning=True).seconds,
-        "search with meaning, after a write": lambda turn: bench.search(turn, meaning=True),
+    jobs: dict[str, tuple[float | None, Callable[[int], float]]] = {
+        "import typer": (None, lambda _: bench.run(sys.executable, "-c", "import typer").seconds),
+        "read": (2.5, mem("read", bench.key)),
+        "keyword search": (2.3, bench.search),
+        "search with meaning": (4.5, lambda turn: bench.search(turn, meaning=True)),
+        "the same, not ASCII": (4.5, lambda turn: bench.search(turn, " café größe", meaning=True)),
+        "write": (4.5, lambda turn: mem("write", f"{bench.text()} {bench.query(turn)}")(turn)),
+        **{name: (10, mem(name)) for name in ("sync", "check", "status", "dedup")},
+        "the dashboard's Review": (10, review),
+        "check --staged": (2.5, bench.check_staged),
     }
     if qmd:
-        jobs["qmd search"] = lambda turn: (
-            bench.run(qmd, "search", QUERIES[turn % len(QUERIES)], "--json").seconds
+        jobs["qmd search"] = (
+            None,
+            lambda turn: bench.run(qmd, "search", bench.query(turn), "--json").seconds,
         )
-    took = medians(jobs, runs)
-    most = {"read": 2.5, "keyword search": 2.8, "search with meaning": 5.5, "write": 6}
-    for name, seconds in took.items():
-        row(name, seconds, took["import typer"], "typer", most.get(name))
-    if qmd:
-        row("keyword search", took["keyword search"], took["qmd search"], "qmd", 1)
-    peak = int(bench.run(sys.executable, "-c", PEAK, MEM, "search", QUERIES[0], meaning=True).out) / 1e6
-    print(f"| memory, with meaning | {peak:.0f} MB | | 200 MB: {'holds' if peak <= 200 else 'falls short'} |")
-
-
-def growth(small: Bench, large: Bench) -> None:
-    before, rebuild, after = small.rebuild(), large.rebuild(), small.rebuild()
-    row("rebuild at 100,000", rebuild, (before + after) / 2, "that at 10,000", 12)
-    for bench in (small, large):
-        bench.search(0, meaning=True)
-    for name, meaning in (("keyword search", False), ("search with meaning", True)):
-        jobs = {
-            "small": lambda turn, meaning=meaning: small.search(turn, meaning=meaning),
-            "large": lambda turn, meaning=meaning: large.search(turn, meaning=meaning),
-            "stat": lambda _: float(large.run(sys.executable, "-c", BARE_STAT).out),
-        }
-        took = medians(jobs, len(QUERIES))
-        row(f"{name} at 100,000", took["large"], took["small"] + 2 * took["stat"], "(10,000 + 2 stats)", 1)
+    took = medians({name: job for name, (_, job) in jobs.items()}, runs)
+    print("\n| What | Time | Times `import typer` | Limit at 10,000 |\n|---|---|---|---|")
+    for name, (limit, _) in jobs.items():
+        print(
+            f"| {name} | {took[name] * 1000:,.0f} ms | {took[name] / took['import typer']:.2f} | {limit or ''} |"
+        )
+    peak = bench.run(sys.executable, "-c", PEAK, MEM, "search", bench.query(0), meaning=True).out
+    print(f"\nSearch with meaning takes {int(peak) / 1e6:.0f} MB.")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--dense", type=Path, help="rows of JSON, each with a body")
+    parser.add_argument("--size", type=int, default=10_000)
     parser.add_argument("--qmd", type=os.path.abspath, help="qmd's executable; Node 22 must be on PATH")
     parser.add_argument("--model", help="a model's name or folder, instead of the default")
     parser.add_argument("--runs", type=int, default=10)
-    parser.add_argument("--large", action="store_true", help="also measure 100,000 records")
     options = parser.parse_args()
+    rows = options.dense and [json.loads(line)["body"] for line in options.dense.read_bytes().splitlines()]
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(Path(scratch), 10_000)
+        bench = Bench(Path(scratch), options.size, rows)
         bench.run(MEM, "model", "pull", *filter(None, [options.model]), meaning=True)
         model = bench.run(MEM, "model", "list").out.split("\t")[0]
         print(f"Python {platform.python_version()}, {os.cpu_count()} cores, {model}")
-        print(bench.run(options.qmd, "--version").out if options.qmd else "No --qmd: its rows are skipped.\n")
-        print("| What | Time | Ratio | At most |\n|---|---|---|---|")
-        rebuilds(bench, options.qmd)
-        commands(bench, options.qmd, options.runs)
-        if options.large:
-            growth(bench, Bench(Path(scratch), 100_000))
+        if options.qmd:
+            print(
+                f"{bench.run(options.qmd, '--version').out.strip()} indexes in {bench.qmd_index(options.qmd):.1f} s"
+            )
+        print(
+            f"Rebuilding the index: {bench.rebuild():.1f} s, with vectors {bench.rebuild(meaning=True):.1f} s"
+        )
+        print(f"The first dedup: {bench.run(MEM, 'dedup', '--json').seconds:.1f} s", flush=True)
+        with bench.dashboard() as review:
+            commands(bench, review, options.qmd, options.runs)
 
 
 if __name__ == "__main__":
