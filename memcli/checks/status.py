@@ -2,7 +2,6 @@
 
 from collections import Counter
 
-from memcli.checks.census import Census
 from memcli.checks.records import sharing_a_key
 from memcli.operations import audit
 from memcli.operations.lost import lost_writes
@@ -10,6 +9,7 @@ from memcli.record.model import Json
 from memcli.store.audit import pending
 from memcli.store.audit.ledger import Ledger
 from memcli.store.audit.verify import Verdict, verify
+from memcli.store.census import Census
 from memcli.store.decay import Health
 from memcli.store.hand_edits import indexed_states
 from memcli.store.merge_conflicts import contested_keys
@@ -23,16 +23,18 @@ from memcli.upkeep.proposals import count_waiting
 def status(workspace: Workspace) -> Json:
     workspace.refresh(warn=False)
     health, census = Health(workspace), Census(workspace)
-    bands = sum((health.bands(store, live) for store, live in census.live.items()), Counter[str]())
-    pairs = whole_store.find(workspace)
+    bands = sum((health.bands(store, live.values()) for store, live in census.live.items()), Counter[str]())
+    pairs = whole_store.find(workspace, census, with_similar=False)
     verdict = _verdict(workspace)
     behind = drift(workspace)
     return {
         "live": sum(map(len, census.live.values())),
-        "kinds": dict(Counter(one.kind for live in census.live.values() for one in live).most_common()),
+        "kinds": dict(
+            Counter(one.kind for live in census.live.values() for one in live.values()).most_common()
+        ),
         "stores": {store.name: len(live) for store, live in census.live.items() if live},
         "retired": dict(census.retired),
-        "pinned": sum(one.pinned for live in census.live.values() for one in live),
+        "pinned": sum(one.pinned for live in census.live.values() for one in live.values()),
         "strength": {band.replace(" ", "_"): bands[band] for band in ("strong", "fading", "nearly archived")},
         "stale": [entry.record.key for entry in health.stale_entries()],
         "conflicts": [

@@ -8,6 +8,7 @@ from memcli.errors import BadInput
 
 DAY = 86_400
 INSTANT = r"^\d{4}-\d\d-\d\d([Tt ]\d\d:\d\d(:\d\d(\.\d+)?)?([Zz]|[+-]\d\d(:?\d\d)?)?)?$"
+_INSTANT = re.compile(INSTANT, re.ASCII)
 DURATION = (
     r"^(\d{1,9}(\.\d+)?[smhdw]|P(?=\d|T\d)(\d{1,9}W)?(\d{1,9}D)?(T(\d{1,9}H)?(\d{1,9}M)?(\d{1,9}S)?)?)$"
 )
@@ -19,7 +20,7 @@ _LAST_INSTANT = 253_402_214_400  # the last day of the year 9999
 def timestamp(text: str) -> float:
     """Seconds since the epoch for an ISO 8601 date or time. With no zone it is UTC."""
     try:
-        if re.fullmatch(INSTANT, text, re.ASCII):
+        if _INSTANT.fullmatch(text):
             moment = datetime.fromisoformat(text.upper())
             return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
     except ValueError:

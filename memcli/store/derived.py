@@ -17,21 +17,28 @@ def by_row(store: MemoryStore, name: str, derive: Callable[[Record, str], Any]) 
     It must depend on nothing but that file. Rows that have gone since may still be among the keys.
     """
     index, last, values = store.index, 0, dict[int, Any]()
-    for (text,) in index.query("SELECT value FROM derived WHERE name = ?", [name]):
-        with suppress(ValueError, TypeError):
-            kept_last, rows, kept = json.loads(text)
-            last, values = int(kept_last), dict(zip(rows, kept, strict=True))
+    with suppress(ValueError, TypeError):
+        kept_last, rows, found = kept(store, name)
+        last, values = int(kept_last), dict(zip(rows, found, strict=True))
     # Rows are never reused.
     new = index.query("SELECT row, name, json FROM records JOIN files USING (row) WHERE row > ?", [last])
     for row, file, text in new:
         if value := derive(from_valid_json(json.loads(text)), os.fsdecode(file)):
             values[row] = value
-
-    def save(db: sqlite3.Connection) -> None:
-        rows = [row for (row,) in db.execute("SELECT row FROM files") if row in values]
-        kept = [max(row for row, _, _ in new), rows, [values[row] for row in rows]]
-        db.execute("REPLACE INTO derived VALUES (?, ?)", [name, json.dumps(kept)])
-
     if len(new) > min(20, last // 100):  # a few are derived again sooner than all are saved
-        index.write(save)
+        rows = [row for (row,) in index.query("SELECT row FROM files") if row in values]
+        keep(store, name, [max(row for row, _, _ in new), rows, [values[row] for row in rows]])
     return values
+
+
+def kept(store: MemoryStore, name: str) -> Any:
+    """None if nothing is."""
+    found = store.index.query("SELECT value FROM derived WHERE name = ?", [name])
+    return json.loads(found[0][0]) if found else None
+
+
+def keep(store: MemoryStore, name: str, value: Any) -> None:
+    def save(db: sqlite3.Connection) -> None:
+        db.execute("REPLACE INTO derived VALUES (?, ?)", [name, json.dumps(value)])
+
+    store.index.write(save)

@@ -54,10 +54,13 @@ class Entry:
         return place[1] if place else None
 
     @property
+    def narrowness(self) -> int:
+        return -(len(LEVELS) * self.store.is_pool + LEVELS.index(self.record.address.level))
+
+    @property
     def precedence(self) -> tuple[int, float, str]:
         """Of a key's records, the one with the highest precedence is read."""
-        rank = len(LEVELS) * self.store.is_pool + LEVELS.index(self.record.address.level)
-        return -rank, self.record.created, self.record.id
+        return self.narrowness, self.record.created, self.record.id
 
 
 class Workspace:
@@ -263,12 +266,12 @@ class Workspace:
         for rival in rivals:
             if rival.state == "live":
                 key = canonical(rival.record.key)
-                narrowest[key] = max(narrowest.get(key, rival.precedence[0]), rival.precedence[0])
+                narrowest[key] = max(narrowest.get(key, rival.narrowness), rival.narrowness)
         return [
             entry
             for entry in live
             if appends(entry.record.kind)
-            or entry.precedence[0] >= narrowest.get(canonical(entry.record.key), entry.precedence[0])
+            or entry.narrowness >= narrowest.get(canonical(entry.record.key), entry.narrowness)
         ]
 
     def expiry(self, store: MemoryStore, record: Record) -> float | None:

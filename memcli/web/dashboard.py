@@ -94,9 +94,12 @@ def memory(connection: Connection, given: Json) -> Json:
 def review(connection: Connection, given: Json) -> Json:
     """A page of the memories whose cited code has changed, and of the groups that `mem dedup` lists."""
     with connection.workspace() as workspace:
-        now, health = dashboard_cache.current(workspace), Health(workspace)
-        stale = [entry for entry in now.live if health.stale(entry)]
-        items: list[Entry | Group] = [*stale, *now.groups(workspace)]
+        workspace.refresh()
+        health = Health(workspace)
+        items: list[Entry | Group] = [
+            *health.stale_entries(),
+            *whole_store.groups_of(whole_store.find(workspace)),
+        ]
         page, paging = _paged(items, given)
         return {"results": [_problem(health, item) for item in page], **paging}
 

@@ -11,8 +11,7 @@ from memcli.record.model import Json
 from memcli.record.times import DAY
 from memcli.store.decay import Health
 from memcli.store.workspace import Entry, Workspace
-from memcli.upkeep.dedup import distinct, whole_store
-from memcli.upkeep.dedup.whole_store import Group
+from memcli.upkeep.dedup import distinct
 
 BANDS = ("strong", "fading", "nearly archived", "archived")
 
@@ -30,7 +29,6 @@ class Snapshot:
         expiries = (workspace.expiry(entry.store, entry.record) for entry in self.live)
         self.good_until = min(filter(None, expiries), default=float("inf"))
         self.revision = f"{stamp[:16]}-{len(self.live)}"
-        self._groups: list[Group] | None = None
 
     @cached_property
     def facets(self) -> Json:
@@ -44,11 +42,6 @@ class Snapshot:
     def counts(self, entries: list[Entry]) -> dict[str, int]:
         counted = Counter(self.bands[entry] for entry in entries)
         return {band: counted[band] for band in BANDS}
-
-    def groups(self, workspace: Workspace) -> list[Group]:
-        if self._groups is None:
-            self._groups = whole_store.groups_of(whole_store.find(workspace, self.live))
-        return self._groups
 
 
 _latest: WeakKeyDictionary[Workspace, Snapshot] = WeakKeyDictionary()

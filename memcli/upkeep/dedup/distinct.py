@@ -29,7 +29,8 @@ class Decisions:
                     self._of_mark[mark].add(name)
 
     def differ(self, one: Statement, other: Statement) -> bool:
-        return one.mark in self._of_mark and not self._of_mark[one.mark].isdisjoint(self._of_mark[other.mark])
+        of_mark = self._of_mark
+        return bool(of_mark) and one.mark in of_mark and not of_mark[one.mark].isdisjoint(of_mark[other.mark])
 
 
 def remember(workspace: Workspace, members: list[Statement], *, differ: bool = True) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from memcli.store import derived
 from memcli.store.memory_store import MemoryStore
 from memcli.store.workspace import Workspace
 from memcli.upkeep.dedup import likeness, repeat_on_write, statements
@@ -12,9 +13,9 @@ from memcli.upkeep.dedup.candidates import candidates
 from memcli.upkeep.dedup.repeat_on_write import Match
 from memcli.upkeep.dedup.statements import RELATIONS, Relation, Statement
 
-_CACHE, _VERSION = "pairs.json", 1
-_WORTH_A_CACHE = 200  # statements
-_ONE_BY_ONE = 20  # as many statements are compared in bulk for the cost of looking one up in the index
+_NAME = "pairs"
+_WORTH_KEEPING = 200  # records
+_ONE_BY_ONE = 20  # as many records are compared in bulk for the cost of looking one up in the index
 _MOST_EACH = 3
 _BAR_WITHIN_AGENT_FILES = 0.7  # whoever wrote these had both rules in view
 
@@ -26,44 +27,59 @@ class Pair(NamedTuple):
     newer: Statement
 
 
-def pairs_in(workspace: Workspace, store: MemoryStore, current: list[Statement]) -> list[Pair]:
-    """`current` is all that is in force in the store, oldest first."""
-    if len(current) < _WORTH_A_CACHE:
-        return _of_all(current)
-    names = [f"{one.mark}{one.record.address.level[0]}{','.join(one.record.paths)}" for one in current]
-    pairs, changed = _remembered(store, names, current)
-    if changed:
-        is_little = len(changed) * _ONE_BY_ONE < len(current)
-        pairs = _with_those_of(workspace, changed, pairs, current) if is_little else _of_all(current)
-        places = {one: at for at, one in enumerate(current)}
-        numbers = [(RELATIONS.index(p.relation), p.cosine, places[p.older], places[p.newer]) for p in pairs]
-        store.folder.cache(_CACHE, {"identity": _identity(store), "names": names, "pairs": numbers})
-    return pairs
+# A pair as the index keeps it: the relation's number, the cosine, and each side's row and place in its record.
+_Kept = tuple[int, float, int, int, int, int]
 
 
-def _identity(store: MemoryStore) -> list[int]:
-    """A cache that came with a clone is not trusted."""
-    return [_VERSION, store.folder.local("").stat().st_ino]
+def pairs_in(workspace: Workspace, store: MemoryStore, rows: set[int], *, with_similar: bool) -> list[Pair]:
+    """`rows` are those of all that is in force in the store."""
+    loaded = _Statements(workspace, store)
+    kept, changed = _remembered(store, rows)
+    if len(rows) < _WORTH_KEEPING or len(changed) * _ONE_BY_ONE >= len(rows):
+        kept = list(map(loaded.numbered, _of_all(loaded.of(rows))))
+    elif changed:
+        new = map(loaded.numbered, _with_neighbours(workspace, loaded.of(changed), loaded, rows))
+        kept = list({pair[2:]: pair for pair in [*kept, *new]}.values())
+    if changed and len(rows) >= _WORTH_KEEPING:
+        derived.keep(store, _NAME, [sorted(rows), kept])
+    wanted = kept if with_similar else [pair for pair in kept if RELATIONS[pair[0]] != "similar"]
+    loaded.load({row for pair in wanted for row in pair[2::2]})
+    return [
+        Pair(RELATIONS[relation], cosine, loaded[old][old_at], loaded[new][new_at])
+        for relation, cosine, old, old_at, new, new_at in wanted
+        if old in loaded and new in loaded
+    ]
 
 
-def _remembered(
-    store: MemoryStore, names: list[str], current: list[Statement]
-) -> tuple[list[Pair], set[Statement]]:
-    """The pairs that still stand, and the statements that are new or have lost a partner."""
-    by_name = dict(zip(names, current, strict=True))
-    with suppress(OSError, LookupError, TypeError, ValueError):
-        cache = store.folder.cached(_CACHE)
-        if cache["identity"] == _identity(store):
-            then = [by_name.get(name) for name in cache["names"]]
-            pairs, changed = [], set(by_name.values()).difference(then)
-            for relation, cosine, first, second in cache["pairs"]:
-                older, newer = then[first], then[second]
-                if older and newer:
-                    pairs.append(Pair(RELATIONS[relation], float(cosine), older, newer))
-                elif newer:
-                    changed.add(newer)
-            return pairs, changed
-    return [], set(current)
+class _Statements(dict[int, list[Statement]]):
+    """By row, as far as they were needed."""
+
+    def __init__(self, workspace: Workspace, store: MemoryStore) -> None:
+        self._workspace, self._store = workspace, store
+
+    def load(self, rows: set[int]) -> None:
+        entries = self._workspace.having("row", rows - self.keys(), self._store)
+        self.update({entry.row: statements.statements_of(entry) for entry in entries})
+
+    def of(self, rows: set[int]) -> list[Statement]:
+        """Oldest first."""
+        self.load(rows)
+        return sorted((one for row in rows for one in self.get(row, ())), key=lambda one: one.age)
+
+    def numbered(self, pair: Pair) -> _Kept:
+        old, new = pair.older.entry.row, pair.newer.entry.row
+        places = (old, self[old].index(pair.older), new, self[new].index(pair.newer))
+        return RELATIONS.index(pair.relation), pair.cosine, *places
+
+
+def _remembered(store: MemoryStore, rows: set[int]) -> tuple[list[_Kept], set[int]]:
+    """The pairs that still stand, and the rows that are new or have lost a partner."""
+    with suppress(LookupError, TypeError, ValueError):
+        compared, kept = derived.kept(store, _NAME)
+        bereft = {pair[4] for pair in kept if pair[2] not in rows}
+        standing = [tuple(pair) for pair in kept if pair[2] in rows and pair[4] in rows]
+        return standing, rows.difference(compared) | (bereft & rows)
+    return [], rows
 
 
 def _of_all(current: list[Statement]) -> list[Pair]:
@@ -83,21 +99,16 @@ def _of_all(current: list[Statement]) -> list[Pair]:
     return pairs
 
 
-def _with_those_of(
-    workspace: Workspace, changed: set[Statement], pairs: list[Pair], current: list[Statement]
-) -> list[Pair]:
-    places = {one: at for at, one in enumerate(current)}
-    by_row: dict[int, list[Statement]] = {}
-    for one in current:
-        by_row.setdefault(one.entry.row, []).append(one)
-    known = {(pair.older, pair.newer): pair for pair in pairs}
-    for new in sorted(changed, key=places.__getitem__):
-        near = (one for entry in repeat_on_write.nearby(workspace, new) for one in by_row.get(entry.row, []))
-        others = sorted((one for one in near if one is not new), key=places.__getitem__)
-        for match in _worth_listing(new, repeat_on_write.matches(new, others)):
-            older, newer = sorted((new, match.statement), key=places.__getitem__)
-            known.setdefault((older, newer), Pair(match.relation, round(match.cosine, 3), older, newer))
-    return list(known.values())
+def _with_neighbours(
+    workspace: Workspace, changed: list[Statement], loaded: _Statements, rows: set[int]
+) -> Iterator[Pair]:
+    for new in changed:
+        near = loaded.of(rows.intersection(entry.row for entry in repeat_on_write.nearby(workspace, new)))
+        for match in _worth_listing(
+            new, repeat_on_write.matches(new, [one for one in near if one is not new])
+        ):
+            older, newer = sorted((new, match.statement), key=lambda one: one.age)
+            yield Pair(match.relation, round(match.cosine, 3), older, newer)
 
 
 def _worth_listing(new: Statement, found: list[Match]) -> list[Match]:

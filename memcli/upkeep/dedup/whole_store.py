@@ -1,11 +1,14 @@
 """The memories that repeat or contradict each other, as merges, imports and unheeded notices leave them."""
 
+from collections import Counter
 from typing import NamedTuple
 
 from memcli.errors import BadInput
+from memcli.record.kinds import DATA_KINDS
 from memcli.record.model import Json
 from memcli.record.names import canonical
 from memcli.store import lookup
+from memcli.store.census import Census
 from memcli.store.memory_store import Change
 from memcli.store.merge_conflicts import contested_keys
 from memcli.store.workspace import Entry, Workspace
@@ -33,41 +36,53 @@ class Group(NamedTuple):
         return {"relation": self.relation, "members": [member.to_json() for member in self.members]}
 
 
-def find(workspace: Workspace, entries: list[Entry] | None = None) -> list[Pair]:
-    """The pairs within each store that nobody has called different. `entries` are all, if the caller has them."""
-    entries = workspace.entries() if entries is None else entries
-    current = statements.in_force(workspace, entries, complete=True)
+def find(workspace: Workspace, census: Census | None = None, *, with_similar: bool = True) -> list[Pair]:
+    """The pairs within each store that nobody has called different."""
+    # Only a record that shares its key can be overridden or followed, so no other is read to find out.
+    sharing = _sharing_a_key(workspace)
+    current = statements.in_force(workspace, sharing, complete=True)
+    hidden = set(sharing).difference(one.entry for one in current)
     found = []
-    for store in workspace.stores:
+    for store, live in (census or Census(workspace)).live.items():
         if not store.is_pool:
+            rows = {row for row, memory in live.items() if memory.kind not in DATA_KINDS}
+            rows -= {entry.row for entry in hidden if entry.store is store}
             decided = distinct.Decisions(store)
-            pairs = pairs_in(workspace, store, [one for one in current if one.entry.store is store])
+            pairs = pairs_in(workspace, store, rows, with_similar=with_similar)
             found += [pair for pair in pairs if not decided.differ(pair.older, pair.newer)]
     return found + _rivals(current, found)
+
+
+def _sharing_a_key(workspace: Workspace) -> list[Entry]:
+    """In any of the stores."""
+    keys = Counter(
+        key for store in workspace.stores for (key,) in store.index.query("SELECT key FROM records")
+    )
+    return workspace.having("key", [key for key, count in keys.items() if count > 1])
 
 
 def _rivals(current: list[Statement], found: list[Pair]) -> list[Pair]:
     """Two memories that claim one key are a conflict, whatever they say, unless they say the same."""
     whole = {one.entry: one for one in current if not one.entry.store.is_pool}
     contested = contested_keys(list(whole))
-    known = {(p.older.entry, p.newer.entry) for p in found if p.relation != "similar"} if contested else set()
+    known = {(p.older.record.id, p.newer.record.id) for p in found if contested and p.relation != "similar"}
     return [
         Pair("conflict", 1.0, whole[old], whole[new])
         for new, *rest in contested
         for old in rest
-        if (old, new) not in known
+        if (old.record.id, new.record.id) not in known
     ]
 
 
 def groups_of(pairs: list[Pair]) -> list[Group]:
     """Conflicts in twos, then copies, then what is alike, each with the closest first."""
-    conflicts = {(pair.older, pair.newer) for pair in pairs if pair.relation == "conflict"}
+    conflicts = {(pair.older.age, pair.newer.age) for pair in pairs if pair.relation == "conflict"}
     copies: dict[Statement, list[Statement]] = {}
     alike: dict[Statement, list[Statement]] = {}
     for relation, cosine, older, newer in sorted(pairs, key=lambda pair: -pair.cosine):
         if relation == "duplicate":
             _join(copies, older, newer)
-        elif relation == "similar" and (older, newer) not in conflicts:
+        elif relation == "similar" and (older.age, newer.age) not in conflicts:
             sizes = [len(alike.get(one, ())) or 1 for one in (older, newer)]
             if sum(sizes) <= _LARGEST_GROUP and (min(sizes) == 1 or cosine >= _SURELY_ALIKE):
                 _join(alike, older, newer)

@@ -2,6 +2,8 @@
 
 import random
 import shutil
+import sqlite3
+from contextlib import closing
 
 from support import record_json, tree
 
@@ -90,7 +92,8 @@ def test_a_large_store_gives_the_same_groups_from_its_cache(repo):
         ("similar", "api", "worker"),
     ]
     assert sorted(groups(repo)) == expected
-    repo.put({".mem/local/pairs.json": "[1"})
+    with closing(sqlite3.connect(repo / ".mem/local/index.sqlite")) as index, index:
+        assert index.execute("UPDATE derived SET value = '[1' WHERE name = 'pairs'").rowcount == 1
     assert sorted(groups(repo)) == expected
     shutil.rmtree(repo / ".mem/local")
     assert sorted(groups(repo)) == expected

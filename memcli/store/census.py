@@ -15,7 +15,7 @@ _ROWS = "SELECT row FROM files WHERE row NOT IN (SELECT row FROM records WHERE i
 
 class Census:
     def __init__(self, workspace: Workspace) -> None:
-        self.live: dict[MemoryStore, list[Vitals]] = {store: [] for store in workspace.stores}
+        self.live: dict[MemoryStore, dict[int, Vitals]] = {store: {} for store in workspace.stores}  # by row
         self.retired = Counter[str]()
         for store in workspace.stores:
             # Whether a private memory counts depends on the repo and on who asks.
@@ -25,7 +25,7 @@ class Census:
                 else workspace.having("row", self._count_plain(store), store)
             )
             for entry in entries:
-                self._count(store, Vitals.of(entry.record, entry.in_place), entry.state)
+                self._count(store, entry.row, Vitals.of(entry.record, entry.in_place), entry.state)
 
     def _count_plain(self, store: MemoryStore) -> list[int]:
         """Gives the other rows."""
@@ -34,14 +34,16 @@ class Census:
         for (row,) in store.index.query(_ROWS):
             if row in vitals:
                 memory = Vitals(*vitals[row])
-                self._count(store, memory, store.retirement(memory.id, memory.id in superseded) or "live")
+                self._count(
+                    store, row, memory, store.retirement(memory.id, memory.id in superseded) or "live"
+                )
             else:
                 others.append(row)
         return others
 
-    def _count(self, store: MemoryStore, memory: Vitals, state: str) -> None:
+    def _count(self, store: MemoryStore, row: int, memory: Vitals, state: str) -> None:
         if state == "live":
-            self.live[store].append(memory)
+            self.live[store][row] = memory
         elif state != "erased":
             self.retired[state] += 1
 
