@@ -117,8 +117,13 @@ def test_a_terminal_gets_a_bar_and_a_damaged_model_is_refused(folder, hub):
 
 def test_a_trimmed_tokenizer_gives_the_same_vectors(static_model):
     whole = StaticEncoder(static_model.folder)
-    whole.encode(["é"])
-    lines = (PROJECT / "docs" / "store.md").read_text().encode("ascii", "ignore").decode().splitlines()
-    texts = [*lines, "", "x" * 200, "ECONNRESET in getUserById(a_b)!"]
+    whole.encode(["\0"])
+    lines = (PROJECT / "docs" / "store.md").read_text().splitlines()
+    texts = [*lines, "", "x" * 200, "ECONNRESET in getUserById(a_b)!", "a\tb\nc"]
+    texts += [
+        "Größe—«café» İstanbul’s ΟΔΟΣ",
+        "数据库连接 失败、テスト 한국어",
+        "привет ﬁn 🎉x ½ e\u0301 नमस्ते",
+    ]
     assert trimmed(json.loads((static_model.folder / "tokenizer.json").read_bytes()), texts)
     assert np.array_equal(StaticEncoder(static_model.folder).encode(texts), whole.encode(texts))

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from pathlib import Path
 
 import model2vec_rs
@@ -36,7 +37,8 @@ class StaticEncoder:
         return model2vec_rs.StaticModel.from_arrays(tokenizer, self._table, normalize=True)
 
 
-_WORD = re.compile(r"[a-zA-Z0-9]+|\S")
+# Cut only where the tokenizer surely cuts: at white space and ASCII punctuation.
+_CHUNK = re.compile(r"[^\s!-/:-@\[-`{-~]+|\S")
 _LONGEST_TEXT = 500  # a longer one may be cut, at a place that depends on the whole vocabulary
 _MOST_CHARACTERS = 30_000
 
@@ -49,22 +51,31 @@ def trimmed(tokenizer: Json, texts: list[str]) -> str | None:
     model = tokenizer["model"]
     text, added = " ".join(texts), [token["content"] for token in tokenizer.get("added_tokens", [])]
     is_short = len(text) <= _MOST_CHARACTERS and all(len(one) <= _LONGEST_TEXT for one in texts)
-    if not (is_short and text.isascii() and text.isprintable()):
+    if not (is_short and re.sub(r"[\t\r\n]", " ", text).isprintable()):
         return None
     vocabulary, prefix = model["vocab"], model["continuing_subword_prefix"]
     if any(token not in vocabulary or token.lower() in text.lower() for token in added):
         return None
-    words = set(_WORD.findall(text.lower() if tokenizer["normalizer"]["lowercase"] else text))
+    chunks = set(_CHUNK.findall(_normalized(text, tokenizer["normalizer"])))
+    longest = max(map(len, vocabulary))
     pieces = {
-        (prefix if start else "") + word[start:end]
-        for word in words
-        if word not in vocabulary and len(word) <= model["max_input_chars_per_word"]
-        for start in range(len(word))
-        for end in range(start + 1, len(word) + 1)
+        mark + chunk[start:end]
+        for chunk in chunks
+        if not (chunk.isascii() and chunk in vocabulary)
+        for start in range(len(chunk))
+        for end in range(start + 1, min(start + longest, len(chunk)) + 1)
+        for mark in ("", prefix)
     }
     kept = {
         piece: vocabulary[piece]
-        for piece in (*words, *pieces, *added, model["unk_token"])
+        for piece in (*chunks, *pieces, *added, model["unk_token"])
         if piece in vocabulary
     }
     return json.dumps({**tokenizer, "model": {**model, "vocab": kept}})
+
+
+def _normalized(text: str, settings: Json) -> str:
+    """As BERT's normalizer does it, which lowers each character by itself."""
+    if settings["lowercase"] if settings.get("strip_accents") is None else settings["strip_accents"]:
+        text = "".join(one for one in unicodedata.normalize("NFD", text) if unicodedata.category(one) != "Mn")
+    return "".join(map(str.lower, text)) if settings["lowercase"] else text

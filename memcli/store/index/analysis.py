@@ -11,7 +11,8 @@ from typing import NamedTuple
 _CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
 # A run of CJK characters, or a name whose parts may be joined by `_`, `.` or `-`.
 _TOKEN = rf"[{_CJK}]+|[^\W_{_CJK}]+(?:[_.-][^\W_{_CJK}]+)*"
-# The same for ASCII text. Compiling the CJK ranges takes 10 ms, which most commands can save.
+# The same for other text. Compiling the CJK ranges takes 10 ms, which most commands can save.
+_PLAIN_TOKEN = r"[^\W_]+(?:[_.-][^\W_]+)*"
 _ASCII_TOKEN = re.compile(r"[a-zA-Z0-9]+(?:[_.-][a-zA-Z0-9]+)*")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|[_.-]")
 _LONGEST_WORD = 64
@@ -30,7 +31,7 @@ def _is_cjk(word: str) -> bool:
 
 
 def _pattern(text: str) -> re.Pattern[str]:
-    return _ASCII_TOKEN if text.isascii() else re.compile(_TOKEN)
+    return _ASCII_TOKEN if text.isascii() else re.compile(_TOKEN if max(text) >= "\u3040" else _PLAIN_TOKEN)
 
 
 @lru_cache(maxsize=200_000)
@@ -45,9 +46,8 @@ def _token(raw: str) -> Token:
 
 
 def tokens(text: str) -> list[Token]:
-    return list(
-        map(_token, _pattern(text).findall(text if text.isascii() else unicodedata.normalize("NFKC", text)))
-    )
+    text = unicodedata.normalize("NFKC", text)
+    return list(map(_token, _pattern(text).findall(text)))
 
 
 def words(text: str) -> list[str]:

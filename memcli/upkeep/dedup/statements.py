@@ -20,6 +20,7 @@ Relation = Literal["duplicate", "conflict", "similar"]  # the most pressing firs
 RELATIONS: tuple[Relation, ...] = get_args(Relation)
 _LONGEST_SHOWN = 600
 _LEAST_IN_COMMON = 0.2  # the cosine below which no contradiction is looked for
+_MOST_TERMS_CHANGED = 8  # in a contradiction; a path or a version is several
 
 
 class Statement:
@@ -86,9 +87,14 @@ def relation(one: Statement, other: Statement, cosine: float, bar: float) -> Rel
     if cosine >= _LEAST_IN_COMMON and not are_about_other_files(one, other):
         if one.wording == other.wording:
             return "duplicate"
-        if contradict(one.text, other.text):
+        if _differ_little(one, other) and contradict(one.text, other.text):
             return "conflict"
     return "similar" if cosine >= bar else None
+
+
+def _differ_little(one: Statement, other: Statement) -> bool:
+    shared = len(one.terms.keys() & other.terms.keys())
+    return max(len(one.terms), len(other.terms)) - shared <= _MOST_TERMS_CHANGED
 
 
 def are_about_other_files(one: Statement, other: Statement) -> bool:
