@@ -1,4 +1,4 @@
-"""What an agent's hooks cost at 1,000 records: the least CPU time of whole processes, beside `import typer`.
+"""What an agent's hooks cost at 1,000 records: whole processes, each beside an `import typer` just before it.
 
 Usage: hooks.py LESSONS.jsonl [--runs N]
 
@@ -10,6 +10,7 @@ import json
 import os
 import random
 import resource
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -88,19 +89,18 @@ def main() -> None:
         seconds(MEM, "init", "--no-model")
         fill(repo, texts)
         seconds(MEM, "search", "builds the index")
-        typer, taken = [], {label: list[tuple[float, int]]() for label in cases(texts)}
+        taken = {label: list[tuple[float, int]]() for label in cases(texts)}
         for run in range(options.runs):
             conversation = {"session_id": str(run), "cwd": scratch}
             seconds(MEM, "hook", "start", given=conversation)
             for label, (_, event, given) in cases(texts).items():
-                typer.append(seconds(sys.executable, "-c", "import typer")[0])
-                taken[label].append(seconds(MEM, "hook", event, given=conversation | given))
-    print(
-        f"import typer: {min(typer) * 1000:.0f} ms\n\n| Hook | Times that | Limit | Bytes said |\n|---|---|---|---|"
-    )
+                unit, _ = seconds(sys.executable, "-c", "import typer")
+                took, said = seconds(MEM, "hook", event, given=conversation | given)
+                taken[label].append((took / unit, said))
+    print("| Hook | Times `import typer` | Limit | Bytes said |\n|---|---|---|---|")
     for label, (limit, _, _) in cases(texts).items():
-        least, said = min(taken[label])
-        print(f"| {label} | {least / min(typer):.2f} | {limit} | {said} |")
+        ratio, said = statistics.median_high(taken[label])
+        print(f"| {label} | {ratio:.2f} | {limit} | {said} |")
 
 
 if __name__ == "__main__":

@@ -156,10 +156,17 @@ class Bench:
         return self.run(qmd, "collection", "add", str(self.repo / ".mem/records"), "--name", "m").seconds
 
 
-def medians(jobs: dict[str, Callable[[int], float]], runs: int) -> dict[str, float]:
-    """The jobs take turns, so that a change in the machine's load falls on all alike. The first round fills caches."""
-    rounds = [{name: job(turn) for name, job in jobs.items()} for turn in range(runs + 1)]
-    return {name: statistics.median(one[name] for one in rounds[1:]) for name in jobs}
+def medians(bench: Bench, jobs: dict[str, Callable[[int], float]], runs: int) -> dict[str, list[float]]:
+    """Of each job's seconds, and of their ratio to an `import typer` just before, which meets the same load."""
+
+    def measure(job: Callable[[int], float], turn: int) -> tuple[float, float]:
+        unit = bench.run(sys.executable, "-c", "import typer").seconds
+        return (seconds := job(turn)), seconds / unit
+
+    _fills_caches, *rounds = [
+        {name: measure(job, turn) for name, job in jobs.items()} for turn in range(runs + 1)
+    ]
+    return {name: [statistics.median(one[name][at] for one in rounds) for at in (0, 1)] for name in jobs}
 
 
 def commands(bench: Bench, review: Callable[[int], float], qmd: str | None, runs: int) -> None:
@@ -169,7 +176,6 @@ def commands(bench: Bench, review: Callable[[int], float], qmd: str | None, runs
         return lambda _: bench.run(MEM, *arguments, "--json", meaning=True).seconds
 
     jobs: dict[str, tuple[float | None, Callable[[int], float]]] = {
-        "import typer": (None, lambda _: bench.run(sys.executable, "-c", "import typer").seconds),
         "read": (2.5, mem("read", bench.key)),
         "keyword search": (2.3, bench.search),
         "search with meaning": (4.5, lambda turn: bench.search(turn, meaning=True)),
@@ -184,12 +190,10 @@ def commands(bench: Bench, review: Callable[[int], float], qmd: str | None, runs
             None,
             lambda turn: bench.run(qmd, "search", bench.query(turn), "--json").seconds,
         )
-    took = medians({name: job for name, (_, job) in jobs.items()}, runs)
+    took = medians(bench, {name: job for name, (_, job) in jobs.items()}, runs)
     print("\n| What | Time | Times `import typer` | Limit at 10,000 |\n|---|---|---|---|")
     for name, (limit, _) in jobs.items():
-        print(
-            f"| {name} | {took[name] * 1000:,.0f} ms | {took[name] / took['import typer']:.2f} | {limit or ''} |"
-        )
+        print(f"| {name} | {took[name][0] * 1000:,.0f} ms | {took[name][1]:.2f} | {limit or ''} |")
     peak = bench.run(sys.executable, "-c", PEAK, MEM, "search", bench.query(0), meaning=True).out
     print(f"\nSearch with meaning takes {int(peak) / 1e6:.0f} MB.")
 

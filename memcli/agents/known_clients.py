@@ -4,8 +4,8 @@ import os
 import re
 import shutil
 import sys
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from memcli.agents.client_names import CLAUDE_CODE, CODEX, COPILOT, CURSOR, GEMINI, OPENCODE
 from memcli.errors import BadInput
@@ -14,8 +14,7 @@ from memcli.record.names import digest
 SHARED_HOOKS, OWN_HOOKS = ".claude/settings.json", ".claude/settings.local.json"
 
 
-@dataclass(frozen=True)
-class Client:
+class Client(NamedTuple):
     name: str
     program: str | None
     folder: Path  # is there once the client has run

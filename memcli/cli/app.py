@@ -16,7 +16,6 @@ _MODULES = {
     "import": "import_",
     **dict.fromkeys(("archive", "restore", "pin", "use", "confirm"), "curate"),
     "list": "read",
-    "ask": "search",
     "resolve": "sync",
     "review": "learn",
     "doctor": "setup",

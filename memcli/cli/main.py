@@ -35,7 +35,7 @@ def _was_interrupted(error: BaseException | None) -> bool:
 
 def _tune_for_a_short_life() -> None:
     # Imports make many objects and no garbage, and what is left at exit needs no collecting.
-    gc.set_threshold(100_000)
+    gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
     # Starting NumPy's threads costs more than they save on sums this small.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

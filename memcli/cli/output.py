@@ -8,7 +8,6 @@ from typing import Any
 import typer
 
 from memcli.errors import Problem
-from memcli.record.secrets.scan import masked
 from memcli.report import CONTROLS, Item, Reporter, visible
 
 _ITEMS_WORTH_A_BAR = 500
@@ -16,6 +15,8 @@ _ITEMS_WORTH_A_BAR = 500
 
 def say(message: str) -> None:
     """A message may quote the input that it is about, so it is masked too."""
+    from memcli.record.secrets.scan import masked
+
     print(visible(masked(message)), file=sys.stderr)
 
 
@@ -70,6 +71,8 @@ def counted(number: int, noun: str) -> str:
 
 
 def problems_json(problems: Iterable[Problem]) -> list[dict[str, Any]]:
+    from memcli.record.secrets.scan import masked
+
     return [
         problem._replace(path=masked(problem.path), message=masked(problem.message))._asdict()
         for problem in problems

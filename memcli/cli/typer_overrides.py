@@ -7,7 +7,6 @@ from typing import Any
 
 from typer.core import TyperCommand, TyperGroup
 
-from memcli.record.secrets.scan import masked
 from memcli.report import visible
 
 
@@ -63,5 +62,7 @@ def _made_safe() -> Iterator[None]:
     except Exception as error:
         # Typer does not export the class of these errors.
         if hasattr(error, "format_message") and hasattr(error, "message"):
+            from memcli.record.secrets.scan import masked
+
             error.message = visible(masked(error.message))
         raise

@@ -2,7 +2,6 @@
 
 import re
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -25,19 +24,17 @@ class Difference(NamedTuple):
     file_changed: bool = True
 
 
-def narrowed_since(workspace: Workspace, wanted: Filter, since: str | None) -> Filter:
+def narrowed_since(workspace: Workspace, wanted: Filter, since: str) -> Filter:
     """The filter, kept to what is newer than a date, an age or a commit."""
-    if since is None:
-        return wanted
     if re.fullmatch(f"{times.INSTANT}|{times.DURATION}", since, re.ASCII) and not _is_hash(workspace, since):
-        return replace(wanted, since=times.moment(since))
+        return wanted._replace(since=times.moment(since))
     if git.work_tree(workspace.start) is None or not _commit_named(workspace, since):
         raise BadInput(
             f"{since!r} is not a date, an age or a commit",
             f"Write it as 2026-03-31, 7d or origin/main. {_fetch_hint(workspace.start)}".strip(),
         )
     found = differences(workspace, since)
-    return replace(wanted, ids=frozenset(one.record.id for one in found if one.file_changed))
+    return wanted._replace(ids=frozenset(one.record.id for one in found if one.file_changed))
 
 
 def differences(workspace: Workspace, reference: str) -> list[Difference]:

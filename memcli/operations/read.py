@@ -4,7 +4,6 @@ import os
 from collections.abc import Sequence
 
 from memcli.errors import BadInput
-from memcli.operations.diff import narrowed_since
 from memcli.record.model import Json
 from memcli.record.times import end_of
 from memcli.store import lookup
@@ -27,6 +26,10 @@ def filter_of(
     """From the values as users type them. `until` with a bare day includes that day."""
     path = from_root(workspace.found_root, os.fspath(path)) if path else None
     wanted = Filter(several(kind), several(tag), path, writer, until=end_of(until) if until else None)
+    if since is None:
+        return wanted
+    from memcli.operations.diff import narrowed_since
+
     return narrowed_since(workspace, wanted, since)
 
 

@@ -17,6 +17,7 @@ _MOST_WORDS = 32  # of a long query, the rarest
 _WORDS_READ = 200
 _PART_OF_A_NAME = 0.6  # what each part of `camelCase` counts, beside the whole
 _CORRECTED = 0.8
+_START_OF_A_STEM = 3
 
 
 class Unit(NamedTuple):
@@ -37,7 +38,7 @@ class Unit(NamedTuple):
         return self.which, self.row
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Word:
     text: str
     terms: set[str]
@@ -97,7 +98,9 @@ class Keywords:
         known = self._column("SELECT term FROM words WHERE word = ?", [analysis.folded(word)])
         if known and self._languages == {analysis.ENGLISH}:
             return known
-        languages = {analysis.ENGLISH, *({language} & self._languages if known else self._languages)}
+        # The other stemmers are slow to load, and of no use if no stored word starts like this one.
+        may_be_foreign = not known and self._terms_starting(analysis.folded(word)[:_START_OF_A_STEM])
+        languages = {analysis.ENGLISH, *(self._languages if may_be_foreign else {language} & self._languages)}
         return known | {analysis.term(word, one) for one in languages}
 
     def best_first(self, which: int, words: list[Word], likely_enough: int) -> Iterator[Unit]:

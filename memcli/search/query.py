@@ -12,7 +12,7 @@ _MOST_WORDS_WITH_SYNTAX = 12  # anything longer was pasted, and its quotes and d
 _LONGEST_QUERY = 4000
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Query:
     text: str  # the words to rank by
     phrases: list[str] = field(default_factory=list)

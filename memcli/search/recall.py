@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from memcli.formats.rules import Rule
+from memcli.record.model import Record
 from memcli.report import excerpt
 from memcli.search import cure, error_lines, relevance
 from memcli.search.budget import tokens_in, within
@@ -31,11 +32,14 @@ _INCIDENTAL = re.compile(r"(?<![\w.:/@-])(?:file://)?(?:/[\w.@-]+){2,}/|(?<=[a-z
 
 @dataclass(frozen=True)
 class Lesson(Placed):
+    record: Record
     key: str
     title: str
     cure: str
     store: str
     stale: bool
+    path: str | None = None
+    line: int | None = None
 
     @property
     def marks(self) -> str:

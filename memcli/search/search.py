@@ -1,7 +1,7 @@
 """Search, over all the stores that a folder sees."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 from memcli.errors import BadInput
@@ -36,8 +36,7 @@ class Found(NamedTuple):
         return self.candidate.rule if is_part else Rule(0, self.entry.record.body)
 
 
-@dataclass
-class Search:
+class Search(NamedTuple):
     found: list[Found]
     ranking: Ranking
     health: Health

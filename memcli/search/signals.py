@@ -36,7 +36,7 @@ WEIGHTS = {
 }
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Candidate:
     record: Record
     rule_number: int

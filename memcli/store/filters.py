@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from posixpath import normpath
+from typing import NamedTuple
 
 from memcli.errors import BadInput
 from memcli.record.globs import covers
@@ -14,8 +14,7 @@ from memcli.record.names import canonical, caseless
 Several = str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | None
 
 
-@dataclass(frozen=True)
-class Filter:
+class Filter(NamedTuple):
     """A record must be of one of the kinds and have all of the tags."""
 
     kinds: Sequence[str] = ()

@@ -14,7 +14,6 @@ from memcli.errors import BadInput, Declined, Problem, notice
 from memcli.record.model import Record
 from memcli.record.names import id_as_name
 from memcli.report import Reporter
-from memcli.store import uncommitted
 from memcli.store.audit import pending
 from memcli.store.audit.event import Event, Touch, record_digest, text_digest
 from memcli.store.audit.hash_chain import Log
@@ -24,7 +23,7 @@ _TYPED = ("write", "edit")  # the operations whose text stands nowhere else
 Retirement = Literal["erased", "archived", "superseded"]
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Change:
     """All that one operation does to one store."""
 
@@ -184,6 +183,8 @@ class MemoryStore:
         files.update({f"records/{os.fsdecode(name)}": None for (name,) in erased})
         self.folder.apply({**files, **change.files})
         if self.name == "repo" and change.operation in _TYPED:
+            from memcli.store import uncommitted
+
             uncommitted.keep(self.folder.path.parent, records)
 
     def _record_files(self, change: Change) -> dict[str, bytes]:

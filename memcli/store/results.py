@@ -1,15 +1,17 @@
 """What the operations return: a record, with computed values beside it."""
 
 from dataclasses import dataclass, field, fields
-from typing import Literal
+from typing import Any, ClassVar, Literal
 
 from memcli.record.model import Json, Record
 
 Outcome = Literal["created", "updated", "superseded", "duplicate"]
 
 
-@dataclass(frozen=True)
 class Result:
+    """The base of dataclasses. It is none itself, since each one adds 2 ms to every command's start."""
+
+    __dataclass_fields__: ClassVar[dict[str, Any]]
     record: Record
 
     def to_json(self) -> Json:
@@ -19,6 +21,7 @@ class Result:
 
 @dataclass(frozen=True)
 class Written(Result):
+    record: Record
     outcome: Outcome
     conflicts: list[str] = field(default_factory=list)
     masked: list[str] = field(default_factory=list)  # the kinds of secret
@@ -27,12 +30,11 @@ class Written(Result):
     related: list[Json] = field(default_factory=list)  # those of `conflicts` and `similar`, with their texts
 
 
-@dataclass(frozen=True)
 class Placed(Result):
     """A result that may stand in an agent file or a lesson file."""
 
-    path: str | None = field(default=None, kw_only=True)
-    line: int | None = field(default=None, kw_only=True)
+    path: str | None
+    line: int | None
 
     @property
     def place(self) -> str:
@@ -41,6 +43,7 @@ class Placed(Result):
 
 @dataclass(frozen=True)
 class Hit(Placed):
+    record: Record
     score: float
     store: str
     strength: float
@@ -48,3 +51,5 @@ class Hit(Placed):
     snippet: str
     via: str | None  # the key of the hit that brought this one in, if the query did not
     why: dict[str, float]  # the parts of the score
+    path: str | None = None
+    line: int | None = None

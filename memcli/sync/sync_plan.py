@@ -58,8 +58,10 @@ def is_unmerged(problem: Problem) -> bool:
 
 
 def drift(workspace: Workspace, *, only_broken: bool = False) -> list[Problem]:
-    """A notice for each agent file that is out of step with the store, and an error for one left unmerged."""
-    workspace.refresh(warn=False)
+    """A notice for each agent file that is out of step with the store, and an error for one left unmerged.
+
+    The caller has refreshed the workspace.
+    """
     settings = Settings.of(workspace.repo.config)
     found = (
         _Planner(workspace, workspace.repo, settings, None, partly=True).idle("")

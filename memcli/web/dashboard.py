@@ -3,7 +3,6 @@
 These routes change with the pages, so they are no part of the API.
 """
 
-from dataclasses import replace
 from typing import TypeVar
 
 from memcli.operations import audit
@@ -178,7 +177,7 @@ def _found(
 ) -> tuple[list[Entry], set[str]]:
     """The best of these entries for a query, and the terms that matched."""
     places = {(entry.store, entry.row) for entry in among}
-    wanted = replace(wanted, ids=frozenset(entry.record.id for entry in among))
+    wanted = wanted._replace(ids=frozenset(entry.record.id for entry in among))
     result = search.find(workspace, query, wanted, _MOST_HITS)
     return [entry for entry in result.entries if (entry.store, entry.row) in places], result.terms
 

@@ -8,10 +8,8 @@ from pathlib import Path
 
 from memcli.agents import known_clients
 from memcli.agents.client_names import CLAUDE_CODE, CODEX, COPILOT, CURSOR, GEMINI, OPENCODE
-from memcli.agents.setup import jsonc
 from memcli.disk.files import read_bytes
 from memcli.errors import BadInput
-from memcli.formats import front_matter
 from memcli.record.globs import covers
 
 _CLAUDE_NAMES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
@@ -39,6 +37,8 @@ def _first(*files: Path) -> list[Path]:
 
 
 def gemini_file_names(root: Path) -> list[str]:
+    from memcli.agents.setup import jsonc
+
     for settings in (root / ".gemini/settings.json", known_clients.folder_of(GEMINI) / "settings.json"):
         with suppress(BadInput):
             if names := jsonc.get(_read(settings), ("context", "fileName")):
@@ -123,6 +123,8 @@ class Loaded:
             elif field not in header:
                 yield text * unscoped
             elif self._opened or "**" in header:
+                from memcli.formats import front_matter
+
                 globs = front_matter.as_globs(front_matter.fields(header).get(field))
                 if "**" in globs or any(covers(globs, file) for file in self._opened):
                     yield text

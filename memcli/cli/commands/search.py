@@ -4,14 +4,12 @@ from typing import Annotated
 import typer
 
 from memcli.cli import options
-from memcli.cli.output import say, show, show_json, show_table
-from memcli.errors import Declined
+from memcli.cli.output import say, show_json, show_table
 from memcli.operations.read import filter_of
 from memcli.report import visible
-from memcli.search import ask, search
+from memcli.search import search
 from memcli.search.budget import page_of_hits
 from memcli.search.snippets import matches
-from memcli.store.filters import Filter
 from memcli.store.results import Hit
 
 
@@ -82,22 +80,3 @@ def _marks(hit: Hit) -> list[str]:
 def _why(hit: Hit) -> str:
     parts = sorted(hit.why.items(), key=lambda item: -item[1])
     return f"{hit.score:.2f} = " + " + ".join(f"{name} {part:.2f}" for name, part in parts)
-
-
-def ask_command(
-    question: Annotated[list[str], typer.Argument(metavar="QUESTION", help="In your own words.")],
-    as_json: options.AsJson = False,
-) -> None:
-    """Answer with stored sentences and their keys, or decline.
-
-    Example: `mem ask "which port does the API listen on?"`
-    """
-
-    answers = ask.ask(options.open_workspace(), " ".join(question), Filter())
-    if as_json:
-        show_json([answer.to_json() for answer in answers])
-    for answer in [] if as_json else answers:
-        marks = filter(None, [answer.key, answer.place, "stale" * answer.stale])
-        show(f"{' '.join(answer.sentences)} [{', '.join(marks)}]")
-    if not answers:
-        raise Declined("no memory answers that", "`mem search` shows the nearest ones.")

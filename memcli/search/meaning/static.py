@@ -71,7 +71,9 @@ def trimmed(tokenizer: Json, texts: list[str]) -> str | None:
         for piece in (*chunks, *pieces, *added, model["unk_token"])
         if piece in vocabulary
     }
-    return json.dumps({**tokenizer, "model": {**model, "vocab": kept}})
+    # Given BERT's normalizer bare, the library first tabulates all of Unicode, which pays only for much text.
+    normalizer = {"type": "Sequence", "normalizers": [tokenizer["normalizer"]]}
+    return json.dumps({**tokenizer, "normalizer": normalizer, "model": {**model, "vocab": kept}})
 
 
 def _normalized(text: str, settings: Json) -> str:

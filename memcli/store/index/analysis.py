@@ -82,8 +82,8 @@ def _stop_lists() -> dict[str, frozenset[str]]:
 def _languages_of_stop_word() -> dict[str, list[str]]:
     languages: dict[str, list[str]] = {}
     for language, listed in _stop_lists().items():
-        for word in listed:
-            if len(word) > 1 and (language == ENGLISH or word not in stop_words(ENGLISH)):
+        for word in listed if language == ENGLISH else listed - stop_words(ENGLISH):
+            if len(word) > 1:
                 languages.setdefault(word, []).append(language)
     return languages
 

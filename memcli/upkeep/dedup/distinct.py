@@ -28,9 +28,11 @@ class Decisions:
                 ):
                     self._of_mark[mark].add(name)
 
+    def __bool__(self) -> bool:
+        return bool(self._of_mark)
+
     def differ(self, one: Statement, other: Statement) -> bool:
-        of_mark = self._of_mark
-        return bool(of_mark) and one.mark in of_mark and not of_mark[one.mark].isdisjoint(of_mark[other.mark])
+        return one.mark in self._of_mark and not self._of_mark[one.mark].isdisjoint(self._of_mark[other.mark])
 
 
 def remember(workspace: Workspace, members: list[Statement], *, differ: bool = True) -> None:

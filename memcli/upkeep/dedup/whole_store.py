@@ -49,8 +49,12 @@ def find(workspace: Workspace, census: Census | None = None, *, with_similar: bo
             rows -= {entry.row for entry in hidden if entry.store is store}
             decided = distinct.Decisions(store)
             pairs = pairs_in(workspace, store, rows, with_similar=with_similar)
-            found += [pair for pair in pairs if not decided.differ(pair.older, pair.newer)]
-    return found + _rivals(current, found)
+            found += [p for p in pairs if not decided.differ(p.older, p.newer)] if decided else pairs
+    rivals = _rivals(current, found)
+    contested = {(pair.older.record.id, pair.newer.record.id) for pair in rivals}
+    return [
+        p for p in found if not rivals or (p.older.record.id, p.newer.record.id) not in contested
+    ] + rivals
 
 
 def _sharing_a_key(workspace: Workspace) -> list[Entry]:
@@ -76,13 +80,12 @@ def _rivals(current: list[Statement], found: list[Pair]) -> list[Pair]:
 
 def groups_of(pairs: list[Pair]) -> list[Group]:
     """Conflicts in twos, then copies, then what is alike, each with the closest first."""
-    conflicts = {(pair.older.age, pair.newer.age) for pair in pairs if pair.relation == "conflict"}
     copies: dict[Statement, list[Statement]] = {}
     alike: dict[Statement, list[Statement]] = {}
     for relation, cosine, older, newer in sorted(pairs, key=lambda pair: -pair.cosine):
         if relation == "duplicate":
             _join(copies, older, newer)
-        elif relation == "similar" and (older.age, newer.age) not in conflicts:
+        elif relation == "similar":
             sizes = [len(alike.get(one, ())) or 1 for one in (older, newer)]
             if sum(sizes) <= _LARGEST_GROUP and (min(sizes) == 1 or cosine >= _SURELY_ALIKE):
                 _join(alike, older, newer)
