@@ -9,7 +9,6 @@ import typer
 
 from memcli.cli.output import ProblemsFound, json_text, problems_json
 from memcli.errors import MemError, cause_of
-from memcli.record.secrets.scan import masked
 
 
 def say_as_json(error: BaseException, arguments: list[str]) -> None:
@@ -20,6 +19,8 @@ def say_as_json(error: BaseException, arguments: list[str]) -> None:
     )
     if "--json" in takewhile(lambda word: word != "--", arguments) and not is_success:
         described = _described(error)
+        from memcli.record.secrets.scan import masked
+
         print(json_text({**described, "message": masked(described["message"])}), file=sys.stderr)
 
 

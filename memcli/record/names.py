@@ -1,5 +1,6 @@
 """Keys and file names made from free text."""
 
+import hashlib
 import re
 import unicodedata
 
@@ -69,8 +70,6 @@ def _telling(words: list[str]) -> list[str]:
 
 def digest(data: str | bytes, length: int = 64) -> str:
     raw = data.encode(errors="surrogatepass") if isinstance(data, str) else data
-    import hashlib  # loads OpenSSL, which a search can do without
-
     return hashlib.sha256(raw).hexdigest()[:length]
 
 

@@ -79,19 +79,20 @@ def _stop_lists() -> dict[str, frozenset[str]]:
 
 
 @cache
-def _languages_of_stop_word() -> dict[str, list[str]]:
-    languages: dict[str, list[str]] = {}
-    for language, listed in _stop_lists().items():
-        for word in listed if language == ENGLISH else listed - stop_words(ENGLISH):
-            if len(word) > 1:
-                languages.setdefault(word, []).append(language)
-    return languages
+def _telling_stop_words() -> dict[str, frozenset[str]]:
+    """By language. A word that English has too tells nothing of another."""
+    english = stop_words(ENGLISH)
+    return {name: listed if name == ENGLISH else listed - english for name, listed in _stop_lists().items()}
+
+
+@lru_cache(maxsize=200_000)
+def _languages_of(word: str) -> list[str]:
+    return [name for name, listed in _telling_stop_words().items() if word in listed and len(word) > 1]
 
 
 def language_of(text_words: list[str]) -> str:
     """By its stop words. English, unless another language clearly has more of them."""
-    known = _languages_of_stop_word()
-    votes = Counter(language for word in text_words[:200] if word in known for language in known[word])
+    votes = Counter(language for word in text_words[:200] for language in _languages_of(word))
     best = max(sorted(votes), key=lambda language: (votes[language], language == "fr"), default=ENGLISH)
     if votes[best] > votes[ENGLISH] + 1 or (
         votes[best] > votes[ENGLISH] and not "".join(text_words[:200]).isascii()

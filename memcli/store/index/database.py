@@ -152,7 +152,7 @@ class Index:
     def problems(self) -> list[Problem]:
         """The files that are not valid records, by their names under records/."""
         broken = [found for found in self._failures() if not found[0].startswith(b"/")]
-        copies = self.query("SELECT name, id FROM records JOIN files USING (row) WHERE is_copy")
+        copies = self.query("SELECT name, id FROM records CROSS JOIN files USING (row) WHERE is_copy")
         broken += [(name, f"another file has the id {id_}; remove one of them", None) for name, id_ in copies]
         return sorted(Problem(os.fsdecode(name), message, line) for name, message, line in broken)
 
@@ -165,7 +165,7 @@ class Index:
         )
 
     def _failures(self) -> list[tuple[bytes, str, int | None]]:
-        return self.query("SELECT name, message, line FROM problems JOIN files USING (row)")
+        return self.query("SELECT name, message, line FROM problems CROSS JOIN files USING (row)")
 
     def _healing(self, work: Callable[[sqlite3.Connection], Result]) -> Result:
         """Run `work`. If the index fails, rebuild it; if that fails too, as on a full disk, use memory."""
