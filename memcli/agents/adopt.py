@@ -8,7 +8,7 @@ from posixpath import dirname, join
 
 from memcli.agents import known_clients
 from memcli.agents.setup import setup, setup_plan
-from memcli.checks import git_hook, merge_driver
+from memcli.checks import git_hook, merge_driver, stale
 from memcli.disk import git
 from memcli.disk.config import ADOPTED_FORMAT, Config
 from memcli.disk.files import write_file
@@ -114,6 +114,11 @@ def apply(adoption: Adoption, reporter: Reporter) -> None:
         workspace.refresh(warn=False)  # index now, so that the first search is instant
         adoption.findings += workspace.repo.index.unreadable_lesson_files()
         adoption.lesson_count = len(workspace.entries("in_place"))
+        # This also reads the history, by which recall marks a lesson as stale.
+        if files := {found.path for found in stale.notices(workspace)}:
+            places = "a file names" if len(files) == 1 else f"{len(files):,} files name"
+            message = f"{places} something that the repo no longer has; `mem stale` shows what"
+            adoption.findings.append(notice("", message))
     if adoption.hook:
         try:
             git_hook.install(root, strict=None)

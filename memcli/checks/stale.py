@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from os.path import realpath
 from pathlib import Path
 from posixpath import dirname
@@ -79,14 +81,18 @@ class Survey:
     unchecked: list[Problem] = field(default_factory=list)
 
 
-def survey(workspace: Workspace) -> Survey:
-    """The caller has refreshed the workspace, if there is a store."""
+def survey(workspace: Workspace, *, reads_ahead: bool = False) -> Survey:
+    """The caller has refreshed the workspace, if there is a store.
+
+    With `reads_ahead`, git reads the history while the texts are read, before it is known to be needed.
+    """
     if (top := _top(workspace)) is None:
         raise BadInput(f"{workspace.start} is not in a git repo", "Only its history can tell what was lost.")
     root, has_store = workspace.found_root or top, workspace.found_root is not None
-    judge = Judge(WorkingTree(top), lambda: Past.whole(top, workspace.repo.folder if has_store else None))
-    result = Survey(top, root)
-    result.findings = findings_in(sources_of(workspace, judge, result.unchecked), judge, root)
+    result, read = Survey(top, root), partial(Past.whole, top, workspace.repo.folder if has_store else None)
+    with ThreadPoolExecutor(1) as background:
+        judge = Judge(WorkingTree(top), background.submit(read).result if reads_ahead else read)
+        result.findings = findings_in(sources_of(workspace, judge, result.unchecked), judge, root)
     if (names := sorted(judge.never_seen)) and git_history.is_shallow(top):
         message = (
             "this clone is shallow, so what was lost before its first commit could not be checked. Named, missing "
@@ -175,9 +181,9 @@ def findings_in(sources: list[Source], judge: Judge, root: Path) -> list[Finding
             what = loss.reference.text if loss.reference.is_command else loss.path
             if not dismissals.has(source.owner, loss.reference.text):
                 by_place.setdefault((line, what), []).append(loss)
-        found += [
-            Finding(source, line, same, judge.moved_to(same[0])) for (line, _), same in by_place.items()
-        ]
+        found += [Finding(source, line, same, None) for (line, _), same in by_place.items()]
+    with ThreadPoolExecutor(2) as pool:  # each removal is one `git diff`
+        found = list(pool.map(lambda one: one._replace(moved_to=judge.moved_to(one.losses[0])), found))
     return sorted(found, key=lambda one: (one.source.path, one.line, one.losses[0].reference.start))
 
 

@@ -35,7 +35,7 @@ def title_and_text(record: Record, text: str) -> tuple[str, str]:
 def shown(record: Record, rule: Rule, terms: set[str]) -> tuple[str, str]:
     """The title and the cure."""
     if rule.text != record.body:
-        return record.title, _cure_in(rule.statement if "\n" not in rule.text else rule.text, terms)
+        return record.title, _cure_in(rule.text if "```" in rule.text else rule.statement, terms)
     title, text = title_and_text(record, rule.text)
     return " ".join(title.split()), _cure_in(text, terms)
 

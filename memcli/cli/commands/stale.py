@@ -53,7 +53,7 @@ def stale_command(
 def _survey(workspace: Workspace) -> stale.Survey:
     if workspace.found_root:
         workspace.refresh()
-    return stale.survey(workspace)
+    return stale.survey(workspace, reads_ahead=True)
 
 
 def _fix(workspace: Workspace, found: stale.Survey, *, yes: bool) -> bool:
