@@ -11,9 +11,10 @@ jobs:
       - name: Test
         shell: bash # for pipefail, so that tee does not hide the failure
         run: make test 2>&1 | tee "$RUNNER_TEMP/test.log"
+      - name: Install mem
+        if: failure()
+        run: pipx install "git+https://github.com/YOUR-ORG/memcli@v0.1.0"
       - name: Recall
         if: failure()
         # Indented as a block of code, so that a lesson's text stays text.
-        run: |
-          pipx install "git+https://github.com/YOUR-ORG/memcli@v0.1.0"
-          mem recall - < "$RUNNER_TEMP/test.log" | fold -s -w 110 | sed 's/^/    /' >> "$GITHUB_STEP_SUMMARY"
+        run: mem recall - < "$RUNNER_TEMP/test.log" | fold -s -w 110 | sed 's/^/    /' >> "$GITHUB_STEP_SUMMARY"

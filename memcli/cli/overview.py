@@ -1,20 +1,23 @@
-"""`mem --help`: every command on two small screens, the daily ones first."""
+"""`mem --help`: every command on two small screens, those of a first week on top."""
 
 import typer
 
 _GROUPS = {
-    "Every day": {
+    "Your first week": {
+        "adopt": "Set up this repo, or your clone of it",
         "write": "Remember something",
-        "search, ask": "Find memories, or the sentences that answer a question",
+        "search": "Find memories",
         "recall": "The lessons that apply to a prompt or an error log",
+        "sync": "Bring the store and the agent files in step, both ways",
+        "status": "The store at a glance",
+    },
+    "Memories": {
         "read, list": "Show one memory, or all",
+        "ask, brief": "The sentences that answer a question; what to know today",
         "edit": "Correct a memory",
         "archive, restore": "Put a memory away, and bring it back",
-        "sync": "Bring the store and the agent files in step, both ways",
-        "brief, status": "What to know before starting; the store at a glance",
     },
-    "Once in a repo": {
-        "adopt": "Set up this repo, or your clone of it",
+    "Setting up by hand": {
         "init, import": "Create the store, and read your agent files into it",
         "setup, doctor": "Connect your coding agents, and check that they are",
         "hook, target, model": "Choose the git hook, the synced files, the search model",

@@ -67,11 +67,10 @@ def around(body: str, terms: set[str], length: int = LENGTH) -> str:
 
 def _joined(parts: list[str], length: int) -> str:
     """As many whole sentences as fit. One is cut only if too little would be left without it."""
-    line = ""
+    line = finished = ""
     for part in parts:
         if len(longer := f"{line} {part}".lstrip()) > length:
-            if len(line) > length // 3 and not line.endswith(":"):
-                return line
-            return longer[:length].rsplit(" ", 1)[0] + " …"
+            return finished if len(finished) > length // 3 else longer[:length].rsplit(" ", 1)[0] + " …"
         line = longer
+        finished = finished if line.rstrip("*").endswith(":") else line  # a colon promises more
     return line

@@ -104,3 +104,14 @@ def test_a_server_started_in_a_worktree_writes_there(adopted):
 
     asyncio.run(write())
     assert linked.found("gnu") and not adopted.found("gnu") and adopted.text("AGENTS.md") == AGENTS
+
+
+def test_it_says_which_files_name_something_lost(plain):
+    plain.put(
+        {"AGENTS.md": "# Shop\n\nRun `scripts/logs.sh` for the logs.\n", "scripts/logs.sh": "true\n"}
+    ).commit()
+    plain.git("rm", "-q", "scripts/logs.sh")
+    plain.commit()
+    assert (
+        "a file names something that the repo no longer has" in plain.mem("adopt", "--yes", "--no-model").err
+    )

@@ -107,6 +107,14 @@ def test_a_pull_request_gets_a_summary_and_annotations(repo, tmp_path):
     assert not passed and "::error file=.mem/records/x.md,line=1," in log
 
 
+def test_a_failed_run_has_its_lesson_in_the_summary(repo, tmp_path):
+    repo.write("Start <b>Postgres</b> first", "--key", "db", "--symptom", "ECONNREFUSED 5433")
+    repo.put({"Makefile": "test:\n\t@echo Error: connect ECONNREFUSED 5433; false\n"}).commit()
+    hub = Hub(repo, tmp_path)
+    assert not hub.run("recall.yml", "test")[0]
+    assert hub.tools.text("summary") == "    - Start <b>Postgres</b> first [db]\n"
+
+
 def test_a_contributor_without_mem_gets_a_green_check_and_loses_nothing(repo, tmp_path):
     repo.put({"AGENTS.md": "# Shop\n\n## Tests\n\nRun make test.\n"}).mem("import")
     repo.write("Start Postgres first", "--key", "postgres")
