@@ -33,11 +33,13 @@ def find(items: list[Item], context: Context, transaction: Transaction, moves: G
             sharing = [record for record in sharing if item_for(record, context).base == item.base]
         return sharing[0] if len(sharing) == 1 else None
 
-    shown = {item.tag for item in items if item.text}
+    # An entry that could be either of two records stands for both.
+    there = [(item.tag, record_of(item)) for item in items if item.text]
+    shown = {record.id for tag, one in there for record in ([one] if one else by_tag.get(tag, []))}
     gone = [
         (old, item.base)
         for item in items
-        if not item.text and item.tag not in shown and (old := record_of(item))
+        if not item.text and (old := record_of(item)) and old.id not in shown
     ]
     typed = [item for item in items if not item.tag]
     # An entry whose record this repo never had came with a copied file, and is a memory of its own.

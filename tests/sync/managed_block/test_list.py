@@ -226,3 +226,28 @@ def test_two_syncs_on_the_default_branch_merge(listed, driver):
 )
 def test_a_made_key_ends_on_a_whole_phrase(text, key):
     assert key_from(text) == key
+
+
+@pytest.mark.parametrize("change", ["delete", "edit", "erase"])
+def test_two_records_whose_ids_start_alike_are_told_apart(listed, change):
+    texts = {"zebra": "Feed the zebra at noon", "okapi": "Brush the okapi on Fridays"}
+    ids = {key: f"217e{at}000-0000-4000-8000-000000000000" for at, key in enumerate(texts)}
+    listed.load(*(record_json(id=ids[key], key=key, body=text) for key, text in texts.items()))
+    listed.settle()
+    listed.commit()
+    if change == "erase":
+        listed.mem("erase", "zebra", "--yes")
+    else:
+        listed.replace(
+            "AGENTS.md", "- Feed the zebra at noon\n", "- Feed the zebra at one\n" * (change == "edit")
+        )
+    listed.settle()
+    left = {
+        one["key"]: one["body"]
+        for one in listed.records()
+        if one["key"] not in LESSONS and one["kind"] != "rule"
+    }
+    assert left == {"okapi": texts["okapi"]} | (
+        {"zebra": "Feed the zebra at one"} if change == "edit" else {}
+    )
+    assert texts["okapi"] in listed.text("AGENTS.md") and "at noon" not in listed.text("AGENTS.md")
