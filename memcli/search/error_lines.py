@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 _LONGEST_SYMPTOM, _LONGEST_LINE = 200, 400
 _MOST_SUSPECTS = 2000  # lines, from each end of the output
@@ -28,6 +29,9 @@ _VERDICT = re.compile(
     r"|(?:E +)?[\w.]*(?:Error|Exception)(?: \[\w+\])?: )|##\[error\]"
     r"|(?:^|: |\] |- )(?i:error|fatal|panic)(?:\[\w+\]| [A-Z]+\d+)?: "
     r"|\b[1-9]\d* fail(?:ed|ing)\b|(?i:\b(?:build|command|job) failed)|: (?:command )?not found$"
+)
+_ONLY_AN_EXIT = re.compile(
+    r"^make\S*: \*\*\* .*Error \d+$|^[\w :]{0,40}exit(?:ed with)? (?:code|status) [12]\.?$"
 )
 _CODE = re.compile(r"\b(?:ERR_[A-Z_\d]{3,60}|(?<=code: ')E[A-Z]{3,20})\b")
 
@@ -62,29 +66,32 @@ def reports_failure(output: str) -> bool:
     return any(_VERDICT.search(line[:_LONGEST_LINE]) for line in _suspects(plain(output)))
 
 
-def _telling(text: str) -> Iterator[str]:
+def _telling(text: str) -> Iterator[tuple[bool, str]]:
+    """Each with whether it names a cause, and not just a failure."""
     lines = [line for line in _suspects(text) if not _WARNING.match(line)]
     # Python names the cause last. Compilers and test runners name it first, and its effects after it.
     order = lines[::-1] if "Traceback (most recent call last)" in text else lines
-    for sign in map(re.compile, _SIGNS):
-        yield from (line for line in order if sign.search(line.removeprefix("##[error]")[:_LONGEST_LINE]))
+    for sign in _SIGNS:
+        matching = (line for line in map(_bare, order) if re.search(sign, line[:_LONGEST_LINE]))
+        yield from ((sign != _SIGNS[-1], line) for line in matching)
     ending = filter(None, map(_tidy, reversed(text[-10 * _LONGEST_LINE :].splitlines())))
-    yield from (line for _, line in zip(range(_LAST_LINES), ending, strict=False) if not _PASSED.search(line))
+    yield from ((False, _bare(line)) for line in islice(ending, _LAST_LINES) if not _PASSED.search(line))
 
 
 def _bare(line: str) -> str:
     return line.removeprefix("##[error]").removeprefix("E ")
 
 
-def causes(output: str, most: int) -> list[str]:
-    """The lines of a failed run that may name its cause, the likeliest first, and none like another."""
-    found: dict[str, str] = {}
-    for line in _telling(plain(output)):
+def causes(output: str, most: int) -> tuple[list[str], list[str]]:
+    """The lines of a failed run that name a cause, and those that only may. None is like another."""
+    found: dict[str, tuple[bool, str]] = {}
+    for is_named, line in _telling(plain(output)):
         if len(found) == most:
             break
-        line = _bare(line)[:_LONGEST_LINE]
-        found.setdefault(signature(line), line)
-    return list(found.values())
+        if not _ONLY_AN_EXIT.search(line := line[:_LONGEST_LINE]):
+            found.setdefault(signature(line), (is_named, line))
+    named = [line for is_named, line in found.values() if is_named]
+    return named, [line for _, line in found.values() if line not in named]
 
 
 def symptom_of(output: str) -> str:
@@ -93,7 +100,7 @@ def symptom_of(output: str) -> str:
 
     text = plain(output)
     # Masked before it is cut, since half a secret is not recognised.
-    line = masked(_bare(next(_telling(text), "")))[:_LONGEST_SYMPTOM]
+    line = masked(next((line for _, line in _telling(text)), ""))[:_LONGEST_SYMPTOM]
     code = _CODE.search(text)
     return f"{line} ({code[0]})" if code and code[0] not in line else line
 

@@ -71,20 +71,22 @@ def recall(
 ) -> list[Lesson]:
     """`is_known` says whether the reader has a lesson already. With `has_failed`, the text is a failed run's."""
     text = error_lines.plain(text)
-    if not (questions := _questions_in(text, has_failed)):
+    questions, hints = _questions_in(text, has_failed)
+    if not questions:
         return []
     workspace.refresh(warn=False)
     keywords, entries = Keywords([store.index for store in workspace.stores]), Entries(workspace)
     said = _flat(text)
     applying: list[tuple[float, Found, set[str]]] = []
-    for question in questions:
+    for question in questions + hints:
         # By words alone: a hook has no time to load a model.
         ranking = Ranking(keywords, None, Query(question, may_have_typos=False), entries.load)
         ranking.first_round(_CANDIDATES)
         found = best_of(ranking, entries, _CANDIDATES)
         terms = {term for word in ranking.words for term in word.terms}
         applying += [(float("inf"), one, terms) for one in found if _has_its_symptom(one.entry, said)]
-        applying += [(odds, one, terms) for odds, one in relevance.applying(found, ranking, question)]
+        if question in questions:
+            applying += [(odds, one, terms) for odds, one in relevance.applying(found, ranking, question)]
     health, lessons = Health(workspace), dict[tuple[str, int], tuple[Entry, Lesson]]()
     for _, one, terms in sorted(applying, key=lambda it: -it[0]):
         if (name := (one.entry.record.id, one.candidate.rule_number)) not in lessons:
@@ -95,19 +97,21 @@ def recall(
     return [lesson for _, lesson in chosen]
 
 
-def _questions_in(text: str, has_failed: bool) -> list[str]:
-    """A message is asked as it is. A log is asked for its errors, so a log without any asks nothing."""
+def _questions_in(text: str, has_failed: bool) -> tuple[list[str], list[str]]:
+    """A message is asked as it is. A log is asked for its errors, so a log without any asks nothing.
+
+    The second list holds a log's lesser lines, which count only where a lesson has one as its symptom.
+    """
     text = text.strip()
     if re.fullmatch(r"(?:[A-Za-z][a-z]*[.!]*)?", text):  # "yes", "continue"
-        return []
+        return [], []
     is_short = len(text) <= _LONGEST_MESSAGE
-    is_a_line = is_short and "\n" not in text
-    errors = []
-    if not is_a_line and (has_failed or error_lines.reports_failure(text)):
-        errors = error_lines.causes(text, _MOST_ERRORS)
+    named, lesser = list[str](), list[str]()
+    if not (is_short and "\n" not in text) and (has_failed or error_lines.reports_failure(text)):
+        named, lesser = error_lines.causes(text, _MOST_ERRORS)
     is_brief = is_short and text.count("\n") < _LINES_OF_A_MESSAGE
     whole = [text[:_LONGEST_MESSAGE]] if is_brief or (not has_failed and _is_prose(text)) else []
-    return [_INCIDENTAL.sub("", question) for question in whole + errors]
+    return [_INCIDENTAL.sub("", question) for question in whole + (named or lesser)], lesser if named else []
 
 
 def _is_prose(text: str) -> bool:

@@ -24,7 +24,7 @@ def applying(found: list[Found], ranking: Ranking, question: str) -> list[tuple[
 
 
 def log_odds(hit: Found, score: float, third: float, ranking: Ranking) -> float:
-    """A logistic fit: docs/benchmarks.md has the method."""
+    """A logistic fit: docs/reference/benchmarks.md has the method."""
     # How many of the store's rarest words the query's matches are worth, counting those that stand close together.
     rare_words = sum(word.weight for word in ranking.words) / ranking.keywords.rarity(1)
     evidence = hit.candidate.signals["together"] * rare_words

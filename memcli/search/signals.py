@@ -28,7 +28,7 @@ class Weights(NamedTuple):
     strength: float = 0.02  # breaks near-ties only
 
 
-# Fitted for each kind of model: see docs/benchmarks.md.
+# Fitted for each kind of model: see docs/reference/benchmarks.md.
 WEIGHTS = {
     "keywords": Weights(1.43, 0.76, 0.61, 0.84, 0.81, 0.0, 0.0, 1.13, 1.26, 0.78, 0.65, 1.25, 0.85),
     "static": Weights(1.14, 0.62, 0.34, 0.58, 0.61, 0.57, 0.81, 1.01, 1.11, 0.98, 0.64, 1.12, 0.74),

@@ -118,7 +118,7 @@ def test_a_terminal_gets_a_bar_and_a_damaged_model_is_refused(folder, hub):
 def test_a_trimmed_tokenizer_gives_the_same_vectors(static_model):
     whole = StaticEncoder(static_model.folder)
     whole.encode(["\0"])
-    lines = (PROJECT / "docs" / "store.md").read_text().splitlines()
+    lines = (PROJECT / "docs/reference/store.md").read_text().splitlines()
     texts = [*lines, "", "x" * 200, "ECONNRESET in getUserById(a_b)!", "a\tb\nc"]
     texts += [
         "Größe—«café» İstanbul’s ΟΔΟΣ",

@@ -86,3 +86,10 @@ def test_a_rule_is_recalled_with_its_file_and_line(store):
 )
 def test_any_bytes_are_taken(store, data):
     assert store.json("recall", "-", stdin=data) == []
+
+
+def test_the_lines_that_end_every_failed_job_recall_nothing(store):
+    store.write("Process completed with exit code 2 means that make test found an error.", "--key", "exit")
+    ending = "make: *** [Makefile:2: test] Error 1\n##[error]Process completed with exit code 2.\n"
+    assert recalled(store, f"a\nb\nc\n{ending}") == []
+    assert recalled(store, f"a\n{ERROR}make test found an error\n{ending}") == ["database"]
