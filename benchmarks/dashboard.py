@@ -36,7 +36,6 @@ def measure(page: Page, served: dict[str, str]) -> None:
     headers = {"Authorization": f"Bearer {served['token']}"}
     timed("poll", lambda: page.request.get(f"{served['url']}/dashboard/state", headers=headers))
     timed("graph", lambda: visit("graph", "graph"))
-    timed("review", lambda: visit("review", "review"))
 
 
 def main() -> None:

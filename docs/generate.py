@@ -1,4 +1,4 @@
-"""Writes docs/commands.md from the program itself. Run `make docs`."""
+"""Writes docs/reference/commands.md from the program itself. Run `make docs`."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,7 +7,7 @@ import typer
 
 from memcli.cli.app import build
 
-PAGE = Path(__file__).with_name("commands.md")
+PAGE = Path(__file__).parent / "reference/commands.md"
 
 
 def commands(group, path: tuple[str, ...] = ()) -> Iterator[tuple[str, object]]:

@@ -13,20 +13,20 @@ from pathlib import Path
 from rich.console import CONSOLE_SVG_FORMAT, Console
 from rich.text import Text
 
-DOCS, WIDTH = Path(__file__).parent, 96
+DOCS, WIDTH = Path(__file__).parent, 100
 COMMANDS = [
-    "mem import",
-    'mem write "Start Postgres before the integration tests" --key start-postgres',
-    'mem write "Before the integration tests, start Postgres"',
+    "mem adopt --yes",
+    'mem write "Start Postgres before the integration tests" --symptom "ECONNREFUSED 127.0.0.1:5432"',
     'mem search "why do the integration tests fail" --limit 2',
-    "mem sync",
+    'echo "Error: connect ECONNREFUSED 127.0.0.1:5432" | mem recall -',
 ]
 
 
 def on_a_terminal(command: str, repo: Path) -> str:
     ours, theirs = pty.openpty()
     environment = {
-        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.defpath}",
+        "HOME": str(repo.parent),
         "MEM_HOME": str(repo.parent / "home"),
         "MEM_MODEL": "off",
         "COLUMNS": str(WIDTH),
@@ -38,14 +38,14 @@ def on_a_terminal(command: str, repo: Path) -> str:
     with suppress(OSError):  # at the end of a terminal's output
         while more := os.read(ours, 10_000):
             shown += more
-    return shown.decode().replace("\r\n", "\n").rstrip("\n")
+    return shown.decode().replace("\r\n", "\n").replace(str(repo.parent), "~").rstrip("\n")
 
 
 if __name__ == "__main__":
     console = Console(record=True, width=WIDTH)
     with tempfile.TemporaryDirectory() as scratch:
         repo = shutil.copytree(DOCS.parent / "examples/shop", Path(scratch, "shop"))
-        on_a_terminal("git init -q && mem init", repo)
+        on_a_terminal("git init -q -b main", repo)
         for command in COMMANDS:
             console.print(Text.assemble(("$ ", "green"), (command, "bold")))
             console.print(Text.from_ansi(on_a_terminal(command, repo)), end="\n\n")

@@ -29,7 +29,7 @@ class Finding(NamedTuple):
 def examine(start: Path) -> list[Finding]:
     root = find_root(start.resolve())
     if root is None:
-        return [Finding("store", "error", "there is no memory store here", "Run `mem init`.")]
+        return [Finding("store", "error", "there is no memory store here", "Run `mem adopt`.")]
     findings = [_store(root), _model()]
     if not shutil.which("git"):
         findings.append(Finding("git", "error", "git is not on the PATH", "Install git."))

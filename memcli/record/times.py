@@ -22,7 +22,7 @@ def timestamp(text: str) -> float:
     try:
         if _INSTANT.fullmatch(text):
             moment = datetime.fromisoformat(text.upper())
-            return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+            return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
     except ValueError:
         pass
     raise BadInput(f"{text!r} is not a date", "Write it as 2026-03-31 or 2026-03-31T14:00:00Z.")

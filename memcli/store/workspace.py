@@ -25,7 +25,7 @@ from memcli.store.index.database import IN_LIST, place_in_file
 from memcli.store.memory_store import Change, MemoryStore
 
 State = Literal["live", "expired", "elsewhere", "superseded", "archived", "erased"]
-NO_STORE = BadInput("there is no memory store here", "Run `mem init` in the repo first.")
+NO_STORE = BadInput("there is no memory store here", "Run `mem adopt` in the repo first.")
 
 
 @dataclass(frozen=True, eq=False)

@@ -23,7 +23,7 @@ def test_every_command_has_an_example_json_and_a_place_in_the_docs(repo, name, c
     assert name == "mcp" or any("--json" in parameter.opts for parameter in command.params)
     assert any(
         f"mem {name}" in page.read_text()
-        for page in [PROJECT / "README.md", *(PROJECT / "docs").glob("*.md")]
+        for page in [PROJECT / "README.md", *(PROJECT / "docs").rglob("*.md")]
         if page != generate.PAGE
     )
 
@@ -93,10 +93,13 @@ def test_the_command_reference_is_current():
 
 
 def test_the_readmes_commands_run(folder, mem_on_path):
-    blocks = re.findall(r"```sh\n(mem .*?)```", (PROJECT / "README.md").read_text(), re.DOTALL)
+    blocks = re.findall(r"```sh\n((?:mem|make) .*?)```", (PROJECT / "README.md").read_text(), re.DOTALL)
     folder.put_example().git("init", "-q")
-    subprocess.run(["sh", "-ec", "\n".join(blocks)], cwd=folder.path, check=True, capture_output=True)
-    assert "Start Postgres and Redis" in folder.text("AGENTS.md")
+    folder.put({"Makefile": "test:\n\t@echo Error: connect ECONNREFUSED 127.0.0.1:5432; false\n"})
+    script = "\n".join(blocks).replace("mem adopt", "mem adopt --yes", 1)
+    done = subprocess.run(["sh", "-ec", script], cwd=folder.path, check=True, capture_output=True, text=True)
+    assert "- Start Postgres before the integration tests [" in done.stdout
+    assert "Start Postgres before the integration tests" in folder.text("AGENTS.md")
     assert (folder.path.parent / "for-claude/.claude/rules/react.md").exists()
 
 
@@ -116,7 +119,7 @@ def test_the_help_fits_two_small_screens_and_names_every_command(repo):
 
 
 def test_the_links_of_the_docs_lead_somewhere():
-    for page in [*PROJECT.glob("*.md"), *PROJECT.glob("docs/*.md")]:
+    for page in [*PROJECT.glob("*.md"), *PROJECT.glob("docs/**/*.md")]:
         for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
             target = page.parent / path if path else page
             assert target.exists(), f"{page.name}: {path}"

@@ -28,7 +28,7 @@ def test_the_address_is_fixed_at_init(folder):
 
 
 def test_outside_git(folder):
-    assert "mem init" in folder.mem("write", "text", code=2).err
+    assert "mem adopt" in folder.mem("write", "text", code=2).err
     folder.put({"AGENTS.md": "# A\n", ".gitignore": "out/\n", "out/AGENTS.md": "# B\n"}).mem("init")
     folder.mem("import")
     assert folder.write("text", "--key", "k")["address"]["value"] == "plain"

@@ -205,3 +205,12 @@ def test_the_python_api(repo):
         repo.mem("archive", "db")
         with pytest.raises(memcli.NotFound):
             store.read("db")
+
+
+@pytest.mark.parametrize(("stored", "typed"), [("caf\u00e9", "cafe\u0301"), ("cafe\u0301", "caf\u00e9")])
+def test_a_name_is_found_whichever_way_its_accents_are_typed(repo, stored, typed):
+    first = repo.write("Order at the counter", "--key", stored, "--tag", stored, "--path", f"{stored}/**")
+    assert repo.read(typed)["id"] == first["id"]
+    assert repo.keys("--tag", typed) == repo.keys("--path", f"{typed}/menu.md") == [stored]
+    second = repo.write("Order at the table", "--key", typed)
+    assert (second["key"], second["supersedes"]) == (stored, first["id"])

@@ -39,8 +39,8 @@ def dedup_command(
             return
     pairs = whole_store.find(workspace)
     groups = whole_store.groups_of(pairs)
-    copies = {copy.record.id for copy in map(whole_store.copy_in, pairs) if copy}
     if not as_json:
+        copies = {copy.record.id for copy in map(whole_store.copy_in, pairs) if copy}
         _show(groups, copies)
         if copies and not yes and sys.stdin and sys.stdin.isatty():
             yes = typer.confirm(f"Archive {counted(len(copies), 'copy')}?", err=True)

@@ -29,7 +29,7 @@ from memcli.store.index.followed_files import FollowedFiles
 Result = TypeVar("Result")
 IN_LIST = "IN (SELECT value FROM json_each(?))"  # takes a list as one JSON parameter
 
-_VERSION = 7
+_VERSION = 8
 # A file changed this recently could change again within one tick of the file system's clock.
 _RACY_NANOSECONDS = 20_000_000
 _COARSE_RACY_NANOSECONDS = 2_000_000_000

@@ -39,11 +39,12 @@ def pairs_in(workspace: Workspace, store: MemoryStore, rows: set[int], *, with_s
         kept = list(map(loaded.numbered, _of_all(loaded.of(rows))))
     elif changed:
         new = map(loaded.numbered, _with_neighbours(workspace, loaded.of(changed), loaded, rows))
-        kept = list({pair[2:]: pair for pair in [*kept, *new]}.values())
+        known = {pair[2:] for pair in kept if pair[2] in changed or pair[4] in changed}
+        kept += {pair[2:]: pair for pair in new if pair[2:] not in known}.values()
     if changed and len(rows) >= _WORTH_KEEPING:
-        derived.keep(store, _NAME, [sorted(rows), kept])
+        derived.keep(store, _NAME, [sorted(rows), *zip(*kept, strict=True)])  # columns parse sooner
     wanted = kept if with_similar else [pair for pair in kept if RELATIONS[pair[0]] != "similar"]
-    loaded.load({row for pair in wanted for row in pair[2::2]})
+    loaded.load({pair[2] for pair in wanted} | {pair[4] for pair in wanted})
     return [
         Pair(RELATIONS[relation], cosine, loaded[old][old_at], loaded[new][new_at])
         for relation, cosine, old, old_at, new, new_at in wanted
@@ -75,9 +76,12 @@ class _Statements(dict[int, list[Statement]]):
 def _remembered(store: MemoryStore, rows: set[int]) -> tuple[list[_Kept], set[int]]:
     """The pairs that still stand, and the rows that are new or have lost a partner."""
     with suppress(LookupError, TypeError, ValueError):
-        compared, kept = derived.kept(store, _NAME)
+        compared, *columns = derived.kept(store, _NAME)
+        kept: list[_Kept] = list(zip(*columns, strict=True))
+        if rows.issuperset(compared):
+            return kept, rows.difference(compared)
         bereft = {pair[4] for pair in kept if pair[2] not in rows}
-        standing = [tuple(pair) for pair in kept if pair[2] in rows and pair[4] in rows]
+        standing = [pair for pair in kept if pair[2] in rows and pair[4] in rows]
         return standing, rows.difference(compared) | (bereft & rows)
     return [], rows
 

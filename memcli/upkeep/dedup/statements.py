@@ -28,10 +28,7 @@ class Statement:
         self.entry, self.record, self.rule = entry, entry.record, rule
         self.is_part = rule.text is not self.record.body and rule.statement != self.record.body.strip()
         self.text = rule.statement if self.is_part else rule.text.strip()
-
-    @cached_property
-    def age(self) -> tuple[float, float, str, int]:
-        return self.record.created, self.record.position, self.record.id, self.rule.line
+        self.age = (self.record.created, self.record.position, self.record.id, rule.line)
 
     @property
     def is_from_file(self) -> bool:

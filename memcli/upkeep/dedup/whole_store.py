@@ -1,6 +1,7 @@
 """The memories that repeat or contradict each other, as merges, imports and unheeded notices leave them."""
 
 from collections import Counter
+from operator import attrgetter
 from typing import NamedTuple
 
 from memcli.errors import BadInput
@@ -82,12 +83,12 @@ def groups_of(pairs: list[Pair]) -> list[Group]:
     """Conflicts in twos, then copies, then what is alike, each with the closest first."""
     copies: dict[Statement, list[Statement]] = {}
     alike: dict[Statement, list[Statement]] = {}
-    for relation, cosine, older, newer in sorted(pairs, key=lambda pair: -pair.cosine):
+    for relation, cosine, older, newer in sorted(pairs, key=attrgetter("cosine"), reverse=True):
         if relation == "duplicate":
             _join(copies, older, newer)
         elif relation == "similar":
-            sizes = [len(alike.get(one, ())) or 1 for one in (older, newer)]
-            if sum(sizes) <= _LARGEST_GROUP and (min(sizes) == 1 or cosine >= _SURELY_ALIKE):
+            mine, theirs = len(alike.get(older, ())) or 1, len(alike.get(newer, ())) or 1
+            if mine + theirs <= _LARGEST_GROUP and (mine == 1 or theirs == 1 or cosine >= _SURELY_ALIKE):
                 _join(alike, older, newer)
     groups = [Group("conflict", [p.older, p.newer]) for p in pairs if p.relation == "conflict"]
     for relation, joined in ((RELATIONS[0], copies), (RELATIONS[2], alike)):

@@ -62,7 +62,7 @@ def test_a_server_that_does_not_start_is_named(folder, command):
 
 
 def test_the_cases_and_the_profile_name_the_same_rules():
-    stated = set(re.findall(r"\*\*([RFOL]\d)\*\*", (PROJECT / "docs/spec.md").read_text()))
+    stated = set(re.findall(r"\*\*([RFOL]\d)\*\*", (PROJECT / "docs/reference/spec.md").read_text()))
     assert {case["rule"] for case in data.cases()} == stated
     for step in (step for case in data.cases() for step in case["steps"] if "op" in step):
         data.validator(f"operations#/$defs/{step['op']}_input").validate(step["args"])
