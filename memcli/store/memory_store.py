@@ -23,7 +23,7 @@ _TYPED = ("write", "edit")  # the operations whose text stands nowhere else
 Retirement = Literal["erased", "archived", "superseded"]
 
 
-@dataclass(eq=False, repr=False)
+@dataclass
 class Change:
     """All that one operation does to one store."""
 
