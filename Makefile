@@ -5,7 +5,7 @@ BIN := $(CURDIR)/.venv/bin
 .PHONY: docs picture test demo lint format interop browser clients
 
 test: .venv/ready
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --dist worksteal
 
 demo: .venv/ready
 	PATH="$(BIN):$$PATH" sh examples/demo.sh
@@ -28,7 +28,7 @@ format: .venv/ready
 
 # Checks against other programs, which it downloads. Needs Node.js and npm.
 interop: .venv/ready
-	$(BIN)/pytest -q -n auto -m interop
+	$(BIN)/pytest -q -n auto --dist worksteal -m interop
 
 # The dashboard, in the Chromium on PATH.
 browser: .venv/ready

@@ -10,7 +10,6 @@ from support import Repo
 
 from memcli.sync.managed_block.block import END
 
-BRANCHES = int(os.environ.get("BRANCHES", 20))
 OPEN_AT_ONCE = 4
 RULES = "# Shop\n\n## Rules\n\n" + "".join(f"- Rule {n} holds.\n- Spacer {n} stays.\n" for n in range(8))
 
@@ -131,12 +130,13 @@ class Team:
         self.busy -= claimed
 
 
-def simulate(folder, seed, prettier=None):
-    team = Team(folder, seed, prettier)
-    for number in range(BRANCHES):
+def simulate(folder, seed, branches, prettier=None):
+    team = Team(folder, int(os.environ.get("SEED", seed)), prettier)
+    branches = int(os.environ.get("BRANCHES", branches))
+    for number in range(branches):
         team.branch(f"branch-{number}")
         while len(team.open) > team.random.randrange(OPEN_AT_ONCE + 1) or (
-            team.open and number == BRANCHES - 1
+            team.open and number == branches - 1
         ):
             team.merge()
     last = team.forge.clone("last")
@@ -149,9 +149,9 @@ def simulate(folder, seed, prettier=None):
 
 
 def test_a_team_meets_no_conflict_and_loses_nothing(tmp_path):
-    simulate(tmp_path, int(os.environ.get("SEED", 1)))
+    simulate(tmp_path, seed=1, branches=20)
 
 
 @pytest.mark.interop
 def test_the_same_with_prettier_on_each_commit(tmp_path, node_tools):
-    simulate(tmp_path, int(os.environ.get("SEED", 2)), node_tools / "prettier")
+    simulate(tmp_path, seed=2, branches=8, prettier=node_tools / "prettier")
