@@ -15,6 +15,17 @@ def visible(text: str) -> str:
     return CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), text.replace("\r\n", "\n"))
 
 
+def as_text(text: str) -> str:
+    """For an agent's context. Clients mark their own words with tags, so a memory may not open or close one."""
+    closed = set(re.findall(r"</([A-Za-z][\w:-]*)", text))
+    marks = {name for name in closed if not name.isalnum() or f"<{name}" not in text}
+
+    def escaped(tag: re.Match[str]) -> str:
+        return f"&lt;{tag[0][1:]}" if tag[1] in marks or tag[1].lower().startswith("system") else tag[0]
+
+    return re.sub(r"</?([A-Za-z][\w:-]*)", escaped, text)
+
+
 class Reporter:
     """The default for library use: warnings go to the `memcli` logger, and progress is not shown."""
 

@@ -6,6 +6,7 @@ from memcli.checks.records import sharing_a_key
 from memcli.operations import audit
 from memcli.operations.lost import lost_writes
 from memcli.record.model import Json
+from memcli.search import recall_log
 from memcli.store.audit import pending
 from memcli.store.audit.ledger import Ledger
 from memcli.store.audit.verify import Verdict, verify
@@ -15,7 +16,6 @@ from memcli.store.hand_edits import indexed_states
 from memcli.store.merge_conflicts import contested_keys
 from memcli.store.workspace import Workspace
 from memcli.sync.sync_plan import drift, is_unmerged
-from memcli.upkeep import recall_log
 from memcli.upkeep.dedup import whole_store
 from memcli.upkeep.proposals import count_waiting
 

@@ -37,12 +37,16 @@ def short_name(text: str) -> str:
     return f"{zlib.crc32(text.encode(errors='replace')):08x}"
 
 
-def appending(path: Path) -> BinaryIO:
+def prepare(path: Path) -> None:
     """Outside git the store may have come in an archive, with links to anywhere."""
     folder = path.parent
     if os.path.realpath(folder) != os.fspath(folder) or path.is_symlink():
         raise OSError(f"a symlink leads to {path}")
     folder.mkdir(0o700, parents=True, exist_ok=True)
+
+
+def appending(path: Path) -> BinaryIO:
+    prepare(path)
     return open(path, "a+b")
 
 

@@ -14,6 +14,7 @@ from memcli.formats.shapes.note import Note
 from memcli.operations import lost
 from memcli.record.model import Json, Record
 from memcli.record.names import canonical, caseless, id_as_name
+from memcli.search import recall_log
 from memcli.search.meaning.models import VECTOR_CACHE
 from memcli.store import lookup, uncommitted
 from memcli.store.memory_store import Change, MemoryStore
@@ -30,7 +31,7 @@ from memcli.sync.sync_plan import FileChange
 from memcli.sync.synced_file import read_owned
 from memcli.sync.target_files import read_files
 from memcli.sync.transaction import OUT, Transaction
-from memcli.upkeep import proposals, recall_log
+from memcli.upkeep import proposals
 
 _WORDS_THAT_IDENTIFY = 3  # a shorter text turns up in other places by chance
 

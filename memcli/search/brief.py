@@ -13,7 +13,9 @@ from memcli.record.model import Json
 from memcli.record.names import digest
 from memcli.record.times import DAY, timestamp
 from memcli.report import excerpt
+from memcli.search import cure, recall_log
 from memcli.search.budget import tokens_in
+from memcli.search.notes import list_item
 from memcli.store.decay import Health
 from memcli.store.filters import from_root
 from memcli.store.memory_store import MemoryStore
@@ -23,7 +25,8 @@ from memcli.store.workspace import Entry, Workspace
 DEFAULT_BUDGET = 1500
 _FIRST_BRIEFING_DAYS = 7
 _GROUPS = {"decision": "Decisions", "status": "Statuses", "fact": "Facts", "event": "Events"}
-_LONGEST_TEXT = 400
+_COMING_BACK = "Mistakes that keep being made here"
+_MOST_COMING_BACK = 3
 _SEEN = 12  # characters by which an event is remembered
 
 
@@ -83,6 +86,8 @@ def brief(
         "Lessons and more": [entry for entry in changed if entry.record.kind not in (*_GROUPS, *DATA_KINDS)],
     }
     groups = {title: [e for e in entries if not is_known(e)] for title, entries in groups.items()}
+    # These lead even if the reader has loaded them, since that has not been enough.
+    groups = {_COMING_BACK: recall_log.coming_back(workspace, _MOST_COMING_BACK), **groups}
     briefing = _within(groups, health, budget)
     for one in news.values() if since is None else []:
         one.mark_seen(but=briefing.unshown)
@@ -90,10 +95,10 @@ def brief(
 
 
 def _within(groups: dict[str, list[Entry]], health: Health, budget: int) -> Briefing:
-    """Pinned and scoped memories first. The other groups then take turns, so that events cannot crowd out the rest."""
+    """Repeated mistakes, pinned and scoped memories first. The other groups then take turns, so that events cannot crowd out the rest."""
     order = sorted(
         (
-            (min(rank, 2), at, rank, title, entry)
+            (min(rank, 3), at, rank, title, entry)
             for rank, (title, entries) in enumerate(groups.items())
             for at, entry in enumerate(entries)
         ),
@@ -120,7 +125,6 @@ def _within(groups: dict[str, list[Entry]], health: Health, budget: int) -> Brie
 
 
 def _line_for(entry: Entry, rule: Rule, health: Health) -> str:
-    """One rule as one line of an agent's context, where its text can pose as nothing else."""
     record, stale = entry.record, health.stale(entry)
     marks = [
         str(origin_of(entry, rule) or record.key),
@@ -129,8 +133,8 @@ def _line_for(entry: Entry, rule: Rule, health: Health) -> str:
     ]
     marks += [f"STALE: {', '.join(stale)} changed or gone"] * bool(stale)
     about = excerpt(", ".join(filter(None, marks)), 300)
-    text = record.body if rule.text == record.body else rule.statement
-    return f"- {excerpt(text, _LONGEST_TEXT)} [{about}]\n"
+    title, text = cure.shown(record, rule, set())
+    return list_item(f"{excerpt(title, 300)}: {text}" if title and rule.text == record.body else text, about)
 
 
 class _News:

@@ -33,7 +33,7 @@ def title_and_text(record: Record, text: str) -> tuple[str, str]:
 
 
 def shown(record: Record, rule: Rule, terms: set[str]) -> tuple[str, str]:
-    """The title and the cure."""
+    """The title and the cure. Only a block of code has more than one line."""
     if rule.text != record.body:
         return record.title, _cure_in(rule.text if "```" in rule.text else rule.statement, terms)
     title, text = title_and_text(record, rule.text)
@@ -41,9 +41,9 @@ def shown(record: Record, rule: Rule, terms: set[str]) -> tuple[str, str]:
 
 
 def _cure_in(text: str, terms: set[str], length: int = LENGTH) -> str:
-    """One line of whole sentences. Where no part is named as the cure, they are those about the query."""
+    """Whole sentences. Where no part is named as the cure, they are those about the query."""
     text = text[:_CHARACTERS_READ]
-    if len(whole := " ".join(text.split())) <= length:
+    if len(whole := snippets.flowed(text)) <= length:
         return whole
     if named := _named_cure(text):
         return snippets.opening(named, length)

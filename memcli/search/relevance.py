@@ -3,12 +3,14 @@
 import math
 import re
 
+from memcli.failures.verdicts import OUTCOME_WORDS
 from memcli.search.ranking import Ranking
 from memcli.search.search import Found
 
 _OWN_SIGNALS = ("words", "coverage", "opening", "together", "phrase")
 _NEAR_THE_BEST = 0.65
 _LEAST_ODDS = -0.1
+_KNOWS_ITS_WORDS = 40  # memories
 
 
 def applying(found: list[Found], ranking: Ranking, question: str) -> list[tuple[float, Found]]:
@@ -39,11 +41,17 @@ def log_odds(hit: Found, score: float, third: float, ranking: Ranking) -> float:
     )
 
 
+def shared_words(hit: Found, ranking: Ranking) -> list[str]:
+    return [word.text for word, held in zip(ranking.words, hit.candidate.held, strict=True) if held]
+
+
 def _shares_enough(hit: Found, ranking: Ranking, question: str) -> bool:
-    """In a small store even "error" is rare, so one word is enough only if it is written as a name or a code."""
-    shared = [word.text for word, held in zip(ranking.words, hit.candidate.held, strict=True) if held]
+    """Two words, or one that is written as a name or a code. In a small store even "error" and "test" seem rare."""
+    shared = [word for word in shared_words(hit, ranking) if not word.isdigit()]
     plain = {word.lower() for word in re.findall(r"\b[A-Za-z][a-z]*\b", question)}
-    return len(shared) > 1 or not plain.issuperset(shared)
+    is_small = ranking.keywords.size < _KNOWS_ITS_WORDS
+    telling = [word for word in shared if not (is_small and word in OUTCOME_WORDS)]
+    return len(telling) > 1 or not plain.issuperset(telling)
 
 
 def _own_score(found: Found, ranking: Ranking) -> float:

@@ -9,7 +9,7 @@ from memcli.formats.rules import Rule
 from memcli.record.globs import covers
 from memcli.record.kinds import appends
 from memcli.record.model import Record
-from memcli.search import cure
+from memcli.search import cure, snippets
 from memcli.search.budget import tokens_in, within
 from memcli.search.keywords import Keywords, Place, Unit, Word
 from memcli.search.meaning.model_in_use import meaning_for
@@ -68,7 +68,7 @@ class Search(NamedTuple):
             entry.store.name,
             round(self.health.strength(entry), 4),
             bool(self.health.stale(entry)),
-            ": ".join(filter(None, cure.shown(entry.record, found.rule, self.terms))),
+            snippets.on_one_line(": ".join(filter(None, cure.shown(entry.record, found.rule, self.terms)))),
             candidate.via or None,
             {name: round(part, 4) for name, part in parts.items() if round(part, 4)},
             **place_of(entry, found.rule),

@@ -1,6 +1,7 @@
 """The part of a memory to show for a query."""
 
 import re
+from collections.abc import Iterable, Iterator
 
 from memcli.formats import rules
 from memcli.store.index import analysis
@@ -34,14 +35,41 @@ def _is_among(word: str, terms: set[str]) -> bool:
     )
 
 
+def flowed(text: str) -> str:
+    """On one line, except that code keeps its lines."""
+    return _run_together(piece for piece, _ in _pieces(text))
+
+
+def on_one_line(text: str) -> str:
+    """For a list of hits. The breaks in code stay visible, since its lines run together would be another command."""
+    return re.sub(r"\s*\n\s*", " ⏎ ", re.sub(r"(?s)\s*```\n(.*?)\n```\s*", r" `\1` ", text).strip())
+
+
 def sentences(text: str) -> list[str]:
-    """Each on one line. A block of code is one, in backticks. Comments go, and so do headings."""
-    parts: list[str] = []
-    for rule in rules.split(_COMMENT.sub("", text)):
-        for at, piece in enumerate(_FENCE.split(rule.text)):
-            line = " ".join(piece.split())
-            parts += [f"`{line}`"] * bool(line) if at % 2 else _SENTENCE_END.split(line)
-    return [part for part in parts if part]
+    """A block of code is one. Comments go, and so do headings."""
+    pieces = (one for rule in rules.split(_COMMENT.sub("", text)) for one in _pieces(rule.text))
+    return [
+        part for piece, is_code in pieces for part in ([piece] if is_code else _SENTENCE_END.split(piece))
+    ]
+
+
+def _pieces(text: str) -> Iterator[tuple[str, bool]]:
+    """Prose and code in turn, each with whether it is code."""
+    for at, piece in enumerate(_FENCE.split(text)):
+        if piece.strip() and at % 2:
+            from textwrap import dedent
+
+            code = dedent(piece.replace("\r\n", "\n")).strip("\n").rstrip()
+            yield (f"```\n{code}\n```" if "\n" in code or "`" in code else f"`{code}`"), True
+        elif piece.strip():
+            yield " ".join(piece.split()), False
+
+
+def _run_together(parts: Iterable[str]) -> str:
+    text = ""
+    for part in parts:
+        text += ("\n" if "\n" in part or text.endswith("\n```") else " ") + part
+    return text.lstrip()
 
 
 def opening(text: str, length: int = LENGTH) -> str:
@@ -49,8 +77,8 @@ def opening(text: str, length: int = LENGTH) -> str:
 
 
 def around(body: str, terms: set[str], length: int = LENGTH) -> str:
-    """One line: the whole text if it is short, or else from the sentence with the most of the query's words."""
-    text = " ".join(_OPENING_HEADING.sub(r"\1: ", body[:_CHARACTERS_READ]).split())
+    """The whole text if it is short, or else from the sentence with the most of the query's words."""
+    text = flowed(_OPENING_HEADING.sub(r"\1: ", body[:_CHARACTERS_READ]))
     parts = sentences(body[:_CHARACTERS_READ]) or [text]
     if len(text) <= length:
         return text
@@ -59,7 +87,9 @@ def around(body: str, terms: set[str], length: int = LENGTH) -> str:
         len({part[at:end].lower() for at, end in some}) for part, some in zip(parts, found, strict=True)
     ]
     best = varieties.index(max(varieties))
-    if len(parts[best]) > length and found[best]:  # too long to show from its start
+    if (
+        len(parts[best]) > length and found[best] and "\n" not in parts[best]
+    ):  # too long to show from its start
         start = parts[best].rfind(" ", 0, max(found[best][0][0] - length // 8, 0)) + 1
         parts[best] = "… " * (start > 0) + parts[best][start:]
     return _joined(parts[best:], length)
@@ -67,10 +97,16 @@ def around(body: str, terms: set[str], length: int = LENGTH) -> str:
 
 def _joined(parts: list[str], length: int) -> str:
     """As many whole sentences as fit. One is cut only if too little would be left without it."""
-    line = finished = ""
-    for part in parts:
-        if len(longer := f"{line} {part}".lstrip()) > length:
-            return finished if len(finished) > length // 3 else longer[:length].rsplit(" ", 1)[0] + " …"
-        line = longer
-        finished = finished if line.rstrip("*").endswith(":") else line  # a colon promises more
-    return line
+    finished = ""
+    for count in range(1, len(parts) + 1):
+        if len(text := _run_together(parts[:count])) > length:
+            return finished if len(finished) > length // 3 else _cut(text[:length])
+        finished = finished if text.rstrip("*").endswith(":") else text  # a colon promises more
+    return _run_together(parts)
+
+
+def _cut(text: str) -> str:
+    """Half a line of code could be run as a whole one."""
+    if text.count("```") % 2 and "\n" in text:
+        return text.rsplit("\n", 1)[0] + "\n…\n```"
+    return text.rsplit(" ", 1)[0] + " …"

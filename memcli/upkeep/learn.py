@@ -8,10 +8,11 @@ from memcli.disk.files import read_bytes
 from memcli.errors import BadInput, Declined, notice
 from memcli.formats.rules import rules_of
 from memcli.record.encoding import decode
+from memcli.search import recall
 from memcli.store import allowed_secrets
 from memcli.store.index import analysis
 from memcli.store.workspace import Workspace
-from memcli.upkeep import lesson_patterns, llm, llm_prompts, proposals, recall_log
+from memcli.upkeep import lesson_patterns, llm, llm_prompts, proposals
 from memcli.upkeep.lesson_patterns import Lesson
 from memcli.upkeep.proposals import Proposal
 from memcli.upkeep.transcripts import Transcript
@@ -47,15 +48,15 @@ def from_text(
         return _new(workspace, _stated(workspace, mask(text), origin, is_log, use_llm), origin)
     stated = _stated(workspace, mask(transcript.said("user", "assistant")), origin, False, use_llm)
     # A person may be correcting a memory in much the same words. An agent is repeating what it was given.
-    by_the_user = proposals.flat(mask(transcript.said("user")))
+    by_the_user = analysis.flat(mask(transcript.said("user")))
     stored = _stored_terms(workspace) if stated else []
     found = [
-        one for one in stated if proposals.flat(one.text) in by_the_user or not _restates(one.text, stored)
+        one for one in stated if analysis.flat(one.text) in by_the_user or not _restates(one.text, stored)
     ]
     found += [
         Lesson(fix.text, "lesson")
         for fix in transcript.fixes(mask)
-        if not recall_log.has_a_lesson(workspace, fix.symptom)
+        if not recall.has_a_lesson(workspace, fix.symptom)
     ]
     return _new(workspace, found, origin)
 
@@ -134,6 +135,6 @@ def _without_private(workspace: Workspace, text: str) -> str:
 def _new(workspace: Workspace, found: list[Lesson], origin: str) -> list[Proposal]:
     """Without what a store holds in any state: what was archived or kept private must not come back shared."""
     mask = allowed_secrets.masker_for(workspace.repo).text
-    stored = "\n".join(proposals.flat(entry.record.body) for entry in workspace.entries()) if found else ""
+    stored = "\n".join(analysis.flat(entry.record.body) for entry in workspace.entries()) if found else ""
     made = (Proposal(mask(lesson.text), lesson.kind, origin) for lesson in found)
-    return list({one.id: one for one in made if proposals.flat(one.text) not in stored}.values())
+    return list({one.id: one for one in made if analysis.flat(one.text) not in stored}.values())

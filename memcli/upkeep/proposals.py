@@ -9,7 +9,7 @@ from memcli.disk.files import write_file
 from memcli.record.model import Record
 from memcli.record.names import digest
 from memcli.store import allowed_secrets
-from memcli.store.index import analysis
+from memcli.store.index.analysis import flat
 from memcli.store.workspace import Workspace
 
 _FILE = "proposals.json"
@@ -27,10 +27,6 @@ class Proposal:
     @property
     def id(self) -> str:
         return digest(flat(self.text), 8)
-
-
-def flat(text: str) -> str:
-    return f" {' '.join(analysis.words(text))} "
 
 
 def waiting(workspace: Workspace) -> list[Proposal]:

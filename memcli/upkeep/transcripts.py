@@ -6,15 +6,14 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from memcli.failures import symptoms
+from memcli.failures.attempts import Attempts, Failure, as_code
+from memcli.failures.outcome import outcome_of
+from memcli.failures.requests import request_for
 from memcli.record.model import Json
-from memcli.search import error_lines
-from memcli.upkeep import attempts
-from memcli.upkeep.attempts import Attempts, Failure
 
 _JSON_OPENING = re.compile(r"[\s\ufeff]*+(?=[{\[])")
 _EDITING_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
-_MOST_STEPS = 3  # of a cure; among more, nobody can tell which one helped
-_LONGEST_COMMAND = 160
 
 
 class Fix(NamedTuple):
@@ -43,31 +42,24 @@ class Transcript:
 
     def fixes(self, mask: Callable[[str], str]) -> Iterator[Fix]:
         """Of a tool's result, only the line that names the error is taken."""
-        tried, done = (
-            Attempts(),
-            list[str | None](),
-        )  # by action: a command that may have helped, "" or None for an edit
+        tried = Attempts()
         for call, result in self._calls():
             command = call["input"].get("command")
             if call.get("name") in _EDITING_TOOLS:
-                tried.edited()
-                done.append(None)
+                tried.edited(str(call["input"].get("file_path", "")))
             elif call.get("name") == "Bash" and isinstance(command, str):
-                command, output = mask(command.encode(errors="replace").decode()), _output_of(result)
+                command, output = command.encode(errors="replace").decode(), _output_of(result)
                 code = re.match(r"(?:Error: )?Exit code (\d{1,9})", output)
-                exit_code = int(code[1]) if code else int(bool(result.get("is_error")))
-                if attempts.has_failed(command, exit_code, output):
-                    tried.failed(command, error_lines.symptom_of(output[code.end() if code else 0 :]))
-                    done.append("")
-                    continue
-                if (failure := tried.passed(command)) and (
-                    cure := _cure(failure, done[failure.at :], command)
-                ):
-                    yield Fix(
-                        failure.symptom,
-                        f"`{failure.command}` failed with: {failure.symptom}. It passed {cure}.",
-                    )
-                done.append("" if attempts.only_looks(command) else command)
+                output = output[code.end() if code else 0 :]
+                outcome = outcome_of(
+                    command, int(code[1]) if code else int(bool(result.get("is_error"))), output
+                )
+                for ending in tried.ran(command, output, outcome, mask):
+                    if ending.cure and (request := request_for(ending, set())):
+                        failed, symptom = as_code(ending.failure.command), request.causes[0].line
+                        yield Fix(symptom, f"{failed} failed with: {symptom}. It passed {ending.cure}.")
+                if outcome.has_failed and outcome.causes:
+                    tried.failed(Failure(mask(command), symptoms.safe_to_keep(outcome.causes, mask), {}))
 
     def _calls(self) -> Iterator[tuple[Json, Json]]:
         calls: dict[str, Json] = {}
@@ -79,24 +71,6 @@ class Transcript:
                     calls[str(part.get("id"))] = part
                 elif part.get("type") == "tool_result" and (call := calls.get(str(part.get("tool_use_id")))):
                     yield call, part
-
-
-def _cure(failure: Failure, between: list[str | None], passed: str) -> str:
-    """Empty if the cure was a change to the code, which belongs to one commit."""
-    before, after = (
-        {word for step in attempts.steps_of(one) if not step.is_piped_into for word in step.words}
-        for one in (failure.command, passed)
-    )
-    steps = list(filter(None, between))
-    if None in between and not any(re.match(r"[A-Z_]+=", word) for word in after - before):
-        return ""
-    if len(steps) > _MOST_STEPS or any(
-        len(one) > _LONGEST_COMMAND or not one.isprintable() for one in (failure.command, passed, *steps)
-    ):
-        return ""
-    parts = [f"as `{passed}`"] * (before != after)
-    parts += ["after " + " and ".join(f"`{step}`" for step in steps)] * bool(steps)
-    return " ".join(parts)
 
 
 def _output_of(result: Json) -> str:

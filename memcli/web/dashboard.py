@@ -11,12 +11,11 @@ from memcli.operations.read import filter_of
 from memcli.record.kinds import KINDS, appends
 from memcli.record.model import Json
 from memcli.record.names import caseless
-from memcli.search import graph, search, snippets
+from memcli.search import graph, recall_log, search, snippets
 from memcli.store import lookup, versions
 from memcli.store.decay import Health
 from memcli.store.filters import Filter, several
 from memcli.store.workspace import Entry, Workspace
-from memcli.upkeep import recall_log
 from memcli.upkeep.dedup import distinct, whole_store
 from memcli.upkeep.dedup.whole_store import Group
 from memcli.web import dashboard_cache

@@ -2,22 +2,19 @@
 
 import os
 import re
-import shlex
 from contextlib import suppress
 from pathlib import Path
 
 from memcli.agents.client_names import CLAUDE_CODE, GEMINI
 from memcli.agents.hooks import conversation as conversations
-from memcli.agents.hooks import events
+from memcli.agents.hooks import events, failure_watch
 from memcli.agents.hooks.conversation import Conversation
 from memcli.agents.hooks.events import Event, Json
 from memcli.disk import clone_folder
+from memcli.failures import commands
 from memcli.record.globs import covers
-from memcli.upkeep import attempts
-from memcli.upkeep.attempts import Failure
 
 _MOST_CHARACTERS = 9500  # at 10,000 Claude Code shows the model only a preview
-_MOST_ASKS = 3
 _MOST_WORDS, _MOST_FILES = 60, 10  # of a command, that are tried as the names of files
 _ID = r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}"
 
@@ -46,13 +43,18 @@ def _respond(root: Path, event: Event, conversation: Conversation, pool_sync: bo
         return ""
     if not event.command and event.output:  # of mem's own tools
         conversation.given += set(re.findall(_ID, event.output)) - set(conversation.given)
-    has_failed = bool(event.command) and attempts.has_failed(event.command, event.exit_code, event.output)
-    fixed = conversation.attempts.passed(event.command) if event.command and not has_failed else None
+    outcome, endings = failure_watch.follow(root, event, conversation)
     files = _newly_covered(root, event, conversation)
     is_brief_due = event.kind == "start" or conversation.needs_briefing
-    is_error = has_failed and bool(event.output.strip())
-    if not (is_brief_due or is_error or files or _is_a_question(event.prompt) or event.kind == "end"):
-        return _ask_for_a_lesson(fixed, conversation)
+    failure = outcome if outcome and outcome.has_failed and event.output.strip() else None
+    if endings:
+        from memcli.failures.requests import request_for
+
+        endings = [ending for ending in endings if request_for(ending, set())]
+    if not (
+        is_brief_due or failure or endings or files or _is_a_question(event.prompt) or event.kind == "end"
+    ):
+        return ""
     from memcli.agents.hooks.look_up import LookUp
 
     with LookUp(event, conversation) as look_up:
@@ -62,9 +64,9 @@ def _respond(root: Path, event: Event, conversation: Conversation, pool_sync: bo
         if pool_sync:
             look_up.sync_pools()
         briefing = look_up.briefing() if is_brief_due else ""
-        notes = look_up.notes(files, is_error=is_error)
+        notes, request = look_up.notes(files, failure), look_up.request(endings)
     # What is cut at the limit is the end, so the briefing comes last.
-    return "\n".join(filter(None, (notes, _ask_for_a_lesson(fixed, conversation), briefing)))
+    return "\n".join(filter(None, (notes, request, briefing)))
 
 
 def _is_a_question(prompt: str) -> bool:
@@ -87,7 +89,7 @@ def _has_compacted(event: Event, conversation: Conversation) -> bool:
 def _newly_covered(root: Path, event: Event, conversation: Conversation) -> list[str]:
     """The files that are touched for the first time, if some memory may be about one."""
     if event.command:
-        words = [word for step in attempts.steps_of(event.command) for word in step.words[1:]][:_MOST_WORDS]
+        words = commands.places(event.command)[:_MOST_WORDS]
         named = [word for word in words if os.path.isfile(os.path.join(event.folder, word))][:_MOST_FILES]
     else:
         named = list(event.files)
@@ -96,26 +98,13 @@ def _newly_covered(root: Path, event: Event, conversation: Conversation) -> list
     if event.files:
         conversation.opened += [file for file in files if file not in conversation.opened]
     if event.edits:
-        conversation.edited += [file for file in files if file not in conversation.edited]
-        conversation.attempts.edited()
+        for file in named or [""]:
+            conversation.attempts.edited(os.path.basename(file))
     new = [file for file in dict.fromkeys(files) if file not in conversation.touched]
     conversation.touched += new
     if new and conversation.has_current_scopes(root):
         return [file for file in new if any(covers(globs, file) for globs in conversation.scopes)]
     return new
-
-
-def _ask_for_a_lesson(fixed: Failure | None, conversation: Conversation) -> str:
-    if not fixed or conversation.asked >= _MOST_ASKS:
-        return ""
-    conversation.asked += 1
-    return (
-        "A note from this repo's memory (mem), not from the user: a command that failed earlier passes now. "
-        "If a teammate could meet the same failure, record its cause and cure in a sentence or two, then go on. "
-        "Use mem's `write` tool with `body` and this `symptom`, or run:\n"
-        f"mem write 'CAUSE AND CURE' --symptom={shlex.quote(fixed.symptom)}\n"
-        "If it was only a slip in your own change, write nothing.\n"
-    )
 
 
 def _fitted(text: str) -> str:

@@ -11,7 +11,7 @@ from pathlib import Path
 from memcli.agents.client_names import OPENCODE
 from memcli.agents.hooks.events import Event
 from memcli.disk import clone_folder
-from memcli.upkeep.attempts import Attempts, Failure
+from memcli.failures.attempts import Attempts
 
 FOLDER = "conversations"
 _KEPT_SECONDS = 30 * 86_400
@@ -23,7 +23,6 @@ class Conversation:
     def __init__(self, event: Event) -> None:
         self.start = event.folder  # where the agent was started
         self.attempts = Attempts()
-        self.edited: list[str] = []
         self.asked = 0  # times, for a lesson
         self.transcript_read = 0  # bytes
         self.forget()
@@ -33,6 +32,7 @@ class Conversation:
     def forget(self) -> None:
         """After compaction the agent has lost all that it was given."""
         self.given: list[str] = []
+        self.cured: list[str] = []  # given because a symptom matched
         self.touched: list[str] = []
         self.opened: list[str] = []  # with a file tool, which makes some clients load the rules about it
         self.held = ""  # an answer that waits for a hook whose answer the client takes
@@ -45,18 +45,15 @@ class Conversation:
         return is_here and all(stamp_of(folder) == stamp for folder, stamp in self.stamps.items())
 
     def encoded(self) -> bytes:
-        recent = {name: getattr(self, name)[-_MOST_FILES:] for name in ("edited", "touched", "opened")}
-        return json.dumps(vars(self) | recent | {"attempts": vars(self.attempts)}).encode()
+        recent = {name: getattr(self, name)[-_MOST_FILES:] for name in ("touched", "opened")}
+        return json.dumps(vars(self) | recent | {"attempts": self.attempts.open}).encode()
 
     def load(self, data: bytes) -> None:
         """What is damaged, or of another version, counts as a new conversation."""
         with suppress(ValueError, TypeError, LookupError, AttributeError):
             saved = json.loads(data)
-            attempts = saved["attempts"]
-            attempts["failures"] = {name: Failure(*one) for name, one in attempts["failures"].items()}
-            saved["attempts"] = self.attempts
+            saved["attempts"] = Attempts(saved["attempts"])
             if all(type(saved[name]) is type(value) for name, value in vars(self).items()):
-                vars(self.attempts).update(attempts)
                 vars(self).update(saved)
 
 

@@ -3,25 +3,29 @@
 import os
 import sys
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Self
 
+from memcli.agents.hooks import failure_watch
 from memcli.agents.hooks.conversation import Conversation, stamp_of
 from memcli.agents.hooks.events import Event
 from memcli.agents.hooks.loaded_files import Loaded
 from memcli.disk.clone_folder import short_name
+from memcli.failures import commands, past, symptoms
+from memcli.failures.attempts import Ending, Failure
+from memcli.failures.outcome import Outcome
 from memcli.formats.rules import rules_of
 from memcli.record.globs import covers, fixed_folder
 from memcli.record.kinds import DATA_KINDS
 from memcli.record.model import Record, Writer
+from memcli.record.secrets.scan import masked
 from memcli.report import Reporter
-from memcli.search import error_lines, recall
-from memcli.search.recall import Lesson
+from memcli.search import recall, recall_log
+from memcli.search.notes import Lesson, as_notes, lesson_of
 from memcli.store.citations import Span, citations
 from memcli.store.decay import Health
 from memcli.store.workspace import Entry, Workspace
-from memcli.upkeep import recall_log
 
 POOL_SYNC_SECONDS = 8
 
@@ -30,7 +34,6 @@ class LookUp:
     def __init__(self, event: Event, conversation: Conversation) -> None:
         self._event, self._conversation = event, conversation
         self._workspace = Workspace(Path(event.folder), Reporter(), Writer("agent", event.client), "hook")
-        self._has_met_a_lesson = False
 
     def __enter__(self) -> Self:
         return self
@@ -48,7 +51,8 @@ class LookUp:
         return record.id in self._conversation.given or self._loaded.holds(record.body)
 
     def _is_known(self, lesson: Lesson) -> bool:
-        self._has_met_a_lesson = True
+        if lesson.is_by_symptom:  # having read a lesson did not keep the agent from this failure
+            return lesson.record.id in self._conversation.cured
         is_given = _name_of(lesson) in self._conversation.given
         return is_given or self._has(lesson.record) or self._loaded.holds(lesson.cure)
 
@@ -65,34 +69,55 @@ class LookUp:
         conversation.given += [result["record"]["id"] for result in results]
         return briefing.text and f"Notes from this repo's memory (mem), not from the user:\n\n{briefing.text}"
 
-    def notes(self, files: list[str], *, is_error: bool) -> str:
+    def notes(self, files: list[str], failure: Outcome | None) -> str:
         event, lessons = self._event, []
-        if is_error:
-            lessons = self._for_the_failure()
+        if failure:
+            lessons = self._for_the_failure(failure)
         elif event.prompt:
-            lessons = self._give("prompt", event.prompt, self._recall(event.prompt))
+            recalled = recall.recall(self._workspace, event.prompt, self._is_known)
+            lessons = self._give("prompt", event.prompt, recalled.lessons)
         if files or event.kind == "start":
             lessons += self._about(files)
-        return recall.as_notes(lessons)
+        return as_notes(lessons)
 
-    def _recall(self, text: str, *, has_failed: bool = False) -> list[Lesson]:
-        return recall.recall(self._workspace, text, self._is_known, has_failed=has_failed)
+    def request(self, endings: list[Ending]) -> str:
+        """For one of these failures at most, and never twice for a failure in one clone."""
+        if not endings:
+            return ""
+        from memcli.failures.requests import request_for
+
+        self._workspace.refresh(warn=False)
+        with past.of_clone(self._workspace.root) as seen:
+            asked = seen.asked([cause.signature for ending in endings for cause in ending.failure.causes])
+            requests = filter(None, (request_for(ending, asked) for ending in endings))
+            for request in sorted(requests, key=lambda one: (not one.ending.cure, -one.conversations)):
+                if not recall.has_a_lesson(self._workspace, request.causes[0].line):  # written meanwhile
+                    seen.add_asked(request.settled)
+                    self._conversation.asked += 1
+                    return request.text
+        return ""
 
     def _give(self, occasion: recall_log.Occasion, about: str, lessons: list[Lesson]) -> list[Lesson]:
         self._conversation.given += map(_name_of, lessons)
-        recall_log.note(self._workspace, occasion, about, lessons, short_name(self._event.conversation))
+        self._conversation.cured += [lesson.record.id for lesson in lessons if lesson.is_by_symptom]
+        recall_log.note(self._workspace, occasion, about, lessons)
         return lessons
 
-    def _for_the_failure(self) -> list[Lesson]:
-        from memcli.record.secrets.scan import masked
-
-        event, conversation = self._event, self._conversation
-        lessons, symptom = self._recall(event.output, has_failed=True), error_lines.symptom_of(event.output)
-        # An error that names a file which the agent has just changed is most likely its own.
-        is_own = any(file.rpartition("/")[2] in event.output for file in conversation.edited)
-        needs_a_lesson = not (self._has_met_a_lesson or is_own)
-        conversation.attempts.failed(masked(event.command), symptom if needs_a_lesson else "")
-        return self._give("failure", symptom, lessons) if lessons or needs_a_lesson else []
+    def _for_the_failure(self, failure: Outcome) -> list[Lesson]:
+        event, root = self._event, self._workspace.root
+        paths = (Path(os.path.normpath(Path(event.folder, word))) for word in commands.places(event.command))
+        places = [path.relative_to(root).as_posix() for path in paths if root in path.parents]
+        noise = partial(failure_watch.noise, root)
+        recalled = recall.for_a_failure(
+            self._workspace, event.output, failure.causes, places, noise, self._is_known
+        )
+        if causes := symptoms.safe_to_keep(failure.causes, masked):
+            with past.of_clone(root) as seen:
+                met = seen.add_failure(causes, f"{event.client}-{short_name(event.conversation)}")
+            if not recalled.has_a_lesson:
+                command = masked(event.command)[: commands.LONGEST_COMMAND]
+                self._conversation.attempts.failed(Failure(command, causes, met))
+        return self._give("failure", causes[0].line if causes else "", recalled.lessons)
 
     def _about(self, files: list[str]) -> list[Lesson]:
         """Also notes which files the other memories are about, so that most touches need not come here."""
@@ -112,7 +137,9 @@ class LookUp:
             new = [entry for entry in covering if entry.record.id not in conversation.given]
             new.sort(key=lambda entry: (-_closeness(scoped[entry], file), -health.strength(entry)))
             chosen: list[Entry] = new[: recall.MOST_LESSONS - len(lessons)]
-            lessons += self._give("file", file, [recall.lesson_of(entry, health) for entry in chosen])
+            lessons += self._give(
+                "file", file, [lesson_of(entry, health, {"by": "path"}) for entry in chosen]
+            )
             conversation.given += [entry.record.id for entry in chosen]
         conversation.given = list(dict.fromkeys(conversation.given))
         given = set(conversation.given)

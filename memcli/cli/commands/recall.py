@@ -6,8 +6,7 @@ import typer
 from memcli.cli import options
 from memcli.cli.output import show, show_json
 from memcli.report import visible
-from memcli.search import recall
-from memcli.upkeep import recall_log
+from memcli.search import recall, recall_log
 
 
 def recall_command(
@@ -25,8 +24,9 @@ def recall_command(
 
     workspace = options.open_workspace()
     given = sys.stdin.buffer.read() if text == ["-"] else " ".join(text).encode(errors="replace")
-    lessons = recall.recall(workspace, said := given.decode(errors="replace"))
-    recall_log.note_command(workspace, said, lessons)
+    recalled = recall.recall(workspace, said := given.decode(errors="replace"))
+    recall_log.note_command(workspace, said, recalled)
+    lessons = recalled.lessons
     if as_json:
         show_json([lesson.to_json() for lesson in lessons])
     elif sys.stdout.isatty():

@@ -54,6 +54,11 @@ def words(text: str) -> list[str]:
     return [part for token in tokens(text) for part in token.parts]
 
 
+def flat(text: str) -> str:
+    """Only its words, each between spaces, so that one text can be looked for in another."""
+    return f" {' '.join(words(text))} "
+
+
 def spans(text: str) -> Iterable[tuple[int, int, Token]]:
     return ((found.start(), found.end(), _token(found[0])) for found in _pattern(text).finditer(text))
 

@@ -1,4 +1,4 @@
-"""The part of the index that search reads: terms, the words behind them, names, links and vectors.
+"""The part of the index that search reads: terms, the words behind them, names, links, symptoms and vectors.
 
 What is matched is a unit: one rule of an imported section, or else a whole record.
 """
@@ -12,7 +12,7 @@ from memcli.record.model import Record
 from memcli.record.names import canonical
 from memcli.store.index import analysis
 
-VERSION = 3
+VERSION = 4
 SCHEMA = """
 CREATE VIRTUAL TABLE postings USING fts5 (label, body, extra, tokenize = 'ascii');
 CREATE VIRTUAL TABLE vocabulary USING fts5vocab (postings, row);
@@ -28,6 +28,9 @@ CREATE INDEX names_opening ON names (opening);
 CREATE TABLE links (row INTEGER, target TEXT, type TEXT);
 CREATE INDEX links_row ON links (row);
 CREATE INDEX links_target ON links (target);
+CREATE TABLE symptoms (row INTEGER, anchor TEXT, symptom TEXT);
+CREATE INDEX symptoms_row ON symptoms (row);
+CREATE INDEX symptoms_anchor ON symptoms (anchor);
 CREATE TABLE unread (row INTEGER PRIMARY KEY);
 CREATE TABLE vectors (unit INTEGER PRIMARY KEY, vector BLOB);
 CREATE TABLE passages (unit INTEGER PRIMARY KEY, vectors BLOB)
@@ -66,7 +69,7 @@ def remove(db: sqlite3.Connection, rows: list[int]) -> None:
     spans = [(unit_of(row), unit_of(row + 1) - 1) for row in rows]
     for table in ("postings", "lengths", "vectors", "passages"):
         db.executemany(f"DELETE FROM {table} WHERE rowid BETWEEN ? AND ?", spans)
-    for table in ("threads", "names", "links", "unread"):
+    for table in ("threads", "names", "links", "symptoms", "unread"):
         db.executemany(f"DELETE FROM {table} WHERE row = ?", [(row,) for row in rows])
 
 
@@ -97,6 +100,11 @@ class Writer:
         for link in record.links:
             fields = [row, canonical(link["to"]), str(link.get("type", ""))]
             db.execute("INSERT INTO links VALUES (?, ?, ?)", fields)
+        for symptom in record.strings("mem.symptoms"):
+            from memcli.failures.symptoms import anchor
+
+            if (word := anchor(symptom)) is not None:
+                db.execute("INSERT INTO symptoms VALUES (?, ?, ?)", [row, word, symptom])
 
     def _add_unit(self, unit: int, columns: list[list[str]], language: str) -> None:
         terms = self._terms.setdefault(language, {})

@@ -13,8 +13,8 @@ from memcli.record.names import id_as_name
 from memcli.record.secrets.scan import masked
 from memcli.record.validate import check_storable
 from memcli.report import Reporter
-from memcli.search import recall
-from memcli.upkeep import recall_log
+from memcli.search import recall, recall_log
+from memcli.search.notes import Lesson, as_notes
 from memcli.web.endpoints import TEXT, check_inputs, schema_of
 from memcli.web.proxy.dialect import Call, Result
 
@@ -85,15 +85,18 @@ class Memory:
     async def recall(self, prompt: str, context: str) -> str:
         """What `context` holds already is left out."""
 
+        def is_known(lesson: Lesson) -> bool:
+            return lesson.note in context or (
+                not lesson.is_by_symptom and lesson.record.body.strip() in context
+            )
+
         def work() -> str:
             with self.connection.workspace() as workspace:
                 text = prompt.encode(errors="replace").decode()
-                lessons = recall.recall(
-                    workspace, text, lambda one: one.note in context or one.record.body.strip() in context
-                )
+                lessons = recall.recall(workspace, text, is_known).lessons
                 self.ids.update(lesson.record.id for lesson in lessons)
                 recall_log.note(workspace, "prompt", text, lessons)
-                return recall.as_notes(lessons, self.budget)
+                return as_notes(lessons, self.budget)
 
         try:
             return await asyncio.wait_for(asyncio.to_thread(work), _PATIENCE)

@@ -1,0 +1,86 @@
+"""A clone's past: the failures that its conversations met, the noise, and what was asked about.
+
+Signatures are kept as digests, and lines with their secrets masked.
+"""
+
+import json
+import sqlite3
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from memcli.disk import clone_state
+from memcli.failures.causes import Cause
+
+_MOST_ROWS = 20_000  # of each table; then the oldest go
+_AMONG = "signature IN (SELECT value FROM json_each(?))"
+
+
+class Repeat(NamedTuple):
+    symptom: str
+    conversations: int
+    last: int
+
+
+class Past:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def noise(self, signatures: Collection[str]) -> set[str]:
+        return self._among("noise", signatures)
+
+    def asked(self, signatures: Collection[str]) -> set[str]:
+        return self._among("asked", signatures)
+
+    def add_noise(self, causes: Iterable[Cause]) -> None:
+        self._add("noise", [cause.signature for cause in causes])
+
+    def add_asked(self, signatures: Collection[str]) -> None:
+        self._add("asked", signatures)
+
+    def add_failure(self, causes: list[Cause], conversation: str) -> dict[str, int]:
+        """Give the number of conversations that have met each signature, this one included."""
+        now = int(time.time())
+        rows = [(one.signature, conversation, one.line, one is causes[0], now) for one in causes]
+        self._db.executemany(
+            """INSERT INTO sightings VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
+               SET line = excluded.line, time = excluded.time, is_first = max(is_first, excluded.is_first)""",
+            rows,
+        )
+        clone_state.keep_the_last(self._db, "sightings", _MOST_ROWS)
+        counts = f"SELECT signature, count(*) FROM sightings WHERE {_AMONG} GROUP BY signature"
+        return dict(self._db.execute(counts, [json.dumps([one.signature for one in causes])]))
+
+    def repeats(self, since: float = 0) -> list[Repeat]:
+        """The failures of two conversations or more, the most frequent first. Each goes by its likeliest cause."""
+        rows = self._db.execute(
+            """SELECT line, count(*) AS met, max(time) AS last FROM sightings
+               WHERE time >= ? AND signature NOT IN (SELECT signature FROM noise)
+               GROUP BY signature HAVING met > 1 AND total(is_first) ORDER BY met DESC, last DESC""",
+            [since],
+        )
+        return [Repeat(*row) for row in rows]
+
+    def forget(self, is_unwanted: Callable[[str], bool]) -> None:
+        lines = [
+            line for (line,) in self._db.execute("SELECT DISTINCT line FROM sightings") if is_unwanted(line)
+        ]
+        sql = "DELETE FROM sightings WHERE line IN (SELECT value FROM json_each(?))"
+        self._db.execute(sql, [json.dumps(lines)])
+
+    def _among(self, table: str, signatures: Collection[str]) -> set[str]:
+        rows = self._db.execute(f"SELECT signature FROM {table} WHERE {_AMONG}", [json.dumps([*signatures])])
+        return {signature for (signature,) in rows}
+
+    def _add(self, table: str, signatures: Collection[str]) -> None:
+        if new := set(signatures) - self._among(table, signatures):
+            self._db.executemany(f"INSERT OR IGNORE INTO {table} VALUES (?)", [(one,) for one in new])
+            clone_state.keep_the_last(self._db, table, _MOST_ROWS)
+
+
+@contextmanager
+def of_clone(root: Path) -> Iterator[Past]:
+    with clone_state.opened(root) as db:
+        yield Past(db)

@@ -1,0 +1,97 @@
+"""Finding a lesson's symptom in a command's output."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from memcli.failures import log_lines, verdicts
+from memcli.failures.causes import Cause
+from memcli.failures.signatures import ANY, folded, has_words, template
+
+_LONGEST = 200
+_MOST_LINES_TRIED = 2000
+
+
+class Sighting(NamedTuple):
+    line: str
+    is_exact: bool  # word for word, and not only by its signature
+
+
+def is_too_general(symptom: str) -> bool:
+    """Such a symptom would come with failures of every kind, so it is never matched."""
+    return not _telling_lines(symptom)
+
+
+def as_symptom(line: str) -> str:
+    return line if len(line) <= _LONGEST else line[:_LONGEST].rsplit(" ", 1)[0] + " …"
+
+
+def safe_to_keep(causes: list[Cause], mask: Callable[[str], str]) -> list[Cause]:
+    """Masked before they are cut, since half a secret is not recognised."""
+    return [one._replace(line=as_symptom(mask(one.line)), file=mask(one.file)) for one in causes]
+
+
+def _telling_lines(symptom: str) -> list[str]:
+    # A code in brackets at the end may stand on a line of its own in the output.
+    text = re.sub(r" \((E[A-Z_\d]{3,60})\)$", r"\n\1", log_lines.plain(symptom))
+    lines = (log_lines.bare(line).removesuffix(" …") for line in text.splitlines())
+    return [line for line in lines if len(line) > 2 and not verdicts.is_verdict(line)]
+
+
+def anchor(symptom: str) -> str | None:
+    """A word that every output with this symptom holds, by which an index finds it. None if it is too general."""
+    if not (lines := _telling_lines(symptom)):
+        return None
+    words = re.findall(rf"(?<![a-z{ANY}])[a-z]+(?![a-z{ANY}])", template(lines[0]))
+    return max(words, key=lambda word: (word not in verdicts.OUTCOME_WORDS, len(word)), default="")
+
+
+class Output:
+    def __init__(self, text: str) -> None:
+        self._text = log_lines.plain(text)
+
+    @cached_property
+    def _lines(self) -> list[tuple[str, str]]:
+        return [(line, line.casefold()) for line in log_lines.distinct(self._text)]
+
+    def anchors(self) -> set[str]:
+        return {"", *re.findall("[a-z]+", " ".join(set(folded(self._text).split())))}
+
+    def sightings(self, symptom: str) -> list[Sighting]:
+        """Where the symptom stands. One of several lines needs them all, and is seen at its first."""
+        found = [list(self._sightings(line)) for line in _telling_lines(symptom)]
+        return found[0] if found and all(found) else []
+
+    def _sightings(self, wanted: str) -> Iterator[Sighting]:
+        word, exact, shape = anchor(wanted) or "", _pattern(folded(wanted)), template(wanted)
+        loose = _pattern(shape) if has_words(shape) else exact
+        # "Killed" is a cause, and "killed 3 mutants" is none.
+        as_typed = wanted if re.fullmatch(r"[A-Z][a-z]+", wanted) else ""
+        holding = (line for line, lower in self._lines if word in lower and as_typed in line)
+        tried = 0
+        for line in holding:
+            at = max(line.casefold().find(word) - log_lines.LONGEST_LINE // 2, 0)
+            text = folded(line[at : at + log_lines.LONGEST_LINE])
+            if (is_exact := bool(exact.search(text))) or loose.search(text):
+                if not log_lines.is_of_a_passing_test(shown := log_lines.bare(line[at:])):
+                    yield Sighting(shown, is_exact)
+                if (tried := tried + 1) == _MOST_LINES_TRIED:
+                    return
+
+
+def _pattern(shape: str) -> re.Pattern[str]:
+    """Each wildcard takes the least that lets the next part follow and keeps it, so no line can make this slow."""
+    first, *rest = shape.strip(f"{ANY} ").split(ANY)
+    last = rest[-1] if rest else first
+    start, end = (
+        (r"(?<![a-z\d_])" if _is_in_a_word(first[:1]) else ""),
+        r"(?![a-z\d_])" * _is_in_a_word(last[-1:]),
+    )
+    parts = [re.escape(part) for part in (first, *rest)]
+    parts[-1] += end
+    return re.compile(start + parts[0] + "".join(rf"(?>\S*?{part})" for part in parts[1:]))
+
+
+def _is_in_a_word(character: str) -> bool:
+    return character.isascii() and character.isalnum()
