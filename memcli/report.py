@@ -27,6 +27,10 @@ class Reporter:
         return items
 
 
+def symptom_lines(symptoms: Iterable[str]) -> list[str]:
+    return [f"Symptom: {' '.join(symptom.split())}" for symptom in symptoms]
+
+
 def excerpt(text: str, length: int = 70) -> str:
     line = " ".join(text[: length * 20].split())
     return line if len(line) <= length else line[: length - 1] + "…"

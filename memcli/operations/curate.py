@@ -7,6 +7,7 @@ from memcli.disk import git
 from memcli.errors import BadInput, Declined, notice
 from memcli.operations import lost
 from memcli.operations.write import next_version, require_editable
+from memcli.record.carry_over import as_heir, lacking_symptoms
 from memcli.record.model import Json, Record
 from memcli.record.secrets.masking import kinds_of
 from memcli.store import allowed_secrets, lookup
@@ -17,7 +18,7 @@ from memcli.upkeep.dedup.repeat_on_write import log_repeat
 
 
 def archive(workspace: Workspace, reference: str, repeats: str | None = None) -> Entry:
-    """`repeats` names a memory that says the same, which is confirmed as if it had been written again."""
+    """`repeats` names a memory that says the same, which is confirmed and takes over this one's cues and pin."""
     workspace.refresh()
     if repeats is not None:
         return _archive_repeat(workspace, lookup.only(workspace, reference), lookup.only(workspace, repeats))
@@ -29,13 +30,35 @@ def archive(workspace: Workspace, reference: str, repeats: str | None = None) ->
 def _archive_repeat(workspace: Workspace, repeat: Entry, original: Entry) -> Entry:
     if repeat.store is not original.store or repeat.record.id == original.record.id:
         raise BadInput("a memory can repeat only another one in its own store")
-    archived = _set_archived(workspace, repeat.record.id, ("live",), archived=True)
-    if original.record.text("mem.origin") == "lessons":  # the audit log knows only the store's own files
-        workspace.note("use", [original])
-    else:
-        with workspace.changing(original.store):
-            log_repeat(workspace, original.store, original.record)
-    return archived
+    store = repeat.store
+    with workspace.changing(store):
+        repeat, original = (lookup.only(workspace, entry.record.id) for entry in (repeat, original))
+        kept = _hand_over(workspace, repeat.record, original)
+        if kept.text("mem.origin") == "lessons":  # the audit log knows only the store's own files
+            workspace.note("use", [original])
+        else:
+            log_repeat(workspace, store, kept)
+        workspace.refresh()
+        return workspace.having("id", [repeat.record.id], store)[0]
+
+
+def _hand_over(workspace: Workspace, repeat: Record, original: Entry) -> Record:
+    """Archive the repeat, and give the original as it is afterwards. It is declined if a symptom would be lost."""
+    store, heir = original.store, as_heir(original.record, [repeat])
+    obstacle = f"it is read from {original.path}" if original.in_place else ""
+    if heir != original.record and not obstacle:
+        try:
+            workspace.commit(store, Change("archive", archive={repeat.id}).put(heir))
+            return heir
+        except Declined as error:
+            obstacle = error.message
+    if lacking := lacking_symptoms(original.record, repeat):
+        raise Declined(
+            f"{heir.key} cannot take the symptom {lacking[0]!r}: {obstacle}",
+            "Keep both, or archive this one once the other has the symptom.",
+        )
+    workspace.commit(store, Change("archive", archive={repeat.id}))
+    return original.record
 
 
 def restore(workspace: Workspace, reference: str) -> Entry:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from memcli.errors import BadInput, Declined
 from memcli.operations.write_request import WriteRequest
+from memcli.record.carry_over import CARRIED, CUES, as_heir, carried_over, only_gains
 from memcli.record.kinds import DEFAULT_KIND, appends, behaviour
 from memcli.record.model import Address, Json, Lifecycle, Record, as_list, corrected
 from memcli.record.names import canonical, key_from
@@ -22,8 +23,6 @@ from memcli.upkeep.dedup.statements import Statement
 _INSTEAD = "Write a new memory instead."
 # These describe one version of a claim. A successor inherits every other `mem.` attribute.
 _NOT_INHERITED = ("mem.created_at", "mem.updated_at", "mem.valid_from", "mem.valid_until", "mem.cites")
-# These say when a lesson applies, in whatever words and wherever it is kept.
-_CUES = ("mem.tags", "mem.symptoms")
 
 
 def write(workspace: Workspace, request: WriteRequest) -> Written:
@@ -111,7 +110,7 @@ class _Write:
         ):
             raise BadInput(f"another memory has the key {request.key!r}")
         self._require_version(old)
-        return self._commit(self._updated(old, request.body))
+        return self._commit(self._updated(old, request.body, request))
 
     def _require_version(self, old: Record) -> None:
         if (expected := self.request.expected_version) not in (None, old.version or 1):
@@ -123,14 +122,19 @@ class _Write:
         olds = [entry.record for entry in self._superseded()]
         if any(old.id == record.id for old in olds):
             raise BadInput("a memory cannot supersede itself")
-        carried: Json = {
-            name: list(dict.fromkeys(text for one in (record, *olds) for text in one.strings(name))) or None
-            for name in _CUES
-        }
-        carried["mem.pinned"] = any(one.pinned for one in (record, *olds)) or None
         retired = sorted({*record.retires, *(old.id for old in olds)})
-        record = replace(record.with_attributes(carried), supersedes=retired if retired[1:] else retired[0])
-        return self._commit(Written(self.request.applied_to(record, self.workspace.now), "superseded"))
+        record = replace(as_heir(record, olds), supersedes=retired if retired[1:] else retired[0])
+        record = self._adding_to(record).applied_to(record, self.workspace.now)
+        return self._commit(Written(record, "superseded"))
+
+    def _adding_to(self, record: Record, *, with_paths: bool = True) -> WriteRequest:
+        """The request, with its cues added to the record's. Only a correction or an empty list takes one away."""
+        request = self.request
+        # A new text may be about other files, and then says so.
+        is_repeat = with_paths and request.has_text_of(record)
+        names = [name for name in (CARRIED if is_repeat else CUES) if request.attributes.get(name)]
+        united = carried_over([record, replace(record, attributes=request.attributes)], names)
+        return replace(request, attributes=request.attributes | united)
 
     def _superseded(self) -> list[Entry]:
         named = [
@@ -157,16 +161,20 @@ class _Write:
         if rule == "update" and live and not named:
             if len(live) > 1:
                 raise lookup.ambiguous(key, live)
-            return self._updated(live[0].record, request.body)
+            return self._updated(live[0].record, request.body, self._adding_to(live[0].record))
         if rule != "append":
             if len(live) == 1 and not named and not request.force and request.has_text_of(live[0].record):
-                return self._updated(live[0].record, live[0].record.body)
+                return self._updated(live[0].record, live[0].record.body, self._adding_to(live[0].record))
             retired |= {entry.record.id for entry in holders if entry.record.kind == kind}
         # The newest record of a key is read, so this one must be it even if a clock runs behind.
         created = max([workspace.now, *(entry.record.created + 0.0011 for entry in holders)])
         predecessors = holders or [entry for entry in named if _is_in_lesson_file(entry.record)]
         last = predecessors[-1].record if predecessors else None
         carried = _inherited(last) if last and last.id in retired else {}
+        if retired:
+            carried |= carried_over([e.record for e in (*holders, *named) if e.record.id in retired])
+        elif kind == "decision":  # the earlier ones stay, but only the newest is read
+            carried = carried_over([entry.record for entry in live[-1:]], ["mem.symptoms"])
         record = Record(
             id=str(uuid.uuid4()),
             address=self.address,
@@ -178,6 +186,7 @@ class _Write:
             attributes={"mem.created_at": instant(created), **carried, **self._provenance()},
             body=request.body,
         )
+        request = self._adding_to(record, with_paths=False)
         return Written(request.applied_to(record, workspace.now), "superseded" if retired else "created")
 
     def _provenance(self) -> Json:
@@ -213,11 +222,11 @@ class _Write:
                 return key
         return next(key for key in lookup.numbered(base) if key not in taken)
 
-    def _updated(self, old: Record, body: str) -> Written:
+    def _updated(self, old: Record, body: str, request: WriteRequest) -> Written:
         now = self.workspace.now
-        key = self.request.key or old.key
+        key = request.key or old.key
         key = old.key if canonical(key) == canonical(old.key) else key
-        new = self.request.applied_to(replace(old, key=key, body=body), now)
+        new = request.applied_to(replace(old, key=key, body=body), now)
         renewed = "mem.ttl" in old.attributes and old.lifecycle.extended_by == "write"
         if new == old and not renewed:
             return Written(old, "duplicate")
@@ -234,7 +243,9 @@ class _Write:
                 if relation == "duplicate" and self._covers(one, written.record)
             )
             if old := next(same, None):
-                written = Written(old, "duplicate")
+                request = self._adding_to(old)
+                is_known = request.applied_to(old, self.workspace.now) == old
+                written = Written(old, "duplicate") if is_known else self._updated(old, old.body, request)
         if written.outcome == "duplicate":
             repeaters = repeat_on_write.log_repeat(self.workspace, self.store, written.record)
             written = replace(written, corroborated_by=repeaters)
@@ -247,17 +258,23 @@ class _Write:
         )
 
     def _covers(self, statement: Statement, new: Record) -> bool:
-        """Whether the stored memory holds all that the request asks for, as widely and for as long."""
+        """Whether the stored memory holds all that the request asks for, or may gain the rest, which is cues."""
         old = statement.record
         # A rule may take its meaning from the heading above it, and a lesson file is not ours to vouch for.
         if (statement.is_part and statement.is_from_file) or _is_in_lesson_file(old):
             return False
+        asked = self._adding_to(old).applied_to(old, self.workspace.now)
         return (
             self.request.kind in (None, old.kind)
             and (old.address.level, old.paths) == (new.address.level, new.paths)
             and not (old.lifecycle.expires_at or old.attributes.keys() & {"mem.ttl", "mem.valid_until"})
-            and self.request.applied_to(old, self.workspace.now) == old
+            and (asked == old or (only_gains(old, asked) and self._may_add_to(statement)))
         )
+
+    def _may_add_to(self, statement: Statement) -> bool:
+        """If not, the write is stored beside it. A pool's record may be another member's."""
+        is_editable = statement.stands_alone and not (appends(statement.record.kind) or self.store.is_pool)
+        return is_editable and self.workspace.may_replace(statement.record)
 
     def _commit(self, written: Written) -> Written:
         allowed = self.request.allow_secret
@@ -293,9 +310,7 @@ def _is_in_lesson_file(record: Record) -> bool:
 
 def _inherited(predecessor: Record) -> Json:
     if _is_in_lesson_file(predecessor):
-        return {
-            name: value for name, value in predecessor.attributes.items() if name in (*_CUES, "mem.paths")
-        }
+        return carried_over([predecessor])
     dropped = (*_NOT_INHERITED, "" if predecessor.lifecycle.extended_by == "write" else "mem.ttl")
     return {
         name: value

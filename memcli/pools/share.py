@@ -4,12 +4,13 @@ from memcli.disk.locations import pool_names
 from memcli.errors import BadInput, Declined
 from memcli.operations import write
 from memcli.operations.write_request import WriteRequest
+from memcli.record.carry_over import CUES, carried_over, lacking_symptoms
 from memcli.store import lookup
 from memcli.store.results import Written
 from memcli.store.workspace import Workspace
 
-# The others tie a memory to its repo: files, lines, branches, links.
-_CARRIED = ("mem.title", "mem.tags", "mem.importance", "mem.ttl", "mem.valid_from", "mem.valid_until")
+# With its cues. The others tie a memory to its repo: files, lines, branches, links.
+_SHARED = ("mem.title", "mem.importance", "mem.ttl", "mem.valid_from", "mem.valid_until")
 
 
 def share(workspace: Workspace, reference: str, pool: str | None, *, private: bool = False) -> Written:
@@ -23,14 +24,16 @@ def share(workspace: Workspace, reference: str, pool: str | None, *, private: bo
     if entry.store.is_private and not private:
         raise Declined(f"{record.key} is in your own store", "Add --private to share it all the same.")
     for copy in workspace.having("key", [record.key], store):
-        if copy.state == "live" and (copy.record.kind, copy.record.body) == (record.kind, record.body):
+        is_same = (copy.record.kind, copy.record.body) == (record.kind, record.body)
+        if copy.state == "live" and is_same and not lacking_symptoms(copy.record, record):
             return Written(copy.record, "duplicate")
+    stated = {name: record.attributes[name] for name in _SHARED if name in record.attributes}
     request = WriteRequest(
         body=record.body,
         key=record.key,
         kind=record.kind,
         pool=pool,
-        attributes={name: record.attributes[name] for name in _CARRIED if name in record.attributes},
+        attributes=stated | carried_over([record], CUES),
         content_type=record.content_type,
         expires_at=record.lifecycle.expires_at,
         extended_by=record.lifecycle.extended_by,

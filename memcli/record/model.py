@@ -99,6 +99,10 @@ class Record:
         return self.strings("mem.paths")
 
     @property
+    def symptoms(self) -> list[str]:
+        return self.strings("mem.symptoms")
+
+    @property
     def pinned(self) -> bool:
         return self.attributes.get("mem.pinned") is True
 

@@ -12,6 +12,7 @@ from typing import Any, Literal
 from memcli.disk.locations import find_root, no_such_pool, pool_names, pools_home, user_home
 from memcli.disk.store_folder import STORE_NAME, Folder
 from memcli.errors import BadInput, Declined, Problem
+from memcli.record.carry_over import only_gains
 from memcli.record.kinds import appends
 from memcli.record.model import LEVELS, Address, Record, Writer
 from memcli.record.names import canonical
@@ -187,12 +188,24 @@ class Workspace:
         if change:
             store.commit(change, self.event(change.operation))
 
+    def may_replace(self, record: Record) -> bool:
+        try:
+            if self.is_limited:
+                agent_permissions.check_replacement(self.writer, record)
+        except Declined:
+            return False
+        return True
+
     def _check_permitted(self, store: MemoryStore, change: Change) -> None:
         if change.erase:
             raise Declined("only a person can erase")
         for verb, ids in (("edit", change.records), ("archive", change.archive), ("restore", change.restore)):
             for entry in self.having("id", ids, store):
-                agent_permissions.check_change(self.writer, entry.record, verb)
+                # Whoever may replace a lesson may also add a symptom to it.
+                if verb == "edit" and only_gains(entry.record, change.records[entry.record.id]):
+                    agent_permissions.check_replacement(self.writer, entry.record)
+                else:
+                    agent_permissions.check_change(self.writer, entry.record, verb)
         for new in change.records.values():
             # Under one key the newest is read, so only a decision or an event may join another's.
             rivals = [

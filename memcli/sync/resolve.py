@@ -9,11 +9,12 @@ from memcli.formats.documents import derived_id
 from memcli.formats.line_diff import common_lines
 from memcli.formats.model import Source, home_of
 from memcli.formats.registry import shape_of
+from memcli.record.carry_over import as_heir
 from memcli.record.conflict_markers import CONFLICT_MARKER, has_conflict_markers, sides
 from memcli.record.encoding import decode
 from memcli.record.file import parse
 from memcli.record.model import Record
-from memcli.report import excerpt
+from memcli.report import excerpt, symptom_lines
 from memcli.store.memory_store import Change, MemoryStore
 from memcli.store.merge_conflicts import contested_keys, late_edits
 from memcli.store.workspace import Workspace
@@ -88,7 +89,8 @@ def _merged_records(workspace: Workspace, store: MemoryStore, keep: list[str], r
         takes_theirs = "theirs" in keep or (later and "ours" not in keep)
         winner, loser = (theirs, ours) if takes_theirs else (ours, theirs)
         version = max(ours.version or 1, theirs.version or 1) + 1
-        change.put(replace(winner, version=version, attributes=loser.attributes | winner.attributes))
+        merged = replace(winner, version=version, attributes=loser.attributes | winner.attributes)
+        change.put(as_heir(merged, [loser]))
         change.spelled_like[winner.id], change.file_names[winner.id] = spellings[takes_theirs], name
         aside = f"; {_set_aside(loser, change)}" if loser.body != winner.body else ""
         home = home_of(winner)
@@ -108,6 +110,8 @@ def _contested_keys(workspace: Workspace, store: MemoryStore, keep: list[str], r
         winner = next((entry for entry in rivals if entry.record.id.startswith(chosen)), rivals[0])
         losers = [entry.record.id for entry in rivals if entry is not winner]
         change.archive.update(losers)
+        if (heir := as_heir(winner.record, [entry.record for entry in rivals])) != winner.record:
+            change.put(heir)
         archived = ", ".join(loser[:8] for loser in losers)
         result.settled.append((winner.record.key, f"kept {winner.record.id[:8]}; archived {archived}"))
     return change
@@ -120,7 +124,7 @@ def _late_edits(workspace: Workspace, store: MemoryStore, result: Resolved) -> C
         told = (
             f"an edit came after it was retired, and is archived as {record.id[:8]}: {excerpt(record.body)}"
         )
-        result.settled.append((record.key, told))
+        result.settled.append((record.key, " · ".join([told, *symptom_lines(record.symptoms)])))
     return Change("resolve", archive={record.id for record in late})
 
 

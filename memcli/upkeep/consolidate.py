@@ -7,6 +7,7 @@ import uuid
 from dataclasses import dataclass, field
 
 from memcli.errors import BadInput, Declined, notice
+from memcli.record.carry_over import carried_over
 from memcli.record.model import Json, Lifecycle, Record
 from memcli.record.names import slug
 from memcli.record.times import instant
@@ -124,11 +125,9 @@ def _summary(workspace: Workspace, plan: Plan, key: str) -> Record:
 def _attributes(plan: Plan) -> Json:
     records = [entry.record for entry in plan.sources]
     importance = max(record.importance for record in records)
-    is_scoped = all(record.paths for record in records)
     found = {
         "mem.importance": importance != 0.5 and importance,
-        "mem.tags": sorted({tag for record in records for tag in record.strings("mem.tags")}),
-        "mem.paths": is_scoped and sorted({path for record in records for path in record.paths}),
+        **carried_over(records),
         "mem.links": [{"to": record.id, "type": _SOURCE} for record in records],
     }
     return {name: value for name, value in found.items() if value}
@@ -149,4 +148,10 @@ def undo(workspace: Workspace, reference: str) -> list[Entry]:
         retired = set() if summary.state == "archived" else {summary.record.id}
         workspace.commit(store, Change("restore", archive=retired, restore=archived))
         workspace.refresh()
-        return [entry for entry in workspace.having("id", ids, store) if entry.state == "live"]
+        sources = [entry for entry in workspace.having("id", ids, store) if entry.state == "live"]
+        # Only a person knows which source a symptom is for that the summary gained later.
+        for symptom in summary.record.symptoms:
+            if all(symptom not in entry.record.symptoms for entry in sources):
+                told = f"no source has its symptom {symptom!r}; `mem edit` can give it to one"
+                workspace.reporter.warn(notice(summary.record.key, told))
+        return sources

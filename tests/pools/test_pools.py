@@ -115,3 +115,11 @@ def test_sync_names_a_key_that_two_members_changed(ana, how):
     assert [ana.sync()["conflicts"], other.sync()["conflicts"]] == [[], ["cache"]]
     other.write("The cache holds 4 GB", "--key", "cache", "--pool", "team")
     assert [other.sync()["conflicts"], ana.sync()["conflicts"]] == [[], []]
+
+
+def test_a_shared_lesson_takes_its_symptoms_along(ana):
+    for symptom in ("ECONNREFUSED 5432", "connection timed out"):
+        mine = ana.write("Start Postgres first", "--key", "db", "--symptom", symptom)
+        shared = ana.json("share", mine["id"])["record"]
+    assert shared["attributes"]["mem.symptoms"] == ["ECONNREFUSED 5432", "connection timed out"]
+    assert ana.json("share", mine["id"])["outcome"] == "duplicate"

@@ -127,3 +127,17 @@ def test_a_filter_can_be_repeated_and_every_error_is_json(server):
         ("/api/x", "Not"),
     ]:
         assert said in server.request("GET", path, server.admin)[1]["message"]
+
+
+def test_an_agent_may_add_a_symptom_to_a_persons_lesson_but_not_take_one_away(repo, server):
+    text, token = "Start Postgres before the tests", server.token("bot")
+    lesson = repo.write(text, "--key", "db", "--symptom", "refused")
+    assert server.post("/api/write", token, body=text, symptom=["timed out"])[1]["outcome"] == "updated"
+    mine = server.post("/api/write", token, body="The tests need Postgres", symptom=["no role"])[1]["record"]
+    assert server.post("/api/archive", token, id=mine["id"], repeats="db")[0] == 200
+    assert "cannot edit" in str(server.post("/api/write", token, id=lesson["id"], body=text, symptom=[])[1])
+    repo.mem("pin", "db")
+    mine = server.post("/api/write", token, body=text + ".", symptom=["no socket"])[1]["record"]
+    assert "pinned" in str(server.post("/api/archive", token, id=mine["id"], repeats="db")[1])
+    assert repo.read("db")["attributes"]["mem.symptoms"] == ["refused", "timed out", "no role"]
+    assert repo.read(mine["id"])["attributes"]["mem.symptoms"] == ["no socket"]

@@ -7,6 +7,7 @@ from memcli.formats.contained_text import content_lines
 from memcli.formats.documents import IMPORTER, derived_id
 from memcli.formats.formatting import is_reformatted
 from memcli.formats.model import present
+from memcli.record.carry_over import CUES, as_heir
 from memcli.record.kinds import DEFAULT_KIND, appends
 from memcli.record.model import Address, Record, corrected
 from memcli.record.names import digest, id_as_name, key_from
@@ -198,6 +199,7 @@ class Blocks:
                 if other.key == record.key and not transaction.retirement(other.id)
             ]
             retires = heirs if retired and heirs else [record.id]
+            typed = as_heir(typed, [transaction.records[id_] for id_ in retires], (*CUES, "mem.pinned"))
             transaction.put(
                 replace(typed, id=derived_id(record.id, typed.body), version=None, supersedes=retires)
             )

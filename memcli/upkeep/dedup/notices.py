@@ -1,12 +1,10 @@
 """What a writer is told about the memories that a write may repeat, with the calls that settle each."""
 
-from memcli.errors import Declined
+from memcli.record.carry_over import lacking_symptoms
 from memcli.record.model import Json
-from memcli.store import agent_permissions
 from memcli.store.results import Written
 from memcli.store.workspace import Workspace
 from memcli.upkeep.dedup.repeat_on_write import Match
-from memcli.upkeep.dedup.statements import Statement
 
 _MOST_NAMED = 3
 
@@ -24,18 +22,12 @@ def _notice(workspace: Workspace, written: Written, match: Match) -> Json:
     old, mine, is_new = match.statement, written.record.id, written.outcome != "duplicate"
     supersede = {"tool": "write", "arguments": {"id": mine, "supersedes": old.record.id}}
     confirm = {"tool": "archive", "arguments": {"id": mine, "repeats": old.record.id}}
+    would_lose_a_symptom = bool(lacking_symptoms(old.record, written.record)) and (
+        old.entry.in_place or not workspace.may_replace(old.record)
+    )
     return {
         "relation": "conflict" if match.relation == "conflict" else "similar",
         **old.to_json(),
-        "supersede": supersede if is_new and _may_supersede(workspace, old) else None,
-        "confirm": confirm if is_new and match.relation != "conflict" else None,
+        "supersede": supersede if is_new and old.stands_alone and workspace.may_replace(old.record) else None,
+        "confirm": confirm if is_new and match.relation != "conflict" and not would_lose_a_symptom else None,
     }
-
-
-def _may_supersede(workspace: Workspace, old: Statement) -> bool:
-    try:
-        if workspace.is_limited:
-            agent_permissions.check_replacement(workspace.writer, old.record)
-    except Declined:
-        return False
-    return old.stands_alone

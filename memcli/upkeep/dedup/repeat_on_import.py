@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from memcli.record.carry_over import as_heir
 from memcli.record.kinds import appends
-from memcli.record.model import Record, as_list
+from memcli.record.model import Record, as_list, corrected
 from memcli.store.lookup import numbered
 
 
@@ -30,7 +31,9 @@ class Deduper:
         for duplicate in self._by_text[_claim(record)]:
             # An archived duplicate counts: the team has seen this lesson, and has put it away.
             if not retires and (self._is_live(duplicate.id) or self._retirement(duplicate.id) == "archived"):
-                return duplicate
+                stored = self._records[duplicate.id]  # with what earlier repeats gave it
+                heir = as_heir(stored, [record])
+                return stored if heir == stored else corrected(stored, heir)
         # A key that was taken stays taken, unless this record retires its holder.
         keys = numbered(record.key)
         keys = keys if retires else self._untried.setdefault((record.address.level, record.key), keys)

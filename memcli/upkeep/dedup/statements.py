@@ -64,7 +64,8 @@ class Statement:
     def to_json(self) -> Json:
         path, line = self.origin or (None, None)
         text = self.text if len(self.text) <= _LONGEST_SHOWN else excerpt(self.text, _LONGEST_SHOWN)
-        return {"id": self.record.id, "key": self.record.key, "text": text, "path": path, "line": line}
+        named = {"id": self.record.id, "key": self.record.key}
+        return named | {"text": text, "symptoms": self.record.symptoms, "path": path, "line": line}
 
 
 def statements_of(entry: Entry) -> list[Statement]:

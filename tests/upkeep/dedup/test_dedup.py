@@ -76,13 +76,20 @@ def test_a_repeat_is_counted_without_an_edit_and_survives_pruning(repo):
 
 
 @pytest.mark.parametrize(
-    "options", [["--force"], ["--key", "mine"], ["--tag", "db"], ["--private"], ["--kind", "event"]]
+    "options", [["--force"], ["--key", "mine"], ["--importance", "0.9"], ["--private"], ["--kind", "event"]]
 )
 def test_a_write_that_asks_for_more_is_not_swallowed(repo, options):
     repo.write(CLAIM)
     written = repo.json("write", RESPELLED, *options)
     assert written["outcome"] == "created"
     assert repo.read(written["record"]["key"])["body"].strip() == RESPELLED
+
+
+def test_a_repeat_with_a_new_tag_gives_it_to_the_stored_memory(repo):
+    repo.write(CLAIM, "--tag", "tests")
+    assert repo.json("write", RESPELLED, "--tag", "db")["outcome"] == "updated"
+    [record] = repo.records()
+    assert (record["body"].strip(), record["attributes"]["mem.tags"]) == (CLAIM, ["tests", "db"])
 
 
 def test_a_shared_write_reveals_nothing_private(repo):

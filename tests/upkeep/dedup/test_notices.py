@@ -39,6 +39,7 @@ def test_a_notice_has_the_text_and_both_calls(repo):
             "id": old,
             "key": "postgres",
             "text": OLD,
+            "symptoms": [],
             "path": None,
             "line": None,
             "supersede": {"tool": "write", "arguments": {"id": new, "supersedes": old}},
