@@ -49,7 +49,7 @@ def _findings(workspace: Workspace, store: MemoryStore, health: Health, now: flo
             findings.append(Finding(entry, "archive", "expired", strength))
         elif strength >= health.rates.archive_below and is_about_nothing(workspace, record):
             findings.append(Finding(entry, "review", "orphaned", strength))
-        elif strength < health.rates.archive_below and health.rates.per_day(record.kind):
+        elif strength < health.rates.archive_below and health.fades(entry):
             # Agents read an agent file without being counted.
             is_synced = tags_of(record.id) & in_blocks() or (
                 "mem.origin" in record.attributes and not record.text("mem.outside")

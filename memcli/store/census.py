@@ -29,7 +29,7 @@ class Census:
 
     def _count_plain(self, store: MemoryStore) -> list[int]:
         """Gives the other rows."""
-        vitals, others = derived.by_row(store, "vitals", _vitals_if_plain), []
+        vitals, others = derived.by_row(store, "vitals-2", _vitals_if_plain), []
         superseded = {id_ for (id_,) in store.index.query("SELECT old FROM retirements")}
         for (row,) in store.index.query(_ROWS):
             if row in vitals:

@@ -73,14 +73,13 @@ class Vitals(NamedTuple):
     written: float
     pinned: bool
     is_global: bool
-    in_place: bool
+    lasts: bool  # it is read in place from its file, or it waits for its error, however rare that is
 
     @classmethod
     def of(cls, record: Record, in_place: bool = False) -> "Vitals":
         is_global = record.address.level == "global"
-        return cls(
-            record.id, record.kind, record.importance, record.written, record.pinned, is_global, in_place
-        )
+        lasts = in_place or bool(record.symptoms)
+        return cls(record.id, record.kind, record.importance, record.written, record.pinned, is_global, lasts)
 
 
 class Health:
@@ -105,9 +104,11 @@ class Health:
         recalls = self._workspace.usage(store).count(memory.id, *RECALLS)
         return self.rates.strength(memory.kind, memory.importance, days, recalls)
 
+    def fades(self, entry: Entry) -> bool:
+        return self._fades(Vitals.of(entry.record, entry.in_place))
+
     def _fades(self, memory: Vitals) -> bool:
-        """A lesson that is read in place lasts as long as its file."""
-        return not memory.in_place and self.rates.per_day(memory.kind) > 0
+        return not memory.lasts and self.rates.per_day(memory.kind) > 0
 
     def days_since_recall(self, entry: Entry) -> int:
         """In active days, like `days_ahead`."""
