@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from posixpath import dirname, join, normpath
 
 from memcli.errors import Problem, notice
-from memcli.formats import markdown, memory_tool_files
+from memcli.formats import markdown, memory_tool_files, symptom_text
 from memcli.formats.contained_text import without_repeats
 from memcli.formats.documents import write_document
 from memcli.formats.format import Format
@@ -67,6 +67,11 @@ def compose(
         Placement(record, path, record.title if record.kind == "entity" else None)
         for path, document in own.items()
         for record in document.records
+    ]
+    layout.losses += [
+        notice(record.key, f"{path} is written as it was, with no place for the symptom {symptom!r}")
+        for record, path, _ in layout.placements
+        for symptom in symptom_text.unstated(record, record.body)
     ]
     held = [record for document in own.values() for record in document.records]
     incoming = passages(without_repeats([*foreign, *(written if origin is None else [])], held))

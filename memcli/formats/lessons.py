@@ -69,6 +69,10 @@ def as_journal(records: list[Record]) -> bytes:
         title = [record.text("mem.created_at")[:10], markdown.one_line(record.title or record.key)]
         body = markdown.closed(line_endings.with_lf(record.body)).strip("\n")
         heading = markdown.opening_heading(body)
+        if record.symptoms:  # under a heading that reading the file takes them from
+            marks = "#" * min((heading.level if heading else 2) + 1, 6)
+            listed = "\n".join(f"- {markdown.one_line(symptom)}" for symptom in record.symptoms)
+            body += f"\n\n{marks} Symptoms\n\n{listed}"
         entries.append(body if heading else f"## {' - '.join(filter(None, title))}\n\n{body}")
     return ("\n\n".join(entries) + "\n").encode()
 

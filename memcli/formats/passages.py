@@ -8,6 +8,7 @@ from memcli.formats import front_matter, markdown
 from memcli.formats.line_endings import with_lf
 from memcli.formats.model import home_of
 from memcli.formats.shapes.note import Activation
+from memcli.formats.symptom_text import with_symptoms
 from memcli.record.model import Record
 from memcli.record.names import file_stem, first_words, key_from
 
@@ -168,4 +169,5 @@ def text_of(record: Record) -> str:
         text = "\n".join(part if part.endswith("\n") else f"{part}\n" for part in parts if part)
     if home_of(record) is None:
         text = markdown.without_imports(text)
+    text = with_symptoms(text, record)
     return text if text.endswith("\n") or not text else f"{text}\n"

@@ -139,5 +139,7 @@ def as_files(records: list[Record]) -> Output:
         return Output(files)
     names = (f".learnings/{name}.md" for name in numbered("memories"))
     path = next(name for name in names if name not in files)
-    loss = notice(path, f"holds only the title and text of each other memory ({len(others):,} here)")
+    loss = notice(
+        path, f"holds only the title, text and symptoms of each other memory ({len(others):,} here)"
+    )
     return Output(files | {path: lessons.as_journal(others)}, losses=[loss])

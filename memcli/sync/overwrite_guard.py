@@ -10,6 +10,7 @@ from memcli.formats.compose import Output
 from memcli.formats.contained_text import content_lines
 from memcli.formats.model import Source, home_of
 from memcli.formats.passages import heading_of
+from memcli.formats.symptom_text import with_symptoms
 from memcli.record.file import dump, parse
 from memcli.record.model import Record
 from memcli.store.workspace import Entry, Workspace
@@ -57,7 +58,8 @@ class OverwriteGuard:
         for record in (entry.record for entry in self._entries):
             known |= {(print_, _spelling(record)) for print_ in (print_of(record), record.text(BASE))}
             if home_of(record) is None:
-                known.add((heading_of(record), "\n".join(content_lines(record.body))))
+                for text in (record.body, with_symptoms(record.body, record)):
+                    known.add((heading_of(record), "\n".join(content_lines(text))))
         return known
 
     def _unknown_record(self, path: str, data: bytes) -> str | None:

@@ -18,9 +18,11 @@ def eject_command(dry_run: options.DryRun = False, as_json: options.AsJson = Fal
     if not dry_run:
         adopt.undo(workspace.root, store_stays=bool(result.records_left))
     configs = undo(workspace.root, dry_run=dry_run)
+    lacking = {"memory": result.in_no_file, "symptom": result.symptoms_in_no_file}
+    only_here = " and ".join(counted(number, noun) for noun, number in lacking.items() if number)
     note = (
-        f"it is the only copy of {counted(result.in_no_file, 'memory')}, which `mem export` writes in any format"
-        if result.in_no_file
+        f"it is the only copy of {only_here}, which `mem export` writes in any format"
+        if only_here
         else "the agent files hold every live one"
     )
     left = [f".mem/: {counted(result.records_left, 'record')} as plain Markdown; {note}"] * bool(

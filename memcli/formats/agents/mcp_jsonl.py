@@ -3,7 +3,7 @@
 import re
 from itertools import count
 
-from memcli.formats import markdown
+from memcli.formats import markdown, symptom_text
 from memcli.formats.format import Format
 from memcli.formats.layout import Layout, Placement, scope_line
 from memcli.formats.passages import Passage, text_of
@@ -60,14 +60,14 @@ def _place(passages: list[Passage], layout: Layout) -> None:
 
 def _observations(record: Record, name: str) -> list[str]:
     if record.kind == "entity":
-        return observations_of(record.body)
+        return [*observations_of(record.body), *symptom_text.paragraphs(record, record.body)]
     text = text_of(record) if record.text("mem.origin") else record.body
     remarks = [
         record.title if record.title != name and record.title not in text else "",
         record.text("mem.description"),
         scope_line(record.paths) if record.paths else "",
     ]
-    return [*filter(None, remarks), *markdown.paragraphs(text)]
+    return [*filter(None, remarks), *markdown.paragraphs(text), *symptom_text.paragraphs(record, text)]
 
 
 FORMAT = Format(
