@@ -5,6 +5,7 @@ from typing import Any
 from memcli.cli.diffs import difference, file_difference, show_difference
 from memcli.cli.output import problems_json, say, show_json, show_table
 from memcli.errors import Problem, notice
+from memcli.report import symptom_lines
 from memcli.sync.sync_plan import Plan
 
 
@@ -20,6 +21,13 @@ def report(
     problems += [
         Problem(at.path, f"{at.key} changed here and in the store; `mem resolve` settles it")
         for at in conflicts
+    ]
+    # A bullet does not show its symptom, so whoever deleted or rewrote it may not know of one.
+    problems += [
+        notice(record.key, f"its symptom {symptom!r} is archived with it; `mem restore` brings both back")
+        for what, record in taken
+        if what == "archived"
+        for symptom in record.symptoms
     ]
     for plan in (plan for plan in plans if plan.waits_for):
         problems.append(
@@ -52,6 +60,8 @@ def report(
         show_difference(
             difference(texts[0], texts[1], (f"{key} in the store", f"{key} in {path}")), as_message=True
         )
+        for line in symptom_lines(next((side.symptoms for side in (stored, in_file) if side), [])):
+            say(line)
     if not rows and all(problem.notice for problem in problems):
         say("Everything is in step.")
     return problems

@@ -10,12 +10,13 @@ from typing import get_args
 
 from memcli.operations.diff import Difference, What
 from memcli.record.model import Json, Record
+from memcli.report import symptom_lines
 
 # GitHub takes 65,536 characters in a comment or a description.
 _MOST_CHARACTERS = 60_000
 _LINES_SHOWN = 30
 _LINE_LENGTH = 400
-_BOOKKEEPING = ("body", "version", "mem.updated_at", "mem.base")
+_BOOKKEEPING = ("body", "version", "mem.updated_at", "mem.base", "mem.symptoms")
 
 
 def summary(differences: list[Difference]) -> str:
@@ -40,8 +41,9 @@ def _item(difference: Difference) -> str:
     label = f"{_span(record.key)} ({_span(record.kind)}, by {_span(record.written_by.name)})"
     if what == "removed":  # perhaps erased, and then its text must not be published again
         return label
+    symptoms = symptom_lines(record.symptoms)  # above the text, which may be cut
     if what != "changed" or before is None:
-        return f"{label}\n\n{_fenced(record.body.splitlines(), 'text')}"
+        return f"{label}\n\n{_fenced(symptoms + record.body.splitlines(), 'text')}"
     edits = difflib.unified_diff(before.body.splitlines(), record.body.splitlines(), n=2, lineterm="")
     old, new = _fields(before), _fields(record)
     header = [
@@ -51,6 +53,9 @@ def _item(difference: Difference) -> str:
         for sign, side in (("-", old), ("+", new))
         if name in side
     ]
+    earlier = symptom_lines(before.symptoms)
+    header += [f"-{line}" for line in earlier if line not in symptoms]
+    header += [f"{' ' if line in earlier else '+'}{line}" for line in symptoms]
     lines = header + list(edits)[2:]
     return f"{label}\n\n{_fenced(lines, 'diff')}" if lines else label
 

@@ -202,6 +202,7 @@ def _card(health: Health, entry: Entry, terms: set[str] | None = None) -> Json:
     return {
         **_named(entry),
         "text": text,
+        "symptoms": record.symptoms,
         "writer": record.written_by.name,
         "written": record.written or None,
         "store": entry.store.name,
@@ -215,7 +216,7 @@ def _card(health: Health, entry: Entry, terms: set[str] | None = None) -> Json:
 
 def _decay(health: Health, entry: Entry) -> Json | None:
     """Strength by active day from now: back to the last recall, and ahead as if none followed."""
-    if not health.rates.per_day(entry.record.kind):
+    if not health.rates.per_day(entry.record.kind) or entry.record.symptoms:
         return None
     days = range(-min(health.days_since_recall(entry), _DAYS_AHEAD), _DAYS_AHEAD + 1)
     return {

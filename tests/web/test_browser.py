@@ -84,7 +84,7 @@ def test_curating(repo, server, page, tmp_path):
     (repo / "tax.py").write_text("RATE = 19\n")
     repo.write("Tax is one flat rate", "--key", "tax", "--cite", "tax.py:1")
     (repo / "tax.py").write_text("RATE = 21\n")
-    repo.write("The API listens on port 8080", "--key", "port-old")
+    repo.write("The API listens on port 8080", "--key", "port-old", "--symptom", "ECONNREFUSED")
     repo.write("The API listens on port 9090", "--key", "port-new")
     repo.git("init", "-q", "--bare", str(tmp_path / "team.git"))
     repo.mem("pool", "create", "team", tmp_path / "team.git")
@@ -118,9 +118,11 @@ def test_curating(repo, server, page, tmp_path):
     page.get_by_role("link", name="Review").click()
     press(page, "Still true")
     expect(page.locator(".problem")).to_have_count(1)
+    expect(page.locator(".problem")).to_contain_text("Symptom: ECONNREFUSED")
     press(page.locator(".card", has_text="9090"), "Keep this one")
     expect(page.get_by_text("Nothing to review")).to_be_visible()
     assert repo.keys("--archived") == ["port-old"]
+    assert "9090" in repo.mem("recall", "connect ECONNREFUSED").out
 
     page.get_by_role("link", name="Memories").click()
     expect(titles).to_have_count(3)

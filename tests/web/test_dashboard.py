@@ -119,3 +119,14 @@ def test_a_group_that_differs_leaves_the_review_and_the_command(repo, server, as
     for undo, left in ((False, 0), (True, 1)):
         assert server.post("/dashboard/differ", server.admin, marks=marks, undo=undo) == (200, {})
         assert ask("review")["total"] == len(repo.json("dedup")["groups"]) == left
+
+
+def test_review_shows_symptoms_and_the_kept_one_takes_them_over(repo, server, ask):
+    old = repo.write("The API listens on port 8080", "--key", "old", "--symptom", "ECONNREFUSED")
+    new = repo.write("The API listens on port 9090", "--key", "new")
+    repo.mem("pin", "old")
+    [problem] = ask("review")["results"]
+    assert [card["symptoms"] for card in problem["memories"]] == [["ECONNREFUSED"], []]
+    assert server.post("/api/archive", server.admin, id=old["id"], repeats=new["id"])[0] == 200
+    kept = ask("memory", id=new["id"])
+    assert (kept["symptoms"], kept["pinned"], kept["decay"]) == (["ECONNREFUSED"], True, None)

@@ -6,7 +6,7 @@ import typer
 
 from memcli.cli import options
 from memcli.cli.output import counted, say, show, show_json
-from memcli.report import excerpt
+from memcli.report import excerpt, symptom_lines
 from memcli.upkeep import consolidate
 from memcli.upkeep.consolidate import Plan
 
@@ -65,6 +65,8 @@ def _show(plan: Plan) -> None:
     show(f"{len(plan.sources)} {'private ' * plan.sources[0].store.is_private}memories about {plan.topic}:")
     for entry in plan.sources:
         show(f"  {entry.record.key}: {excerpt(entry.record.body)}")
+        for line in symptom_lines(entry.record.symptoms):
+            show(f"    {line}")
     show(f"\nSummary{' by the LLM' * plan.by_llm}:\n{plan.summary}")
     for relation, one, other in plan.pairs:
         show(f"Possible {relation}: {one} and {other}")

@@ -7,6 +7,7 @@ import typer
 from memcli.cli.options import AsJson, open_workspace
 from memcli.cli.output import counted, say, show_json, show_table
 from memcli.errors import BadInput
+from memcli.report import symptom_lines
 from memcli.upkeep.dedup import distinct, whole_store
 from memcli.upkeep.dedup.whole_store import Group, Pair
 
@@ -59,9 +60,10 @@ def dedup_command(
 def _show(groups: list[Group], copies: set[str]) -> None:
     shown = groups[:_MOST_ON_A_TERMINAL] if sys.stdout.isatty() else groups
     rows = [
-        (one.name, one.record.id[:8], "copy" if is_copy else group.relation, one.text[:200], number)
+        (one.name, one.record.id[:8], "copy" if is_copy else group.relation, text, number)
         for number, group in enumerate(shown, 1)
         for one in group.members
+        for text in [" · ".join([one.text[:200], *symptom_lines(one.record.symptoms)])]
         for is_copy in [group.relation == "duplicate" and one.record.id in copies]
     ]
     show_table(("key", "id", "relation", "text", "group"), rows)

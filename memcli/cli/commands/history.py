@@ -1,6 +1,6 @@
 from memcli.cli import options
 from memcli.cli.output import actor_name, show_json, show_table, shown_time
-from memcli.report import excerpt
+from memcli.report import excerpt, symptom_lines
 from memcli.store import versions
 
 
@@ -19,6 +19,7 @@ def history_command(reference: options.Reference, as_json: options.AsJson = Fals
         record, event = step.record, step.event
         replaced = ", ".join(old[:8] for old in record.retires) if record and step.what == "written" else ""
         text = excerpt(record.body, 160) if record else "(this text was never committed)"
+        text = " · ".join([text, *symptom_lines(record.symptoms if record else [])])
         rows.append(
             (
                 shown_time(event.time) if event else "by hand",

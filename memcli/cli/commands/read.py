@@ -7,7 +7,7 @@ from memcli.cli import options
 from memcli.cli.output import say, show, show_json, show_table
 from memcli.operations import read
 from memcli.operations.read import filter_of
-from memcli.report import excerpt, visible
+from memcli.report import excerpt, symptom_lines, visible
 from memcli.store.decay import Health
 from memcli.store.workspace import Entry
 
@@ -47,6 +47,8 @@ def read_command(
         ]
         print_heading(visible(record.key), visible(" · ".join(filter(None, details))))
     show(record.body.removesuffix("\n"))
+    for line in symptom_lines(record.symptoms):
+        show(line)
     if described["stale"]:
         say("The code that this cites has changed. `mem confirm` says that it still holds.")
     for link in record.links:

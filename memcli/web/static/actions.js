@@ -10,8 +10,8 @@ export const pinButton = ({ id, name, pinned }) =>
   button(pinned ? "Unpin" : "Pin", `pin ${id}`, () => post("api/pin", { id, off: pinned }),
     `${pinned ? "Unpinned" : "Pinned"} ${name}.`);
 
-export const archiveButton = ({ id, name }, label = "Archive") =>
-  button(label, `shelve ${id}`, () => post("api/archive", { id }), `Archived ${name}.`, () => post("api/restore", { id }));
+export const archiveButton = ({ id, name }) =>
+  button("Archive", `shelve ${id}`, () => post("api/archive", { id }), `Archived ${name}.`, () => post("api/restore", { id }));
 
 export const restoreButton = ({ id, name }) =>
   button("Restore", `shelve ${id}`, () => post("api/restore", { id }), `Restored ${name}.`);
@@ -24,9 +24,9 @@ export const differButton = (memories) => {
   return button("These differ", `differ ${memories[0].mark}`, say(false), "Noted for the team.", say(true));
 };
 
-/** Archives a memory as a repeat of another, which that confirms. */
-export const repeatButton = ({ id, name }, kept) =>
-  button("Keep this one", `shelve ${id}`, () => post("api/archive", { id, repeats: kept.id }), `Archived ${name}.`,
+/** Archives a memory as a repeat of another, which that confirms and which takes over its symptoms and pin. */
+export const repeatButton = ({ id, name }, kept, label = "Keep this one") =>
+  button(label, `shelve ${id}`, () => post("api/archive", { id, repeats: kept.id }), `Archived ${name}.`,
     () => post("api/restore", { id }));
 
 export function usualButtons(memory) {

@@ -13,6 +13,7 @@ function forecast({ decay, pinned, state }) {
 }
 
 export function curve(memory) {
+  if (memory.symptoms.length) return html("p", { class: "muted" }, "A memory with a symptom does not fade.");
   if (!memory.decay) return html("p", { class: "muted" }, `A memory of kind ${memory.kind} does not fade.`);
   const { points, archive_below: floor } = memory.decay;
   const [first, last] = [points[0][0], points.at(-1)[0]];

@@ -4,7 +4,7 @@ import { get } from "./api.js";
 import { curve } from "./curve.js";
 import { html, redraw } from "./dom.js";
 import { openEditor } from "./editor.js";
-import { actorName, ago, badges, kindLabel, prose, strengthBar } from "./parts.js";
+import { actorName, ago, badges, kindLabel, prose, strengthBar, symptoms } from "./parts.js";
 import { linkTo } from "./route.js";
 import { attempt } from "./toast.js";
 
@@ -42,6 +42,7 @@ function contents(memory) {
       html("button", { class: "close", "data-focus": "close", onclick: close }, "Close")),
     html("h2", {}, memory.name),
     prose(memory.record.body.trim()),
+    symptoms(memory),
     memory.stale.map((place) => html("p", { class: "banner notices" }, "The cited code has changed: ", html("code", {}, place))),
     html("div", { class: "buttons" },
       memory.editable && html("button", { "data-focus": "edit", onclick: () => openEditor(memory) }, "Edit"),

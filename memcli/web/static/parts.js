@@ -28,6 +28,9 @@ export const prose = (text) =>
   html("p", { class: "prose" },
     text.split(/(?<!`)`([^`\n]+)`(?!`)/).map((part, at) => (at % 2 ? html("code", {}, part) : part)));
 
+export const symptoms = (memory) =>
+  memory.symptoms.map((symptom) => html("p", { class: "prose muted" }, "Symptom: ", html("code", {}, symptom)));
+
 export const badges = (memory) => [
   memory.pinned && badge("pinned", "accent"),
   memory.stale.length > 0 && badge("stale", "notices"),

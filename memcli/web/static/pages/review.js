@@ -22,9 +22,10 @@ const staleSides = (memory) => [
 
 /** Of two, keeping one archives the other. One rule of a section is changed in its file. */
 function choice(problem, memory, memories) {
-  if (memories.length > 2 || memories.some(({ is_part }) => is_part)) return !memory.is_part && archiveButton(memory);
-  const other = memories.find((one) => one !== memory);
-  return problem === "conflict" ? archiveButton(other, "Keep this one") : repeatButton(other, memory);
+  const other = memories.find((one) => one.id !== memory.id);
+  if (memories.length === 2 && !memories.some(({ is_part }) => is_part)) return repeatButton(other, memory);
+  if (memory.is_part) return false;
+  return problem === "duplicate" ? repeatButton(memory, other, "Archive") : archiveButton(memory);
 }
 
 function item({ problem, memories, may_differ: mayDiffer }) {
