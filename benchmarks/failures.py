@@ -75,11 +75,17 @@ def main(data: Path, scratch: Path) -> None:
             for row in rows:
                 if row not in taught or (row in group and row["name"] in unasked):
                     unasked.discard(row["name"])
-                    for way, said in answers(workspace, row.get("command", "make"), row.get("again") or row["first"]):
+                    for way, said in answers(
+                        workspace, row.get("command", "make"), row.get("again") or row["first"]
+                    ):
                         figure = "right" if row in taught else "false alarms"
-                        figures[f"{name}, {way}: {figure}"].append(f"[{row['name']}]" in said if row in taught else bool(said))
+                        figures[f"{name}, {way}: {figure}"].append(
+                            f"[{row['name']}]" in said if row in taught else bool(said)
+                        )
     pick, unrelated = random.Random(0), rows_of(data / "lessons.jsonl")
-    real = [one for file in sorted(data.glob("conversations/*.gz")) for one in rows_of(file) if one.get("exit")]
+    real = [
+        one for file in sorted(data.glob("conversations/*.gz")) for one in rows_of(file) if one.get("exit")
+    ]
     for size in (3, 3, 3, 33, 33, 200):
         lessons = [WriteRequest(row["body"], force=True) for row in pick.sample(unrelated, size)]
         workspace = store(scratch, lessons, synced=False)

@@ -1,8 +1,9 @@
 """What an agent's hooks cost at 1,000 records: whole processes, each beside an `import typer` just before it.
 
-Usage: hooks.py LESSONS.jsonl [--runs N]
+Usage: hooks.py LESSONS.jsonl [--runs N] [--commands N]
 
-Each record's body is two random rows of the file, and every fifth is about a folder. The model in use is your own.
+Each record's body is two random rows of the file, every second has a symptom and every fifth is about
+a folder. The model in use is your own.
 """
 
 import argparse
@@ -11,6 +12,7 @@ import os
 import random
 import resource
 import statistics
+import string
 import subprocess
 import sys
 import tempfile
@@ -19,6 +21,7 @@ from pathlib import Path
 
 from common import MEM, git
 
+from memcli.agents.hooks.answer import answer
 from memcli.disk.store_folder import record_file_name
 from memcli.record.file import dump
 from memcli.record.model import Address, Lifecycle, Record, Writer
@@ -38,26 +41,50 @@ def fill(repo: Path, texts: list[str]) -> None:
             kind="lesson",
             written_by=Writer("agent", "codex"),
             lifecycle=Lifecycle(None, None),
-            attributes={} if number % 5 else {"mem.paths": [f"src/part{number}/**"]},
+            attributes=({} if number % 5 else {"mem.paths": [f"src/part{number}/**"]})
+            | ({} if number % 2 else {"mem.symptoms": [f"Error: shard{number} is unreachable"]}),
             body=" ".join(pick.sample(texts, 2)) + "\n",
         )
         (repo / ".mem/records" / record_file_name(record)).write_bytes(dump(record))
 
 
+def grow_old(repo: Path, commands: int) -> None:
+    """As if agents had run so many commands here. One in ten fails, and one in ten passes with errors in its log."""
+    pick = random.Random(0)
+    for number in range(commands):
+        name = "".join(pick.choices(string.ascii_lowercase, k=3))
+        output = {0: f"Error: the {name} service is unreachable", 1: f"error: {name} is retried\n3 passed"}
+        said = output.get(number % 10, "done")
+        result = {"tool_response": {"stdout": said}} if number % 10 else {"error": f"Exit code 1\n{said}"}
+        given = {"session_id": f"old-{number // 50}", "cwd": str(repo), "tool_name": "Bash"}
+        answer("claude-code", "tool", given | {"tool_input": {"command": f"make {name}"}} | result)
+
+
 def cases(texts: list[str]) -> dict[str, tuple[float, str, dict[str, object]]]:
     shell = {"tool_name": "Bash", "tool_input": {"command": "pytest -q 2>&1 | tail -20"}}
     log = "".join(f"tests/test_part{number}.py ....... [ok]\n" for number in range(200))
+    noisy = f"error: the cache is retried\n{log}200 passed\n"
 
     def reading(path: str) -> dict[str, object]:
         return {"tool_name": "Read", "tool_input": {"file_path": path}}
 
     return {
         "a command passes": (IDLE, "tool", shell | {"tool_response": {"stdout": log}}),
+        "a command passes, with errors in its log": (
+            IDLE,
+            "tool",
+            shell | {"tool_response": {"stdout": noisy}},
+        ),
         "a file that no memory is about": (IDLE, "tool", reading("lib/a.py")),
         'the prompt "continue"': (IDLE, "prompt", {"prompt": "continue"}),
         "the start": (LOOK_UP, "start", {"source": "startup"}),
         "a prompt": (LOOK_UP, "prompt", {"prompt": f"Why does this happen? {texts[0][:100]}"}),
         "a command fails": (LOOK_UP, "tool", shell | {"error": f"Exit code 1\n{log}Error: {texts[1][:100]}"}),
+        "a failure with a symptom": (
+            LOOK_UP,
+            "tool",
+            shell | {"error": f"{log}Error: shard2 is unreachable"},
+        ),
         "a file that a memory is about": (LOOK_UP, "tool", reading("src/part5/a.py")),
     }
 
@@ -66,6 +93,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("lessons", type=Path)
     parser.add_argument("--runs", type=int, default=11)
+    parser.add_argument("--commands", type=int, default=0, help="that the hooks have seen before")
     options = parser.parse_args()
     texts = [json.loads(line)["body"] for line in options.lessons.read_text(encoding="utf-8").splitlines()]
     name = models.wanted_name()
@@ -89,6 +117,7 @@ def main() -> None:
         seconds(MEM, "init", "--no-model")
         fill(repo, texts)
         seconds(MEM, "search", "builds the index")
+        grow_old(repo, options.commands)
         taken = {label: list[tuple[float, int]]() for label in cases(texts)}
         for run in range(options.runs):
             conversation = {"session_id": str(run), "cwd": scratch}

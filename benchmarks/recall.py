@@ -66,7 +66,9 @@ def score_small(notes: list[tasks.Json], folder: Path) -> dict[str, list[bool]]:
             is_stored = note in chosen[:3]
             name = f"three notes: {'hits' if is_stored else 'false alarms'}"
             figures[name].append(note["key"] in keys if is_stored else bool(keys))
-        figures["three notes: plain prompts answered"] += [bool(recall(workspace, p).lessons) for p in PROMPTS]
+        figures["three notes: plain prompts answered"] += [
+            bool(recall(workspace, p).lessons) for p in PROMPTS
+        ]
         workspace.close()
     return figures
 

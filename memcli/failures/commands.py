@@ -62,7 +62,11 @@ class Step(NamedTuple):
         if task[0] == "mem":
             return True
         is_looker = task[0] in _LOOKS + _ANSWERS_NO and not (task[0] == "sed" and "-i" in task)
-        return is_looker or task[1:] in (["-v"], ["-n"]) or not _LOOKING_WORDS.isdisjoint(task[1:3])
+        return (
+            is_looker
+            or task[1:] in (["-v"], ["-n"])
+            or not _LOOKING_WORDS.isdisjoint(task[1:3] + self.words[1:3])
+        )
 
     @property
     def changes_the_code(self) -> bool:

@@ -3,7 +3,8 @@
 import uuid
 from dataclasses import replace
 
-from memcli.errors import BadInput, Declined
+from memcli.errors import BadInput, Declined, notice
+from memcli.failures import symptoms
 from memcli.operations.write_request import WriteRequest
 from memcli.record.carry_over import CARRIED, CUES, as_heir, carried_over, only_gains
 from memcli.record.kinds import DEFAULT_KIND, appends, behaviour
@@ -282,6 +283,11 @@ class _Write:
         if written.outcome != "duplicate":
             change.put(written.record)
         self.workspace.commit(self.store, change)
+        for symptom in filter(symptoms.is_too_general, self.request.attributes.get("mem.symptoms") or ()):
+            message = (
+                f"the symptom {symptom!r} is too general to bring it back; give the line that names the cause"
+            )
+            self.workspace.reporter.warn(notice(written.record.key, message))
         if allowed:
             return written
         allowed_secrets.report_masked(self.workspace, written.record.key, self.secrets)

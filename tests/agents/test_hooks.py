@@ -7,49 +7,19 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from chats import ASKED, ERROR, Chat, hook
 from support import Repo, tree
 
 from memcli.agents.hooks import answer
-from memcli.search import brief, error_lines
-from memcli.upkeep import attempts, recall_log
+from memcli.failures import past
+from memcli.search import brief
 
-ERROR = "Error: ledger shard quorum is unreachable (LDG-4417)"
 CURE = "When the ledger shard quorum is unreachable (LDG-4417), set LEDGER_ZONE=local"
 FACT = "The staging webhook signer rotates every ninety days"
 QUESTION = "when does the staging webhook signer rotate"
 SCOPED = "Round tax half to even"
-ASKED = "record its cause and cure"
 TOKEN = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
 RECORDED = sorted((Path(__file__).parent / "recorded").glob("*.json"))
-
-
-def hook(repo, event, given, *flags, **options):
-    run = repo.mem("hook", event, *flags, stdin=json.dumps(given).encode(), **options)
-    assert run.err == ""
-    return run.out
-
-
-class Chat:
-    """A conversation in Claude Code."""
-
-    def __init__(self, repo, name="one"):
-        self.repo, self.common = repo, {"session_id": name, "cwd": str(repo.path)}
-
-    def send(self, event, **given):
-        return hook(self.repo, event, self.common | given)
-
-    def tool(self, name, inputs, **given):
-        out = self.send("tool", tool_name=name, tool_input=inputs, **given)
-        return out and json.loads(out)["hookSpecificOutput"]["additionalContext"]
-
-    def fails(self, command, output=ERROR, code=1, **given):
-        return self.tool("Bash", {"command": command}, error=f"Exit code {code}\n{output}", **given)
-
-    def passes(self, command, output=""):
-        return self.tool("Bash", {"command": command}, tool_response={"stdout": output})
-
-    def opens(self, name, tool="Read"):
-        return self.tool(tool, {"file_path": str(self.repo / name)})
 
 
 @pytest.fixture
@@ -74,7 +44,7 @@ def replay(repo, file, session):
 def test_each_clients_own_input_is_understood(repo, file):
     repo.put({"src/tax.ts": ""}).mem("setup", file.stem, "--yes")
     assert [ASKED in one for one in replay(repo, file, "first")] == [False, False, True, False]
-    for text, *flags in ([FACT], [CURE], [SCOPED, "--path", "src/*.ts"]):
+    for text, *flags in ([FACT], [CURE, "--symptom", ERROR], [SCOPED, "--path", "src/*.ts"]):
         repo.write(text, *flags, env={"MEM_AGENT": file.stem})
     prompt, failure, fix, look = replay(repo, file, "second")
     assert FACT in prompt and CURE in failure and fix == "" and SCOPED in look
@@ -148,7 +118,7 @@ def test_the_agent_is_asked_once_with_a_command_that_works(repo, chat):
     [command] = [line for line in chat.passes("make check").splitlines() if line.startswith("mem write")]
     [symptom] = repo.json(*shlex.split(command)[1:])["record"]["attributes"]["mem.symptoms"]
     assert symptom.startswith("Error: it's $(broken) for [masked:")
-    assert chat.fails("make check", "Error: other") == chat.passes("make check -j2") == ""
+    assert ASKED not in chat.fails("make check", error) + chat.passes("make check -j2")
     assert not any(TOKEN.encode() in data for data in tree(repo / ".git/mem").values())
 
 
@@ -157,57 +127,6 @@ def test_it_is_not_asked_about_luck_or_its_own_slips(chat):
     chat.opens("test_tax.py", "Write")
     chat.fails("pytest", "test_tax.py:3: AssertionError: 1 != 2")
     assert chat.opens("tax.py", "Edit") == chat.passes("pytest") == ""
-
-
-@pytest.mark.parametrize(
-    ("failed", "passed", "is_fixed"),
-    [
-        ("npm test", "NODE_OPTIONS=--x npm test 2>&1 | tail -5", True),
-        ("npm run build", "cd web && pnpm build", True),
-        ("pytest -q", "uv run pytest -q", True),
-        ("python a.py", "python3.12 a.py", True),
-        ("pip install x", "uv pip install x", True),
-        ("cargo test", "cargo test --features db", True),
-        ("make", "export CC=clang\nmake > log", True),
-        ("pytest", "pip install pytest", False),
-        ("pytest", "pytest --version", False),
-        ("pytest a.py", "pytest b.py", False),
-        ("make", "echo 'make", False),
-    ],
-)
-def test_a_fix_is_the_same_task_passing(failed, passed, is_fixed):
-    tried = attempts.Attempts()
-    tried.failed(failed, ERROR)
-    assert bool(tried.passed(passed)) == is_fixed
-
-
-@pytest.mark.parametrize(
-    ("command", "code", "output", "has_failed"),
-    [
-        ("make 2>&1 | tail", 0, "make: *** [all] Error 2", True),
-        ("make 2>&1 | tail", 0, "12 passed, 0 failed", False),
-        ("make", None, ERROR, True),
-        ("cat log 2>&1 | tail", 0, ERROR, False),
-        ("cat a; grep x b", 1, ERROR, False),
-        ("grep x nope", 2, "", True),
-    ],
-)
-def test_what_counts_as_a_failure(command, code, output, has_failed):
-    assert attempts.has_failed(command, code, output) == has_failed
-
-
-@pytest.mark.parametrize(
-    ("output", "symptom"),
-    [
-        ("Traceback (most recent call last):\nKeyError: 'a'\n\nOSError: no disk\n", "OSError: no disk"),
-        ("\x1b[31merror[E0432]: bad import\x1b[0m\nerror: could not compile", "error[E0432]: bad import"),
-        ("Error: unsupported\n  at x\n  code: 'ERR_OSSL_EVP'\n", "Error: unsupported (ERR_OSSL_EVP)"),
-        ("a\nsh: 1: jest: not found\nnpm error Lifecycle failed", "sh: 1: jest: not found"),
-        ("\n", ""),
-    ],
-)
-def test_the_symptom_is_the_line_that_names_the_cause(output, symptom):
-    assert error_lines.symptom_of(output) == symptom
 
 
 def test_status_shows_what_was_recalled_and_what_has_no_lesson(adopted):
@@ -226,23 +145,21 @@ def test_status_shows_what_was_recalled_and_what_has_no_lesson(adopted):
     assert [(one["symptom"], one["count"]) for one in recalls["failures"]] == [(f"{ERROR} after 9s", 2)]
     said = adopted.mem("status").out
     assert "signer, 2 times" in said and "LDG-4417" in said and adopted.dirty() == []
-    adopted.write(CURE, "--key", "zone")
+    adopted.write(CURE, "--key", "zone", "--symptom", ERROR)
     assert adopted.json("status")["recalls"]["failures"] == []
     adopted.mem("erase", "signer", "--yes")
     assert not any(b"signer" in data for data in tree(adopted / ".git/mem").values())
 
 
-def test_the_log_is_bounded_and_may_be_damaged(repo, chat, monkeypatch):
-    monkeypatch.setattr(recall_log, "_MOST_BYTES", 500)
+def test_what_the_clone_keeps_is_bounded_and_may_be_damaged(repo, chat, monkeypatch):
+    monkeypatch.setattr(past, "_MOST_ROWS", 5)
     chat.fails("make")
-    for file in (repo / ".git/mem").glob("agents-*/**/*.json*"):
-        file.write_bytes(b'{"attempts": 3}\n[]\n\xff\n')
+    for file in (repo / ".git/mem").glob("agents-*/**/*.*"):
+        file.write_bytes(b'{"attempts": 3}\n[]\n\xff\n' * 9)
     for at in range(8):
         Chat(repo, str(at)).fails("make")
-    [log] = (repo / ".git/mem").glob("*/recalls.jsonl")
-    assert (
-        chat.passes("make") == "" and log.stat().st_size <= 500 and repo.json("status")["recalls"]["failures"]
-    )
+    [failure] = repo.json("status")["recalls"]["failures"]
+    assert chat.passes("make") == "" and failure["count"] == 5
 
 
 def test_an_idle_hook_does_not_open_the_store(repo, chat):

@@ -42,14 +42,15 @@ def test_a_lesson_reaches_another_client_in_a_fresh_clone(client, start, shop):
     [lesson] = shop.records("--kind", "lesson")
     assert (lesson["written_by"]["name"], lesson["attributes"]["mem.symptoms"]) == (client.name, [ERROR])
     assert PRIVATE in client.mem(shop, "search", "tunnel")
+    shop.mem("sync")
     shop.commit()
 
     other = start(DRIVERS[DRIVERS.index(type(client)) - 1])
     clone = shop.clone("clone")
     other.adopt(clone)
-    clone.mem("brief", env={"MEM_AGENT": other.name})  # or else the lesson comes at the start, as news
     requests = other.run(clone, "hello", other.shell("sh check.sh"), other.shell("sh ./check.sh"))
-    assert counts(requests, CURE) == [0, 1, 1] and "not from the user" in requests[1].text
+    # Once in the agent file that it has loaded, and once more when it fails all the same.
+    assert counts(requests, CURE) == [1, 2, 2] and "not from the user" in requests[1].text
     assert counts(requests, "Prices are kept in cents") == [1, 1, 1]
     assert counts(requests, "4999") == [0, 0, 0] and "tunnel" not in clone.git("log", "--all", "-p")
     assert clone.dirty() == [] and "tunnel" not in other.mem(clone, "search", "tunnel", "--json")

@@ -38,7 +38,9 @@ def test_a_lesson_comes_with_its_key_title_and_cure(store):
     )
 
 
-@pytest.mark.parametrize("text", ["", "continue", "Yes!", "Error: main", "Error: the disk quota is exceeded"])
+@pytest.mark.parametrize(
+    "text", ["", "continue", "Yes!", "Error: main", "Error: the disk quota is exceeded", "run the tests"]
+)
 def test_nothing_is_said_when_nothing_applies(store, text):
     assert recalled(store, text) == []
     assert store.mem("recall", "-", stdin=text.encode()).out == ""

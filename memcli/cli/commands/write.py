@@ -16,7 +16,7 @@ from memcli.record.encoding import decode
 from memcli.record.kinds import KINDS
 from memcli.record.model import Record
 from memcli.record.validate import check_storable, load_json
-from memcli.report import excerpt
+from memcli.report import excerpt, symptom_lines
 from memcli.store.citations import is_about_nothing
 from memcli.store.results import Written
 from memcli.store.workspace import Workspace
@@ -162,6 +162,8 @@ def _say_related(written: Written, text: str) -> None:
         how, theirs = "contradict" if one["relation"] == "conflict" else "repeat", _short(one["id"])
         name = f"{one['path']}:{one['line']}" if one["line"] else one["path"] or one["key"]
         say(f"It may {how} {name}: {excerpt(one['text'], _LONGEST_QUOTE)}")
+        for line in symptom_lines(one["symptoms"]):
+            say(f"  {line}")
         if one["confirm"]:
             say(f"  If that says it all: mem archive {mine} --repeats {theirs}")
         if one["supersede"]:
