@@ -22,7 +22,7 @@ def repeated_steps(failed: str, later: str) -> list[bool]:
 
 def is_like(failed: str, later: str) -> bool:
     """The same program on the same file or address. `pytest b.py` is no second try at `pytest a.py`."""
-    before, after = steps_of(failed), steps_of(later)
+    after = steps_of(later)
     shares_a_program = {step.task[0] for step in working_steps(failed)} & {step.task[0] for step in after}
     things = _things(working_steps(failed))
     return bool(working_steps(later) and shares_a_program and things) and things <= _things(after)

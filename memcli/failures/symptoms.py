@@ -39,12 +39,15 @@ def _telling_lines(symptom: str) -> list[str]:
     return [line for line in lines if len(line) > 2 and not verdicts.is_verdict(line)]
 
 
-def anchor(symptom: str) -> str | None:
-    """A word that every output with this symptom holds, by which an index finds it. None if it is too general."""
+def needed_words(symptom: str) -> list[str]:
+    """The words that every output with this symptom holds, by which an index finds it. The surest is first.
+
+    There are none if it is too general. The empty word, which every output holds, comes last.
+    """
     if not (lines := _telling_lines(symptom)):
-        return None
-    words = re.findall(rf"(?<![a-z{ANY}])[a-z]+(?![a-z{ANY}])", template(lines[0]))
-    return max(words, key=lambda word: (word not in verdicts.OUTCOME_WORDS, len(word)), default="")
+        return []
+    words = re.findall(rf"(?<![a-z0-9{ANY}])[a-z0-9]+(?![a-z0-9{ANY}])", template(lines[0]))
+    return [*sorted(words, key=lambda word: (word in verdicts.OUTCOME_WORDS, -len(word))), ""]
 
 
 class Output:
@@ -55,8 +58,8 @@ class Output:
     def _lines(self) -> list[tuple[str, str]]:
         return [(line, line.casefold()) for line in log_lines.distinct(self._text)]
 
-    def anchors(self) -> set[str]:
-        return {"", *re.findall("[a-z]+", " ".join(set(folded(self._text).split())))}
+    def words(self) -> set[str]:
+        return {"", *re.findall("[a-z0-9]+", " ".join(set(folded(self._text).split())))}
 
     def sightings(self, symptom: str) -> list[Sighting]:
         """Where the symptom stands. One of several lines needs them all, and is seen at its first."""
@@ -64,7 +67,7 @@ class Output:
         return found[0] if found and all(found) else []
 
     def _sightings(self, wanted: str) -> Iterator[Sighting]:
-        word, exact, shape = anchor(wanted) or "", _pattern(folded(wanted)), template(wanted)
+        word, exact, shape = [*needed_words(wanted), ""][0], _pattern(folded(wanted)), template(wanted)
         loose = _pattern(shape) if has_words(shape) else exact
         # "Killed" is a cause, and "killed 3 mutants" is none.
         as_typed = wanted if re.fullmatch(r"[A-Z][a-z]+", wanted) else ""

@@ -95,7 +95,7 @@ def brief(
 
 
 def _within(groups: dict[str, list[Entry]], health: Health, budget: int) -> Briefing:
-    """Repeated mistakes, pinned and scoped memories first. The other groups then take turns, so that events cannot crowd out the rest."""
+    """The first three groups come first. The others then take turns, so that events cannot crowd out the rest."""
     order = sorted(
         (
             (min(rank, 3), at, rank, title, entry)

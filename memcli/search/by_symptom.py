@@ -19,9 +19,11 @@ class Match(NamedTuple):
 def matches(workspace: Workspace, text: str, places: Sequence[str] = ()) -> list[Match]:
     """The best first, and each memory once. `places` are where it happened, from the repo's root."""
     output, found = Output(text), list[Match]()
-    anchors = [json.dumps(list(output.anchors()))]
+    words = output.words()
+    sql, anchors = f"SELECT row, symptom, words FROM symptoms WHERE anchor {IN_LIST}", [json.dumps([*words])]
     for store in workspace.stores:
-        rows = store.index.query(f"SELECT row, symptom FROM symptoms WHERE anchor {IN_LIST}", anchors)
+        candidates = store.index.query(sql, anchors)
+        rows = [(row, symptom) for row, symptom, needed in candidates if words.issuperset(needed.split())]
         seen = {symptom: output.sightings(symptom) for symptom in {symptom for _, symptom in rows}}
         rows = [(row, symptom) for row, symptom in rows if seen[symptom]]
         live = workspace.in_force(workspace.having("row", [row for row, _ in rows], store)) if rows else []

@@ -111,7 +111,7 @@ def _errors(causes: list[Cause]) -> list[str]:
 
 def _has_none(entry: Entry) -> bool:
     """A lesson that says which errors are its own comes for no other. In a lesson file, symptoms are mostly prose."""
-    return entry.in_place or all(map(symptoms.is_too_general, entry.record.strings("mem.symptoms")))
+    return entry.in_place or all(map(symptoms.is_too_general, entry.record.symptoms))
 
 
 def _is_prose(text: str) -> bool:

@@ -130,7 +130,7 @@ def purge(workspace: Workspace, erased: Sequence[Record]) -> None:
     texts = [
         analysis.flat(text)
         for record in erased
-        for text in (record.body, *record.body.splitlines(), *record.strings("mem.symptoms"))
+        for text in (record.body, *record.body.splitlines(), *record.symptoms)
         if len(text.split()) >= 3 or text == record.body
     ]
 

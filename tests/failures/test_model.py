@@ -97,7 +97,7 @@ def test_a_verdict_is_too_general(symptom):
 @pytest.mark.parametrize("symptom", ["Killed", "TS2307", "exit code 137", "Segmentation fault", "内存不足"])
 def test_a_short_cause_is_not(symptom):
     assert not symptoms.is_too_general(symptom)
-    assert symptoms.anchor(symptom) in symptoms.Output(f"worker: {symptom}.").anchors()
+    assert {*symptoms.needed_words(symptom)} <= symptoms.Output(f"worker: {symptom}.").words()
 
 
 @pytest.mark.parametrize(
@@ -117,7 +117,7 @@ def test_a_proposed_symptom_is_found_in_its_own_output(text):
     output = f"Error: quorum lost {text}"
     for cause in symptoms.safe_to_keep(outcome_of("make", 1, output).causes, str):
         assert symptoms.Output(output).sightings(cause.line)
-        assert symptoms.anchor(cause.line) in symptoms.Output(output).anchors()
+        assert {*symptoms.needed_words(cause.line)} <= symptoms.Output(output).words()
 
 
 @pytest.mark.parametrize(

@@ -28,7 +28,7 @@ CREATE INDEX names_opening ON names (opening);
 CREATE TABLE links (row INTEGER, target TEXT, type TEXT);
 CREATE INDEX links_row ON links (row);
 CREATE INDEX links_target ON links (target);
-CREATE TABLE symptoms (row INTEGER, anchor TEXT, symptom TEXT);
+CREATE TABLE symptoms (row INTEGER, anchor TEXT, words TEXT, symptom TEXT);
 CREATE INDEX symptoms_row ON symptoms (row);
 CREATE INDEX symptoms_anchor ON symptoms (anchor);
 CREATE TABLE unread (row INTEGER PRIMARY KEY);
@@ -100,11 +100,13 @@ class Writer:
         for link in record.links:
             fields = [row, canonical(link["to"]), str(link.get("type", ""))]
             db.execute("INSERT INTO links VALUES (?, ?, ?)", fields)
-        for symptom in record.strings("mem.symptoms"):
-            from memcli.failures.symptoms import anchor
+        for symptom in record.symptoms:
+            from memcli.failures.symptoms import needed_words
 
-            if (word := anchor(symptom)) is not None:
-                db.execute("INSERT INTO symptoms VALUES (?, ?, ?)", [row, word, symptom])
+            if words := needed_words(symptom):
+                db.execute(
+                    "INSERT INTO symptoms VALUES (?, ?, ?, ?)", [row, words[0], " ".join(words), symptom]
+                )
 
     def _add_unit(self, unit: int, columns: list[list[str]], language: str) -> None:
         terms = self._terms.setdefault(language, {})
