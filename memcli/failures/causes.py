@@ -32,9 +32,7 @@ _LABELLED = (
     r"|^\[?(?:ERROR|FATAL|ERR_\w+)\]? +\S|^(?:npm (?:ERR!|error)|error|make\S*: \*\*\*|[×✖✘]) +\S|panicked at"
 )
 _RULE = r"\b[A-Z]{1,4}\d{3,4}\b|[(\[][@a-z][\w/-]+[)\]]$|^\d+:\d+ error .* [@a-z][\w/-]*[-/][\w/-]+$"
-_ASSERTION = (
-    r"(?i)^(?:\w+: )?(?:assert|expect(?:ed)?\b|received\b|not equal\b|should\b)|^\w*assert\w*(?: \[\w+\])?:"
-)
+_ASSERTION = r"(?i)^(?:\w+: )?(?:assert|expect(?:ed)?\b|received\b|not equal\b|should\b)|^\w*assert\w*(?: \[\w+\])?:|^[×✖✘] .*(?: > |\dms\)?$)"
 # What compilers and linters say of code that is half written.
 _UNFINISHED = (
     r"(?i)\bundefined:|\bundefined name|\bcannot find (?:name|value|symbol)|\bunused\b|\b(?:not|never) (?:used|read)\b"
@@ -91,7 +89,8 @@ class Report:
         if len(lines) > 2 * _LAST_LINES:
             opening = self._text[: _LAST_LINES * log_lines.LONGEST_LINE].strip().splitlines()[:_LAST_LINES]
             lines = [*lines[: -_LAST_LINES - 1 : -1], *map(log_lines.bare, opening)]
-        return _distinct(_cause(line, "hint") for line in lines if _may_be_a_cause(line))
+        is_a_table = self._text.count("\t") >= 2 * self._text.count("\n") > 0
+        return _distinct(_cause(line, "hint") for line in lines if _may_be_a_cause(line) and not is_a_table)
 
     def _with_its_code(self, line: str) -> str:
         """Node prints an error's code some lines below it."""

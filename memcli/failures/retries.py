@@ -9,6 +9,7 @@ from memcli.failures.commands import Step, steps_of, working_steps
 # subject: other things are, as when a path was mistyped or other tests are chosen. "": nothing that matters.
 Change = Literal["environment", "manner", "subject", ""]
 _ONLY_SHOWS = r"-(?:v+|q+|-verbose|-quiet|-silent|-no-color)"
+_CHOOSES_TESTS = r"-(?:[ktg]|-?run|-grep|-filter|-testNamePattern)(?:=.*)?"
 
 
 def repeated_steps(failed: str, later: str) -> list[bool]:
@@ -34,6 +35,14 @@ def change(failed: str, later: str) -> Change:
     old, new = ({word for step in steps for word in _words(step)} for steps in (before, after))
     if any(re.match(r"[A-Z_][A-Z_\d]*=", word) for word in new - old):
         return "environment"
+    # An argument with spaces is a script, a query or a message, so to change it is to edit the work.
+    texts = {
+        word for step in steps_of(failed) if step.task[0] != "echo" for word in step.words if " " in word
+    }
+    if texts - {word for step in steps_of(later) for word in step.words}:
+        return "subject"
+    if any(re.fullmatch(_CHOOSES_TESTS, word) for word in new - old):
+        return "subject"
     known = [_words(step) for step in before]
     changed = [step for step in after if _words(step) not in known and step.task[0] != "echo"]
     if not changed:

@@ -136,6 +136,8 @@ def test_a_proposed_symptom_is_found_in_its_own_output(text):
         ("pytest", "pytest --version", False),
         ("pytest a.py", "pytest b.py", False),
         ("pytest -k tax", "pytest -k cart", False),
+        ("pytest", "pytest -k tax", False),
+        ("python -c 'a = 1 / 0'", "python -c 'a = 1 / 2'", False),
         ("pytest", "pytest -v", False),
         ("pytest", "pytest -x | grep tax", False),
         ("pytest", "git stash && pytest", False),
