@@ -34,7 +34,7 @@ def safe_to_keep(causes: list[Cause], mask: Callable[[str], str]) -> list[Cause]
 
 def _telling_lines(symptom: str) -> list[str]:
     # A code in brackets at the end may stand on a line of its own in the output.
-    text = re.sub(r" \((E[A-Z_\d]{3,60})\)$", r"\n\1", log_lines.plain(symptom))
+    text = re.sub(r" \(([A-Z][A-Z_\d]{3,60})\)$", r"\n\1", log_lines.plain(symptom))
     lines = (log_lines.bare(line).removesuffix(" …") for line in text.splitlines())
     return [line for line in lines if len(line) > 2 and not verdicts.is_verdict(line)]
 
@@ -67,8 +67,11 @@ class Output:
         return found[0] if found and all(found) else []
 
     def _sightings(self, wanted: str) -> Iterator[Sighting]:
-        word, exact, shape = [*needed_words(wanted), ""][0], _pattern(folded(wanted)), template(wanted)
-        loose = _pattern(shape) if has_words(shape) else exact
+        # Lines are sifted before they are folded, and there "couldn't" is not yet "couldnt".
+        word = next((word for word in needed_words(wanted) if word in wanted.casefold()), "")
+        exact, shape = _pattern(folded(wanted)), template(wanted)
+        is_telling = has_words(shape) and not verdicts.OUTCOME_WORDS.issuperset(re.findall(r"\w+", shape))
+        loose = _pattern(shape) if is_telling else exact
         # "Killed" is a cause, and "killed 3 mutants" is none.
         as_typed = wanted if re.fullmatch(r"[A-Z][a-z]+", wanted) else ""
         holding = (line for line, lower in self._lines if word in lower and as_typed in line)
