@@ -18,21 +18,23 @@ _MOST_SUSPECTS = 2000  # lines, from each end of the output
 _LAST_LINES = 3
 # Every cause and every verdict of failure holds one of these. Most lines of a long log hold none.
 _SUSPECT = re.compile(
-    r"err|exception|fa(?:il|tal)|panic|traceback|\*\*\*|n[o']t\b|no (?:such|match)|un(?:able|known|rec|exp|sup)|denied"
+    r"err|exception|fa(?:il|tal)|panic|traceback|\*\*\*|n[o']t\b|no (?:such|match|\w+ named)|un(?:able|known|rec|exp|sup)|denied"
     r"|refused|missing|timed out|illegal|invalid|assert|issue|exit|sh:|eval\):|[×✖✘]|[a-z][:(]\d+[:, ]"
 )
 _TROUBLE = (
-    r"(?i)\b(?:not (?:found|set|defined|installed|supported|allowed|permitted|recognized|a valid)|no (?:such|matches)"
+    r"(?i)\b(?:not (?:found|set|defined|installed|supported|allowed|permitted|recognized|a valid)|no (?:such|matches|\w+ named)"
     r"|can(?:not|'t)|could(?: not|n't)|unable to|failed to|denied|refused|missing|timed out|does not exist"
     r"|unknown|unrecognized|illegal|invalid|unexpected|unsupported|(?:syntax|parse) error)\b"
 )
-_EXCEPTION = r"^(?:Uncaught |Caused by: )?[\w.:]*(?:Error|Exception)(?: \[\w+\])?: \S"
+_EXCEPTION = r"^(?:Uncaught |Caused by: )?(?:[\w.:]*(?:Error|Exception)|(?:[a-z_]\w*\.)+(?:[A-Z][a-z]+){2,})(?: \[\w+\])?: \S"
 _LABELLED = (
     r"(?:^|: |- )(?i:error|fatal(?: error)?|panic)(?: ?\[\w+\]| [A-Z]+\d+)?: +\S"
     r"|^\[?(?:ERROR|FATAL|ERR_\w+)\]? +\S|^(?:npm (?:ERR!|error)|error|make\S*: \*\*\*|[×✖✘]) +\S|panicked at"
 )
 _RULE = r"\b[A-Z]{1,4}\d{3,4}\b|[(\[][@a-z][\w/-]+[)\]]$|^\d+:\d+ error .* [@a-z][\w/-]*[-/][\w/-]+$"
-_ASSERTION = r"(?i)^(?:\w+: )?(?:assert|expect(?:ed)?\b|received\b|not equal\b|should\b)|^\w*assert\w*(?: \[\w+\])?:|^[×✖✘] .*(?: > |\dms\)?$)"
+_ASSERTION = (
+    r"(?i)^(?:\w+: )?(?:assert|expect(?:ed)?\b|received\b|not equal\b|should\b)|^\w*assert\w*(?: \[\w+\])?:"
+)
 # What compilers and linters say of code that is half written.
 _UNFINISHED = (
     r"(?i)\bundefined:|\bundefined name|\bcannot find (?:name|value|symbol)|\bunused\b|\b(?:not|never) (?:used|read)\b"
@@ -41,8 +43,9 @@ _UNFINISHED = (
 _ASIDE = rf"^(?:{LOCATION})?\W*(?:\w+ )?(?i:warn|hint|help|note|info|debug|deprecat)"
 _CODE = r"\n +code: '([A-Z][A-Z_\d]{3,60})'"
 _NO_CAUSE = (
-    r"^(?:at |File \"|\d*(?: \d+)? ?[|│]|[>$+#*-] |//|[\^~]+$)|[;{]$"  # a stack, quoted source, an echoed command
+    r"^(?:at |raise |File \"|\d*(?: \d+)? ?[|│]|[>$+#*-] |//|[\^~]+$)|[;{]$"  # a stack, quoted source, an echoed command
     rf"|^{LOCATION}(?:in \S+|\w+)$"
+    r"|^[×✖✘] .*(?: > |\dms\)?$)|^ERROR \S+\.\w+(?:::\S+)?(?: - .*)?$"  # a test's name
 )
 
 
@@ -103,7 +106,10 @@ class Report:
         rank: int
         kind: Kind
         signer = line.partition(": ")[0].rpartition("/")[2] if ": " in line else None
-        if re.match(SHELL, line) or (signer in self._programs and re.search(_TROUBLE + "|error", line)):
+        if panic := re.match(rf"{log_lines.PANIC} ", line):
+            line = line[panic.end() :]
+            rank, kind = (3, "slip") if re.search(_ASSERTION, line) else (1, "error")
+        elif re.match(SHELL, line) or (signer in self._programs and re.search(_TROUBLE + "|error", line)):
             rank, kind = 0, "complaint"
         elif re.match(LOCATION, line):
             rank, kind = (

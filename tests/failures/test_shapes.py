@@ -20,3 +20,39 @@ def test_a_symptom_matches_the_output_that_it_came_from(output):
 
 def test_a_symptom_needs_more_than_a_runners_word_beside_its_wildcards():
     assert not Output("npm run build").sightings("RUN v4.1.2 /srv/shop")
+
+
+@pytest.mark.parametrize(
+    ("output", "found"),
+    [
+        (
+            "E722 Do not use bare `except`\n --> a.py:4:1\n  |\nFound 1 error.",
+            ("finding", "E722 Do not use bare `except`"),
+        ),
+        (
+            "thread 'tax' (7) panicked at a.rs:2:5:\nset DB_URL\nerror: test failed, to rerun pass `--lib`",
+            ("error", "set DB_URL"),
+        ),
+        ("thread 'tax' panicked at a.rs:2:5:\nassertion failed: paid", ("slip", "assertion failed: paid")),
+        (
+            "E   fixture 'db' not found\nERROR a.py::test_tax\n1 error in 1s",
+            ("hint", "fixture 'db' not found"),
+        ),
+        ("FAILED a.py::test_tax - KeyError: 'DB_URL'\n1 failed", ("error", "KeyError: 'DB_URL'")),
+        (" × fails on invalid input 20ms\nAssertionError: not paid", ("slip", "AssertionError: not paid")),
+        (
+            "    raise NotSet('missing')\nshop.errors.NotSet: no zone\n",
+            ("error", "shop.errors.NotSet: no zone"),
+        ),
+        ("/usr/bin/make: No module named tax", ("complaint", "/usr/bin/make: No module named tax")),
+        ("[ERROR] /a/B.java:[3,5] cannot find symbol", ("slip", "cannot find symbol")),
+    ],
+)
+def test_the_cause_is_the_message_and_not_the_test_or_place_beside_it(output, found):
+    assert causes(output) == [found]
+    assert Output(output).sightings(found[1])
+
+
+def test_a_scripts_name_and_line_are_no_part_of_the_shells_complaint():
+    [(kind, symptom)] = causes("up.sh: line 3: ZONE: unbound variable")
+    assert kind == "complaint" and Output("ci/down.sh: line 9: ZONE: unbound variable").sightings(symptom)
