@@ -31,15 +31,18 @@ _LABELLED = (
     r"(?:^|: |- )(?i:error|fatal(?: error)?|panic)(?: ?\[\w+\]| [A-Z]+\d+)?: +\S"
     r"|^\[?(?:ERROR|FATAL|ERR_\w+)\]? +\S|^(?:npm (?:ERR!|error)|error|make\S*: \*\*\*|[×✖✘]) +\S|panicked at"
 )
-_RULE = r"\b[A-Z]{1,4}\d{3,4}\b|[(\[][@a-z][\w/-]+[)\]]$|^\d+:\d+ error .* [@a-z][\w/-]*[-/][\w/-]+$"
+_RULE = r"\b[A-Z]{1,4}\d{3,4}\b|[(\[][@a-z][\w/-]+[)\]]$|^\d+:\d+ error "
 _ASSERTION = (
     r"(?i)^(?:\w+: )?(?:assert|expect(?:ed)?\b|received\b|not equal\b|should\b)|^\w*assert\w*(?: \[\w+\])?:"
 )
 # What compilers and linters say of code that is half written.
 _UNFINISHED = (
     r"(?i)\bundefined:|\bundefined name|\bcannot find (?:name|value|symbol)|\bunused\b|\b(?:not|never) (?:used|read)\b"
-    r"|\btype(?:check|s)?\b|\bsyntax error\b"
+    r"|\btype ['\"`]|['\"`] type\b|\(typecheck\)|(?:mismatched|incompatible) type|\d arguments?\b"
+    r"|\b(?:syntax|parsing) error\b|\berror\[E\d+\].*`"
 )
+# What any half-written program throws.
+_BUG = r"^(?:Name|Indentation)Error|invalid syntax|'NoneType' object|properties of (?:undefined|null)"
 _ASIDE = rf"^(?:{LOCATION})?\W*(?:\w+ )?(?i:warn|hint|help|note|info|debug|deprecat)"
 _CODE = r"\n +code: '([A-Z][A-Z_\d]{3,60})'"
 _NO_CAUSE = (
@@ -119,7 +122,7 @@ class Report:
         elif re.search(_ASSERTION, line):
             rank, kind = 3, "slip"
         elif re.search(_EXCEPTION, line):
-            rank, kind, line = 1, "error", self._with_its_code(line)
+            rank, kind, line = 1, "slip" if re.search(_BUG, line) else "error", self._with_its_code(line)
         elif re.search(_LABELLED, line):
             rank, kind = 2, "slip" if re.search(_UNFINISHED, line) else "error"
         elif re.search(_TROUBLE, line):

@@ -56,3 +56,21 @@ def test_the_cause_is_the_message_and_not_the_test_or_place_beside_it(output, fo
 def test_a_scripts_name_and_line_are_no_part_of_the_shells_complaint():
     [(kind, symptom)] = causes("up.sh: line 3: ZONE: unbound variable")
     assert kind == "complaint" and Output("ci/down.sh: line 9: ZONE: unbound variable").sightings(symptom)
+
+
+@pytest.mark.parametrize(
+    ("line", "kind"),
+    [
+        ("  3:9  error  Unexpected any. Specify a different type  @ts/no-explicit-any", "finding"),
+        ("  3:9  error  Expected '===' and instead saw '=='  eqeqeq", "finding"),
+        ("  3:9  error  Parsing error: ',' expected", "slip"),
+        ("a.py:1: error: Function is missing a type annotation  [no-untyped-def]", "finding"),
+        ("a.ts(1,1): error TS2322: Type 'string' is not assignable to type 'number'.", "slip"),
+        ("a.ts(1,1): error TS2554: Expected 2 arguments, but got 1.", "slip"),
+        ("error[E0382]: borrow of moved value: `a`\n --> a.rs:2:5", "slip"),
+        ('npm error Missing script: "typecheck"', "error"),
+        ("AttributeError: 'NoneType' object has no attribute 'get'", "slip"),
+    ],
+)
+def test_a_rule_about_types_is_told_from_half_written_code(line, kind):
+    assert causes(line)[0][0] == kind
