@@ -26,11 +26,13 @@ _TROUBLE = (
     r"|can(?:not|'t)|could(?: not|n't)|unable to|failed to|denied|refused|missing|timed out|does not exist"
     r"|unknown|unrecognized|illegal|invalid|unexpected|unsupported|(?:syntax|parse) error)\b"
 )
+_NEGATIVE = r"(?i)\b(?:no|not|nothing|never|issues?)\b"
 _EXCEPTION = r"^(?:Uncaught |Caused by: )?(?:[\w.:]*(?:Error|Exception)|(?:[a-z_]\w*\.)+(?:[A-Z][a-z]+){2,})(?: \[\w+\])?: \S"
 _LABELLED = (
     r"(?:^|: |- )(?i:error|fatal(?: error)?|panic)(?: ?\[\w+\]| [A-Z]+\d+)?: +\S"
-    r"|^\[?(?:ERROR|FATAL|ERR_\w+)\]? +\S|^(?:npm (?:ERR!|error)|error|make\S*: \*\*\*|[×✖✘]) +\S|panicked at"
+    r"|^\[?(?:ERROR|FATAL|ERR_\w+)\]? +\S|^(?:error|make\S*: \*\*\*|[×✖✘]) +\S|panicked at"
 )
+_ON_EVERY_LINE = r"(?:npm (?:ERR!|error)|\[ERROR\]) +\S"
 _RULE = r"\b[A-Z]{1,4}\d{3,4}\b|[(\[][@a-z][\w/-]+[)\]]$|^\d+:\d+ error "
 _ASSERTION = (
     r"(?i)^(?:\w+: )?(?:assert|expect(?:ed)?\b|received\b|not equal\b|should\b)|^\w*assert\w*(?: \[\w+\])?:"
@@ -87,7 +89,11 @@ class Report:
         # Python names the cause last. Compilers and test runners name it first, and its effects after it.
         lines = self._suspects[:: -1 if "Traceback (most recent call last)" in self._text else 1]
         ranked = sorted(filter(None, map(self._ranked, lines)), key=lambda found: found[0])
-        return _distinct(_cause(line, kind) for _, line, kind in ranked)
+        # Where each line of a message has the label, the others are details and advice that any failure has.
+        return _distinct(
+            _cause(line, "hint" if at and re.match(_ON_EVERY_LINE, line) else kind)
+            for at, (_, line, kind) in enumerate(ranked)
+        )
 
     def last_words(self) -> list[Cause]:
         """For a failure with no line that looks like a cause. A short output is all message."""
@@ -96,7 +102,9 @@ class Report:
             opening = self._text[: _LAST_LINES * log_lines.LONGEST_LINE].strip().splitlines()[:_LAST_LINES]
             lines = [*lines[: -_LAST_LINES - 1 : -1], *map(log_lines.bare, opening)]
         is_a_table = self._text.count("\t") >= 2 * self._text.count("\n") > 0
-        return _distinct(_cause(line, "hint") for line in lines if _may_be_a_cause(line) and not is_a_table)
+        lines = [line for line in lines if _may_be_a_cause(line) and not is_a_table]
+        negative = [line for line in lines if re.search(_NEGATIVE, line)]  # the rest are banners and progress
+        return _distinct(_cause(line, "hint") for line in negative or lines)
 
     def _with_its_code(self, line: str) -> str:
         """Node prints an error's code some lines below it."""
@@ -123,6 +131,8 @@ class Report:
             rank, kind = 3, "slip"
         elif re.search(_EXCEPTION, line):
             rank, kind, line = 1, "slip" if re.search(_BUG, line) else "error", self._with_its_code(line)
+        elif re.match(_ON_EVERY_LINE, line):
+            rank, kind = 2 if re.search(_TROUBLE, line) else 3, "error"
         elif re.search(_LABELLED, line):
             rank, kind = 2, "slip" if re.search(_UNFINISHED, line) else "error"
         elif re.search(_TROUBLE, line):

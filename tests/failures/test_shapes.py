@@ -74,3 +74,13 @@ def test_a_scripts_name_and_line_are_no_part_of_the_shells_complaint():
 )
 def test_a_rule_about_types_is_told_from_half_written_code(line, kind):
     assert causes(line)[0][0] == kind
+
+
+def test_of_a_message_with_a_label_on_every_line_only_one_is_the_cause():
+    lines = ["code ENOENT", "syscall open", "Could not read package.json", "To see the scripts, run:"]
+    found = causes("".join(f"npm error {line}\n" for line in lines))
+    assert [line for kind, line in found if kind != "hint"] == ["npm error Could not read package.json"]
+
+
+def test_a_banner_gives_way_to_a_line_that_says_no():
+    assert causes("On branch main\nnothing to commit") == [("hint", "nothing to commit")]
