@@ -80,6 +80,11 @@ class Report:
     def is_calm(self) -> bool:
         return not self._suspects
 
+    @property
+    def is_a_refusal(self) -> bool:
+        lines = self.ending(_LAST_LINES + 1)
+        return 0 < len(lines) <= _LAST_LINES and bool(re.match(_TROUBLE, lines[0]))
+
     def ending(self, count: int = _LAST_LINES) -> list[str]:
         lines = [line for line in self._text[-count * log_lines.LONGEST_LINE :].splitlines() if line.strip()]
         return [log_lines.bare(line) for line in lines[-count:]]

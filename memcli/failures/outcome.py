@@ -42,6 +42,8 @@ def outcome_of(command: str, exit_code: int | None, output: str, noise: Noise = 
         return Outcome("passed", [cause for cause in causes if cause not in complaints])
     found = _without(noise, causes)
     is_sure = any(cause.kind in ("complaint", "error") or cause.file for cause in found)
+    # A program that cannot start its work says so at once, and stops.
+    is_sure = is_sure or (bool(found) and report.is_a_refusal)
     return Outcome("failed", found) if is_sure else Outcome("passed", [])
 
 

@@ -84,3 +84,10 @@ def test_of_a_message_with_a_label_on_every_line_only_one_is_the_cause():
 
 def test_a_banner_gives_way_to_a_line_that_says_no():
     assert causes("On branch main\nnothing to commit") == [("hint", "nothing to commit")]
+
+
+@pytest.mark.parametrize(
+    ("output", "has_failed"), [("Cannot connect to the daemon", True), ("Added 2 missing rows", False)]
+)
+def test_a_short_refusal_is_a_failure_behind_a_pipe(output, has_failed):
+    assert outcome_of("engine ps 2>&1 | tail", 0, output).has_failed == has_failed
