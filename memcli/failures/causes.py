@@ -26,7 +26,7 @@ _TROUBLE = (
     r"|can(?:not|'t)|could(?: not|n't)|unable to|failed to|denied|refused|missing|timed out|does not exist"
     r"|unknown|unrecognized|illegal|invalid|unexpected|unsupported|(?:syntax|parse) error)\b"
 )
-_NEGATIVE = r"(?i)\b(?:no|not|nothing|never|issues?)\b"
+_NEGATIVE = r"(?i)\b(?:no|not|nothing|never|undefined|issues?)\b"
 _EXCEPTION = r"^(?:Uncaught |Caused by: )?(?:[\w.:]*(?:Error|Exception)|(?:[a-z_]\w*\.)+(?:[A-Z][a-z]+){2,})(?: \[\w+\])?: \S"
 _LABELLED = (
     r"(?:^|: |- )(?i:error|fatal(?: error)?|panic)(?: ?\[\w+\]| [A-Z]+\d+)?: +\S"
@@ -103,6 +103,8 @@ class Report:
     def last_words(self) -> list[Cause]:
         """For a failure with no line that looks like a cause. A short output is all message."""
         lines = self.ending(2 * _LAST_LINES + 1)
+        if any(re.search(r"\b[1-9]\d* fail", line) for line in lines):
+            return []  # a run of tests ends with their names
         if len(lines) > 2 * _LAST_LINES:
             opening = self._text[: _LAST_LINES * log_lines.LONGEST_LINE].strip().splitlines()[:_LAST_LINES]
             lines = [*lines[: -_LAST_LINES - 1 : -1], *map(log_lines.bare, opening)]
@@ -158,7 +160,7 @@ def _may_be_a_cause(line: str) -> bool:
 def _cause(line: str, kind: Kind) -> Cause:
     place = found[0] if (found := re.match(LOCATION, line)) else ""
     said = line.removeprefix(place).lstrip("×✖✘: ")
-    return Cause(said, signature(said), kind, re.sub(r"[:(]\d.*|^\d.*", "", place))
+    return Cause(said, signature(said), kind, re.sub(r"[:(][\d(\[].*|^\d.*", "", place))
 
 
 def _distinct(causes: Iterator[Cause]) -> list[Cause]:

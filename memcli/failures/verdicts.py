@@ -18,12 +18,12 @@ _ALWAYS = (
     r"^(?:--- |\(|not ok\b)?(?:FAIL(?:ED)?\b|fail\))(?!: )|^--- FAIL|^Traceback \(most|^[=_!⎯-]{3,}|[━─]{3}"
     r"|^make\S*: \*\*\* .*Error \d+|^(?i:(?:error: )?usage):|\bfailed, to rerun\b|(?i:^(?:try|run|see|use|for more)\b.*\b(?:help|--explain)\b)"
     rf"|(?i:\bexit(?:ed)?(?: with)?(?: (?:code|status|exit|error))+:? \(?{_USUAL_EXIT}|\breturned \d+ exit status)"
-    r"|^[×✖✘] \S+(?: -\S+)*:$|\[FAILED\]$|_FIRST_FAIL \S+ \S+: `"
+    r"|^[×✖✘] \S+(?: -\S+)*:$|\[FAILED\]$|\d passed\W+\d+ failed|_FIRST_FAIL \S+ \S+: `"
     r"|\bELIFECYCLE\b|\bdue to (?:\d+ )?previous error|\bcomplete log of this run\b|\bSome \w+ were emitted\b"
 )
 _FAILED = (
-    r"^(?:Traceback \(most|(?:--- )?FAIL(?:ED|URE)?\b|npm (?:ERR!|error) |make\S*: \*\*\*)"
-    r"|(?<![\w.:/])[1-9]\d* (?:fail(?:ed|ing|ures?)?|errors?|issues?)(?:$|[,.:)]| (?:in|\||\())"
+    r"^(?:Traceback \(most|SyntaxError: invalid syntax|(?:--- )?FAIL(?:ED|URE)?\b|npm (?:ERR!|error) |make\S*: \*\*\*)"
+    r"|(?<![\w.:/])[1-9]\d* (?:fail(?:ed|ing|ures?)?|errors?|issues?)(?:$|[,.:;)]| (?:in|\||\())"
     r"|(?i:\b(?:build|command|job|task|script) failed|\bexit(?:ed)?(?: with)? (?:code|status):? [1-9])"
 )
 _PASSED = (

@@ -91,3 +91,14 @@ def test_a_banner_gives_way_to_a_line_that_says_no():
 )
 def test_a_short_refusal_is_a_failure_behind_a_pipe(output, has_failed):
     assert outcome_of("engine ps 2>&1 | tail", 0, output).has_failed == has_failed
+
+
+def test_a_count_of_failed_tests_is_a_failure_and_names_no_cause():
+    output = "failures:\n    tax\n\ntest result: FAILED. 3 passed; 1 failed; 0 ignored"
+    assert outcome_of("make 2>&1 | tail", 0, output) == ("failed", [])
+
+
+def test_a_failure_behind_a_pipe_has_its_last_words_too():
+    output = "Checking...\n[warn] Style issues found. Run with --write.\nCommand failed with exit code 1."
+    [cause] = outcome_of("make 2>&1 | tail", 0, output).causes
+    assert cause.line == "[warn] Style issues found. Run with --write."
