@@ -16,7 +16,7 @@ _PATH = r"""(?<![^\s'"`(<=‘“\[])(?:[^\s'"`()<>‘“]*(?:/|\\(?=\w\w)|\*[.\w
 _VARYING = (
     r"\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b|\b0x[\da-f]+\b|\b(?=[a-f]*\d)[\da-f]{7,}\b"
     r"|\blocalhost(?=:\d)|\[?::1\]?(?=:\d)|(?<![\w\\])v?\d[\d.:,TZ+-]*(?:[a-zµ]{1,3}\d*(?:\.\d+s)?\b|(?<=\d)\b)"
-    r"|[\w-]+\.[a-z]{1,4}(?=:\d|\(\d+,)|(?<=[a-z][_-])\d{4,}\b|\btmp\.?\w{6,}\b|…|\.\.\.$|\[masked:[^\]]*\]"
+    r"|(?<![\w-])[\w-]+\.[a-z]{1,4}(?=:\d|\(\d+,)|(?<=[a-z][_-])\d{4,}\b|\btmp\.?\w{6,}\b|…|\.\.\.$|\[masked:[^\]]*\]"
 )
 _CODE = r"(?:\b(?:code|status|errno|http|error|signal|exited with|sqlstate)(?: code)?[:= ]+)-?\d+\b(?![.:]\d)"
 _DETAILS = r" \[[A-Z][a-z]+: .*\]$"  # [Expected: 1; Actual: 2]
