@@ -1,6 +1,7 @@
 """Finding a lesson's symptom in a command's output."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -32,9 +33,14 @@ def safe_to_keep(causes: list[Cause], mask: Callable[[str], str]) -> list[Cause]
     return [one._replace(line=as_symptom(mask(one.line)), file=mask(one.file)) for one in causes]
 
 
+def _plain(text: str) -> str:
+    """An accent may be a character of its own, as in file names on macOS."""
+    return unicodedata.normalize("NFC", log_lines.plain(text))
+
+
 def _telling_lines(symptom: str) -> list[str]:
     # A code in brackets at the end may stand on a line of its own in the output.
-    text = re.sub(r" \(([A-Z][A-Z_\d]{3,60})\)$", r"\n\1", log_lines.plain(symptom))
+    text = re.sub(r" \(([A-Z][A-Z_\d]{3,60})\)$", r"\n\1", _plain(symptom))
     lines = (log_lines.bare(line).removesuffix(" …") for line in text.splitlines())
     return [line for line in lines if len(line) > 2 and not verdicts.is_verdict(line)]
 
@@ -52,7 +58,7 @@ def needed_words(symptom: str) -> list[str]:
 
 class Output:
     def __init__(self, text: str) -> None:
-        self._text = log_lines.plain(text)
+        self._text = _plain(text)
 
     @cached_property
     def _lines(self) -> list[tuple[str, str]]:

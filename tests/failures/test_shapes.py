@@ -102,3 +102,11 @@ def test_a_failure_behind_a_pipe_has_its_last_words_too():
     output = "Checking...\n[warn] Style issues found. Run with --write.\nCommand failed with exit code 1."
     [cause] = outcome_of("make 2>&1 | tail", 0, output).causes
     assert cause.line == "[warn] Style issues found. Run with --write."
+
+
+@pytest.mark.parametrize(
+    "log", ["Gerät überfüllt\r\n".encode("utf-16"), "Gera\u0308t u\u0308berfu\u0308llt".encode()]
+)
+def test_a_log_is_read_however_its_accents_are_saved(adopted, log):
+    adopted.write("Free some space", "--symptom", "Gerät überfüllt")
+    assert [lesson["why"]["by"] for lesson in adopted.json("recall", "-", stdin=log)] == ["symptom"]

@@ -1,3 +1,4 @@
+import codecs
 import sys
 from typing import Annotated
 
@@ -24,7 +25,8 @@ def recall_command(
 
     workspace = options.open_workspace()
     given = sys.stdin.buffer.read() if text == ["-"] else " ".join(text).encode(errors="replace")
-    recalled = recall.recall(workspace, said := given.decode(errors="replace"))
+    encoding = "utf-16" if given.startswith(codecs.BOM_UTF16_LE) else "utf-8"  # as PowerShell saves a log
+    recalled = recall.recall(workspace, said := given.decode(encoding, errors="replace"))
     recall_log.note_command(workspace, said, recalled)
     lessons = recalled.lessons
     if as_json:
