@@ -18,16 +18,21 @@ _MOST_SUSPECTS = 2000  # lines, from each end of the output
 _LAST_LINES = 3
 # Every cause and every verdict of failure holds one of these. Most lines of a long log hold none.
 _SUSPECT = re.compile(
-    r"err|exception|fa(?:il|tal)|panic|traceback|\*\*\*|n[o']t\b|no (?:such|match|\w+ named)|un(?:able|known|rec|exp|sup)|denied"
-    r"|refused|missing|timed out|illegal|invalid|assert|issue|exit|sh:|eval\):|[×✖✘]|[a-z][:(]\d+[:, ]"
+    r"err|exception|fa(?:il|tal)|panic|traceback|\*\*\*|n[o']t\b|no (?:such|match|\w+ named)"
+    r"|un(?:able|known|rec|exp|sup)|denied|refused|missing|timed out|illegal|invalid|assert|issue|exit"
+    r"|sh:|eval\):|[×✖✘]|[a-z][:(]\d+[:, ]"
 )
 _TROUBLE = (
-    r"(?i)\b(?:not (?:found|set|defined|installed|supported|allowed|permitted|recognized|a valid)|no (?:such|matches|\w+ named)"
-    r"|can(?:not|'t)|could(?: not|n't)|unable to|failed to|denied|refused|missing|timed out|does not exist"
-    r"|unknown|unrecognized|illegal|invalid|unexpected|unsupported|(?:syntax|parse) error)\b"
+    r"(?i)\b(?:not (?:found|set|defined|installed|supported|allowed|permitted|recognized|a valid)"
+    r"|no (?:such|matches|\w+ named)|can(?:not|'t)|could(?: not|n't)|unable to|failed to|denied"
+    r"|refused|missing|timed out|does not exist|unknown|unrecognized|illegal|invalid|unexpected|unsupported"
+    r"|(?:syntax|parse) error)\b"
 )
 _NEGATIVE = r"(?i)\b(?:no|not|nothing|never|undefined|issues?)\b"
-_EXCEPTION = r"^(?:Uncaught |Caused by: )?(?:[\w.:]*(?:Error|Exception)|(?:[a-z_]\w*\.)+(?:[A-Z][a-z]+){2,})(?: \[\w+\])?: \S"
+_EXCEPTION = (
+    r"^(?:Uncaught |Caused by: )?"
+    r"(?:[\w.:]*(?:Error|Exception)|(?:[a-z_]\w*\.)+(?:[A-Z][a-z]+){2,})(?: \[\w+\])?: \S"
+)
 _LABELLED = (
     r"(?:^|: |- )(?i:error|fatal(?: error)?|panic)(?: ?\[\w+\]| [A-Z]+\d+)?: +\S"
     r"|^\[?(?:ERROR|FATAL|ERR_\w+)\]? +\S|^(?:error|make\S*: \*\*\*|[×✖✘]) +\S|panicked at"
@@ -48,7 +53,7 @@ _BUG = r"^(?:Name|Indentation)Error|invalid syntax|'NoneType' object|properties 
 _ASIDE = rf"^(?:{LOCATION})?\W*(?:\w+ )?(?i:warn|hint|help|note|info|debug|deprecat)"
 _CODE = r"\n +code: '([A-Z][A-Z_\d]{3,60})'"
 _NO_CAUSE = (
-    r"^(?:at |raise |File \"|\d*(?: \d+)? ?[|│]|[>$+#*-] |//|[\^~]+$)|[;{]$"  # a stack, quoted source, an echoed command
+    r"^(?:at |raise |File \"|\d*(?: \d+)? ?[|│]|[>$+#*-] |//|[\^~]+$)|[;{]$"  # a stack, source, an echoed command
     rf"|^{LOCATION}(?:in \S+|\w+)$"
     r"|^[×✖✘] .*(?: > |\dms\)?$)|^ERROR \S+\.\w+(?:::\S+)?(?: - .*)?$"  # a test's name
 )
@@ -112,6 +117,10 @@ class Report:
         lines = [line for line in lines if _may_be_a_cause(line) and not is_a_table]
         negative = [line for line in lines if re.search(_NEGATIVE, line)]  # the rest are banners and progress
         return _distinct(_cause(line, "hint") for line in negative or lines)
+
+    def last_troubles(self) -> list[Cause]:
+        """Behind a pipe the last words may be another program's, so only those that tell of trouble count."""
+        return [cause for cause in self.last_words() if cause.line in self._suspects]
 
     def _with_its_code(self, line: str) -> str:
         """Node prints an error's code some lines below it."""

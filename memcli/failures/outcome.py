@@ -35,7 +35,7 @@ def outcome_of(command: str, exit_code: int | None, output: str, noise: Noise = 
         return Outcome("failed" if found else "passed", found)
     # A wrapper may swallow the exit code, but it does not change the last word.
     if report.says_failed if is_hidden else any(map(verdicts.says_failed, report.ending(2))):
-        return Outcome("failed", _without(noise, causes or report.last_words()))
+        return Outcome("failed", _without(noise, causes or report.last_troubles()))
     # Of several programs, the last may pass after one that did not.
     is_doubted = any(cause.kind in ("complaint", "finding") for cause in causes)
     if not is_hidden or (report.says_passed and not is_doubted):

@@ -9,8 +9,14 @@ import zlib
 
 ANY = "\0"  # stands for one run of characters without a space
 # Where in a file the error is: `a/b.go:3:1: `, `b.ts(3,1): `, `b.md:3 `, and `  3:1  ` under a file's name.
-LOCATION = r"(?:(?:[A-Za-z]:)?[^\s:()]*(?:\.[A-Za-z]\w{0,7}|file)(?:(?::\d+){1,2}|:?[(\[]\d+,\d+[)\]]|:\(\.\S+\)):?(?: -)?|\d+:\d+) "
-SHELL = r"(?:\S*/)?(?:\(eval\)|(?:ba|z|da|k|fi)?sh|[\w-]+\.sh(?=: line))(?::[a-z-]+)?(?:: ?(?:eval: |-c: )?(?:line )?\d+)?: "
+LOCATION = (
+    r"(?:(?:[A-Za-z]:)?[^\s:()]*(?:\.[A-Za-z]\w{0,7}|file)"
+    r"(?:(?::\d+){1,2}|:?[(\[]\d+,\d+[)\]]|:\(\.\S+\)):?(?: -)?|\d+:\d+) "
+)
+SHELL = (
+    r"(?:\S*/)?(?:\(eval\)|(?:ba|z|da|k|fi)?sh|[\w-]+\.sh(?=: line))"
+    r"(?::[a-z-]+)?(?:: ?(?:eval: |-c: )?(?:line )?\d+)?: "
+)
 MISSING = r"(?i)no such|not found|not exist|(?:cannot|can't|could not|unable to|failed to) (?:find|resolve|open|load)"
 _PATH = r"""(?<![^\s'"`(<=‘“\[])(?:[^\s'"`()<>‘“]*(?:/|\\(?=\w\w)|\*[.\w]|\w\*)[^\s'"`()<>’”]*)"""
 _VARYING = (

@@ -16,7 +16,8 @@ _FAILURE_WORD = r"(?i)fail|err|exit|abort|fatal|issue|problem|panic|exception|wr
 _USUAL_EXIT = r"(?:[012]|10[01])\b"  # any other, such as 137, says why
 _ALWAYS = (
     r"^(?:--- |\(|not ok\b)?(?:FAIL(?:ED)?\b|fail\))(?!: )|^--- FAIL|^Traceback \(most|^[=_!⎯-]{3,}|[━─]{3}"
-    r"|^make\S*: \*\*\* .*Error \d+|^(?i:(?:error: )?usage):|\bfailed, to rerun\b|(?i:^(?:try|run|see|use|for more)\b.*\b(?:help|--explain)\b)"
+    r"|^make\S*: \*\*\* .*Error \d+|^(?i:(?:error: )?usage):|\bfailed, to rerun\b"
+    r"|(?i:^(?:try|run|see|use|for more)\b.*\b(?:help|--explain)\b)"
     rf"|(?i:\bexit(?:ed)?(?: with)?(?: (?:code|status|exit|error))+:? \(?{_USUAL_EXIT}|\breturned \d+ exit status)"
     r"|^[×✖✘] \S+(?: -\S+)*:$|\[FAILED\]$|\d passed\W+\d+ failed|_FIRST_FAIL \S+ \S+: `"
     r"|\bELIFECYCLE\b|\bdue to (?:\d+ )?previous error|\bcomplete log of this run\b|\bSome \w+ were emitted\b"
