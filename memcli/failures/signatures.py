@@ -10,15 +10,19 @@ import zlib
 ANY = "\0"  # stands for one run of characters without a space
 # Where in a file the error is: `a/b.go:3:1: `, `b.ts(3,1): `, `b.md:3 `, and `  3:1  ` under a file's name.
 LOCATION = (
-    r"(?:(?:[A-Za-z]:)?[^\s:()]*(?:\.[A-Za-z]\w{0,7}|file)(?:(?::\d+){1,2}|\(\d+,\d+\)):?(?: -)?|\d+:\d+) "
+    r"(?:(?:[A-Za-z]:)?[^\s:()]*(?:\.[A-Za-z]\w{0,7}|file)"
+    r"(?:(?::\d+){1,2}|:?[(\[]\d+,\d+[)\]]|:\(\.\S+\)):?(?: -)?|\d+:\d+) "
 )
-SHELL = r"(?:\S*/)?(?:\(eval\)|(?:ba|z|da|k|fi)?sh)(?::[a-z-]+)?(?:: ?(?:eval: |-c: )?(?:line )?\d+)?: "
+SHELL = (
+    r"(?:\S*/)?(?:\(eval\)|(?:ba|z|da|k|fi)?sh|[\w-]+\.sh(?=: line))"
+    r"(?::[a-z-]+)?(?:: ?(?:eval: |-c: )?(?:line )?\d+)?: "
+)
 MISSING = r"(?i)no such|not found|not exist|(?:cannot|can't|could not|unable to|failed to) (?:find|resolve|open|load)"
 _PATH = r"""(?<![^\s'"`(<=‘“\[])(?:[^\s'"`()<>‘“]*(?:/|\\(?=\w\w)|\*[.\w]|\w\*)[^\s'"`()<>’”]*)"""
 _VARYING = (
     r"\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b|\b0x[\da-f]+\b|\b(?=[a-f]*\d)[\da-f]{7,}\b"
     r"|\blocalhost(?=:\d)|\[?::1\]?(?=:\d)|(?<![\w\\])v?\d[\d.:,TZ+-]*(?:[a-zµ]{1,3}\d*(?:\.\d+s)?\b|(?<=\d)\b)"
-    r"|[\w-]+\.[a-z]{1,4}(?=:\d|\(\d+,)|(?<=[a-z][_-])\d{4,}\b|\btmp\.?\w{6,}\b|…|\.\.\.$|\[masked:[^\]]*\]"
+    r"|(?<![\w-])[\w-]+\.[a-z]{1,4}(?=:\d|\(\d+,)|(?<=[a-z][_-])\d{4,}\b|\btmp\.?\w{6,}\b|…|\.\.\.$|\[masked:[^\]]*\]"
 )
 _CODE = r"(?:\b(?:code|status|errno|http|error|signal|exited with|sqlstate)(?: code)?[:= ]+)-?\d+\b(?![.:]\d)"
 _DETAILS = r" \[[A-Z][a-z]+: .*\]$"  # [Expected: 1; Actual: 2]
