@@ -18,13 +18,14 @@ CREATE TABLE IF NOT EXISTS asked (signature TEXT UNIQUE);
 CREATE TABLE IF NOT EXISTS recalls (time INTEGER, occasion TEXT, about TEXT, id TEXT);
 PRAGMA user_version = {_VERSION};
 """
-_PATIENCE = 4  # seconds, for another process's write
+_PATIENCE, _PATIENCE_TO_KEEP = 0.5, 60  # seconds, for another process's write
 
 
 @contextmanager
-def opened(root: Path) -> Iterator[sqlite3.Connection]:
-    """Commits at the end. Where the git folder cannot be written, as in a sandbox, nothing is kept."""
-    with closing(_connect(clone_folder.for_agents(root) / _FILE)) as db, db:
+def opened(root: Path, *, must_keep: bool = False) -> Iterator[sqlite3.Connection]:
+    """Commits at the end. Where it cannot be written, as in a sandbox or while it is busy, nothing is kept."""
+    path = clone_folder.for_agents(root) / _FILE
+    with closing(_ready(path, _PATIENCE_TO_KEEP) if must_keep else _connect(path)) as db, db:
         yield db
 
 
@@ -50,14 +51,15 @@ def _connect(path: Path) -> sqlite3.Connection:
     return _ready(":memory:")
 
 
-def _ready(target: Path | str) -> sqlite3.Connection:
-    db = sqlite3.connect(target, timeout=_PATIENCE, isolation_level="IMMEDIATE")
+def _ready(target: Path | str, patience: float = _PATIENCE) -> sqlite3.Connection:
+    db = sqlite3.connect(target, timeout=patience, isolation_level="IMMEDIATE")
     try:
         db.executescript(
             "PRAGMA secure_delete = ON; PRAGMA trusted_schema = OFF; PRAGMA synchronous = NORMAL"
         )
         if db.execute("PRAGMA user_version").fetchone()[0] < _VERSION:
             db.executescript(f"BEGIN IMMEDIATE; {_SCHEMA} COMMIT")
+        db.execute("BEGIN IMMEDIATE")
     except sqlite3.Error:
         db.close()
         raise

@@ -140,7 +140,7 @@ def purge(workspace: Workspace, erased: Sequence[Record]) -> None:
 
     ids, abouts = [record.id for record in erased], {one.about for one in _recalls(workspace)}
     if clone_state.exists(workspace.root):
-        with clone_state.opened(workspace.root) as db:
+        with clone_state.opened(workspace.root, must_keep=True) as db:
             among = "IN (SELECT value FROM json_each(?))"
             quoting = json.dumps([*filter(quotes_one, abouts)])
             db.execute(f"DELETE FROM recalls WHERE id {among} OR about {among}", [json.dumps(ids), quoting])

@@ -1,6 +1,8 @@
 """A mistake made twice is learned, and the next agent gets the cure."""
 
 import shlex
+import sqlite3
+from contextlib import closing
 from string import ascii_lowercase
 
 import pytest
@@ -155,6 +157,15 @@ def test_status_names_a_repeat_however_many_others_have_lessons(adopted):
             recalled(adopted, error)
     adopted.write("Unseal it", *(f"--symptom={error}" for error in errors[:20]))
     assert [one["symptom"] for one in adopted.json("status")["recalls"]["failures"]] == errors[20:]
+
+
+def test_a_busy_state_costs_only_the_count(adopted):
+    adopted.write(CURE, "--symptom", ERROR)
+    Chat(adopted, "first").fails("make")
+    [state] = (adopted / ".git/mem").glob("*/state.sqlite")
+    with closing(sqlite3.connect(state)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        assert CURE in Chat(adopted).fails("make")
 
 
 def test_code_keeps_its_lines_and_tags_stay_text(adopted):
