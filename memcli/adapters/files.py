@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from memcli.adapters import common
+from memcli.agent_files.sources import as_documents
 from memcli.errors import BadInput, Declined
 from memcli.formats import memory_tool_files
 from memcli.formats.documents import write_document
@@ -14,8 +15,6 @@ from memcli.record.encoding import decode
 from memcli.record.model import Record
 from memcli.store import agent_permissions
 from memcli.store.workspace import Entry, Workspace
-from memcli.sync.matching import is_copy
-from memcli.sync.sources import Sources, as_documents
 
 
 class File(NamedTuple):
@@ -29,7 +28,7 @@ class Files:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        entries = [entry for entry in common.live(workspace) if not is_copy(entry.record)]
+        entries = common.live(workspace)
         self.at = _imported(workspace, entries)
         for entry in entries:
             path = entry.record.key
@@ -105,7 +104,7 @@ def _request(path: str, text: str, old: Record | None = None) -> WriteRequest:
 
 
 def _imported(workspace: Workspace, entries: list[Entry]) -> dict[str, File]:
-    sources = Sources(workspace, workspace.repo).known
+    sources = workspace.sources(workspace.repo).with_those_in_place(workspace.repo.index.agent_sources())
     by_id = {entry.record.id: entry for entry in entries}
     empty = [Document(source) for source in sources.values() if "empty" in source.spelling]
     filled, _ = as_documents([entry.record for entry in entries], sources)

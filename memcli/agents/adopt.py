@@ -1,37 +1,31 @@
 """`mem adopt`: from nothing to a working memory. In a clone of an adopted repo it changes no tracked file."""
 
-import re
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
-from posixpath import dirname, join
 
+from memcli.agent_files import in_place
+from memcli.agent_files.changes import FileChange, write_changes
 from memcli.agents import known_clients
 from memcli.agents.setup import setup, setup_plan
 from memcli.checks import git_hook, merge_driver, stale
 from memcli.disk import git
-from memcli.disk.config import ADOPTED_FORMAT, Config
-from memcli.disk.files import write_file
+from memcli.disk.config import Config
+from memcli.disk.files import existing, write_file
 from memcli.disk.locations import find_root
 from memcli.disk.store_folder import STORE_NAME, Folder
-from memcli.errors import Declined, MemError, Problem, notice
+from memcli.errors import MemError, Problem, notice
 from memcli.formats.lesson_files import USUAL_PLACES, is_within
-from memcli.formats.registry import FORMATS
 from memcli.operations.init import init
 from memcli.report import Reporter
+from memcli.store.change import Change
 from memcli.store.index.followed_files import FollowedFiles, lesson_files
-from memcli.store.memory_store import Change
 from memcli.store.workspace import Workspace
 from memcli.sync import formatters, stubs, sync
-from memcli.sync.destination import existing
-from memcli.sync.detect import detect, is_sample
-from memcli.sync.import_ import import_paths
 from memcli.sync.settings import Settings
-from memcli.sync.sources import Sources
-from memcli.sync.sync_plan import FileChange, Plan
+from memcli.sync.sync_plan import Plan
 
 _UNFINISHED = "adopting"  # stays if a full disk or Ctrl-C stops the work, which the next run then takes up
-_GENERATED = re.compile(rb"(?i)<!--[^>]*\b(generated (by|from|file)|auto-?generated|do not edit)")
 
 
 @dataclass
@@ -39,7 +33,7 @@ class Adoption:
     root: Path
     store: str  # new, older or adopted
     branch: str
-    files: list[str] = field(default_factory=list)  # to import
+    files: list[str] = field(default_factory=list)  # agent files, to read in place
     lessons: list[str] = field(default_factory=list)  # to read in place
     generated: list[str] = field(default_factory=list)
     samples: list[str] = field(default_factory=list)
@@ -60,8 +54,9 @@ def plan(start: Path) -> Adoption:
     found = find_root(start)
     root = found or git.work_tree(start) or start
     config = Config(Folder(root / STORE_NAME))
-    store = "adopted" if config.is_adopted else "older" if found else "new"
-    if config.is_adopted and Folder(root / STORE_NAME).part(f"local/{_UNFINISHED}").exists():
+    is_adopted = config.get("sync.branch", "")
+    store = "adopted" if is_adopted else "older" if found else "new"
+    if found and Folder(root / STORE_NAME).part(f"local/{_UNFINISHED}").exists():
         store = "new"
     adoption = Adoption(root, store, config.get("sync.branch", "") or _default_branch(root))
     adoption.clients = [client for client in known_clients.clients() if client.is_installed()]
@@ -75,19 +70,10 @@ def plan(start: Path) -> Adoption:
     ]
     if store == "adopted":
         return adoption
-    workspace = Workspace(root, Reporter())
-    synced = {path for _, path in Sources(workspace, workspace.repo).known} if found else set()
-    for path, name in detect(root, None, root)[1].items():
-        if name not in FORMATS or path in synced or path in Settings.of(config).removed:
-            continue
-        is_generated = _GENERATED.search((existing(root, path) or b"")[:400])
-        (
-            adoption.samples if is_sample(path) else adoption.generated if is_generated else adoption.files
-        ).append(path)
-    for path in [path for path in adoption.files if join(dirname(path), "AGENTS.md") in adoption.generated]:
-        if re.fullmatch(rb"@\S+\s*", existing(root, path) or b""):  # the same tool writes the stub beside it
-            adoption.files.remove(path)
-            adoption.generated.append(path)
+    files = in_place.read(Folder(root / STORE_NAME))
+    adoption.files = [path for _, path in files.documents]
+    adoption.generated = [path for path, why in files.left_alone.items() if why == "generated"]
+    adoption.samples = [path for path, why in files.left_alone.items() if why == "sample"]
     adoption.ignores = formatters.ignores(root, wanted=True)
     return adoption
 
@@ -113,7 +99,7 @@ def apply(adoption: Adoption, reporter: Reporter) -> None:
     with closing(Workspace(root, reporter)) as workspace:
         workspace.refresh(warn=False)  # index now, so that the first search is instant
         adoption.findings += workspace.repo.index.unreadable_lesson_files()
-        adoption.lesson_count = len(workspace.entries("in_place"))
+        adoption.lesson_count = sum(entry.in_lesson_file for entry in workspace.entries("in_place"))
         # This also reads the history, by which recall marks a lesson as stale.
         if files := {found.path for found in stale.notices(workspace)}:
             places = "a file names" if len(files) == 1 else f"{len(files):,} files name"
@@ -132,21 +118,14 @@ def apply(adoption: Adoption, reporter: Reporter) -> None:
 
 def _take_over(adoption: Adoption, workspace: Workspace) -> None:
     root, store = adoption.root, workspace.repo
-    if adoption.store == "older" and (unsettled := _unsettled(sync.sync(workspace)[0])):
-        raise Declined(
-            f"{unsettled} must be settled first", "`mem sync` shows how. Then run `mem adopt` again."
-        )
-    skipped = [*adoption.generated, *adoption.samples]
     with workspace.changing(store):
         settings = Settings.of(store.config)
-        has_a_file = adoption.files or adoption.generated or settings.added or Sources(workspace, store).known
+        has_a_file = adoption.files or adoption.generated or settings.added
         changes = {
-            "format": ADOPTED_FORMAT,
             # mdformat rewrites every file that ends in .md, front matter and all, and cannot be told not to.
             "records.avoid_md_suffix": "mdformat" in formatters.in_use(root) or None,
             "sync.branch": adoption.branch,
             "sync.add": settings.added or (None if has_a_file else ["AGENTS.md"]),
-            "sync.remove": sorted({*settings.removed, *adoption.generated}) or None,
         }
         files: dict[str, bytes | None] = {
             **formatters.configs_for_the_store(root),
@@ -154,18 +133,17 @@ def _take_over(adoption: Adoption, workspace: Workspace) -> None:
         }
         store.folder.local(_UNFINISHED).touch()
         workspace.commit(store, Change("adopt", files=files))
-    sync.write_changes(
-        workspace, [FileChange(at, existing(root, at), new) for at, new in adoption.ignores.items()]
-    )
-    adoption.findings += import_paths(workspace, [], but=[*skipped, *settings.removed]).problems
-    synced = sync.sync(workspace, on_any_branch=True)[0]
-    adoption.findings += [problem for problem in synced.problems if problem not in adoption.findings]
+    write_changes(root, [FileChange(at, existing(root, at), new) for at, new in adoption.ignores.items()])
+    synced = sync.sync(workspace, on_any_branch=True)
+    adoption.findings += [
+        *synced.problems,
+        *(
+            Problem(one.path, f"{one.key} changed here and in the store; `mem resolve` settles it")
+            for one in synced.conflicts
+        ),
+    ]
     adoption.findings += _advice(adoption, synced)
     store.folder.local(_UNFINISHED).unlink()
-
-
-def _unsettled(synced: Plan) -> str:
-    return ", ".join(sorted({one.path for one in synced.conflicts} | {one.path for one in synced.problems}))
 
 
 def _advice(adoption: Adoption, synced: Plan) -> list[Problem]:

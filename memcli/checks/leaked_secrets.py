@@ -4,7 +4,7 @@ from functools import cache, partial
 
 from memcli import __version__
 from memcli.checks.records import entries_in
-from memcli.disk.files import read_bytes
+from memcli.disk.files import existing, read_bytes
 from memcli.errors import BadInput, Problem
 from memcli.formats.model import home_of
 from memcli.record import limits
@@ -13,10 +13,9 @@ from memcli.record.secrets.masking import Masker
 from memcli.record.secrets.record_files import locate
 from memcli.store import derived
 from memcli.store.allowed_secrets import masker_for
-from memcli.store.index.database import place_in_file
+from memcli.store.index.rows import place_in_file
 from memcli.store.memory_store import MemoryStore
 from memcli.store.workspace import Entry, Workspace
-from memcli.sync.destination import existing
 from memcli.sync.imported_secrets import secrets_in
 
 

@@ -11,8 +11,10 @@ from memcli.disk import git
 from memcli.disk.files import read_bytes, write_file
 from memcli.errors import BadInput
 from memcli.formats import line_endings
+from memcli.formats.block import block, list_syntax
+from memcli.formats.block.entries import Context
 from memcli.formats.shapes.sections import Sections
-from memcli.sync.managed_block import block, list_syntax
+from memcli.store.upgrade import as_list
 
 _DRIVER = (
     '"$(git config --get mem.program || echo memcli)" hook merge %O %A %B 2>/dev/null; '
@@ -47,8 +49,8 @@ def set_installed(root: Path, installed: bool) -> None:
 def align_blocks(base: Path, ours: Path, theirs: Path) -> None:
     with suppress(BadInput):
         texts = {file: line_endings.to_text(read_bytes(file)) for file in (base, ours, theirs)}
-        cuts = {file: block.cut(text, Sections()) for file, (text, _) in texts.items()}
-        if not (cuts[ours].is_list and cuts[theirs].is_list) or (cuts[base].items and not cuts[base].is_list):
+        cuts = {file: as_list(block.cut(text, Sections()), Context()) for file, (text, _) in texts.items()}
+        if not (cuts[ours].items and cuts[theirs].items):
             return
         items = list_syntax.merged(cuts[ours].items, cuts[theirs].items, cuts[base].items)
         for file, cut in cuts.items():

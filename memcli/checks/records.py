@@ -9,9 +9,9 @@ from memcli.store import derived
 from memcli.store.audit.event import text_digest
 from memcli.store.audit.ledger import Ledger
 from memcli.store.decay import Health
-from memcli.store.index.database import IN_LIST
+from memcli.store.index.rows import IN_LIST
 from memcli.store.memory_store import MemoryStore
-from memcli.store.merge_conflicts import contested_keys, late_edits
+from memcli.store.merge_conflicts import contested_keys, late_edits, sharing_a_key
 from memcli.store.workspace import Entry, Workspace
 
 
@@ -52,14 +52,6 @@ def check_records(workspace: Workspace, files: set[str] | None = None) -> list[P
         *(_stale(workspace) if files is None else []),
         *_edited_after_retirement(workspace, entries if files is None else []),
     ]
-
-
-def sharing_a_key(workspace: Workspace) -> list[Entry]:
-    """Records that nothing supersedes, where a store has several under one key."""
-    repeated = "SELECT key FROM records {} GROUP BY key HAVING count(*) > 1"
-    current = "id NOT IN (SELECT old FROM retirements)"
-    among_repeated = f"WHERE key IN ({repeated.format('')}) AND {current}"
-    return workspace.entries(f"key IN ({repeated.format(among_repeated)}) AND {current}")
 
 
 def _doubtful(workspace: Workspace) -> list[Entry]:

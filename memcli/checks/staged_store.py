@@ -11,7 +11,6 @@ from memcli.errors import BadInput, Problem, notice
 from memcli.report import Reporter
 from memcli.store.workspace import Workspace
 from memcli.sync.settings import Settings
-from memcli.sync.sources import Sources
 
 _RECORDS = f"{STORE_NAME}/records/"
 
@@ -22,7 +21,7 @@ def in_commit(root: Path, commit: git_history.Staged, reporter: Reporter) -> lis
     store_touched = any(path.startswith(f"{STORE_NAME}/") for path in touched)
     try:
         with snapshot.workspace(reporter) as workspace:
-            imported = {path for outside, path in Sources(workspace, workspace.repo).known if not outside}
+            imported = set(workspace.sources(workspace.repo).in_the_repo)
             if not store_touched and not agent_files(touched, imported):
                 return []
             record_files = {path.removeprefix(_RECORDS) for path in touched if path.startswith(_RECORDS)}

@@ -10,6 +10,7 @@ from pathlib import Path
 from posixpath import dirname
 from typing import NamedTuple
 
+from memcli.agent_files.detect import is_sample
 from memcli.checks.agent_files import agent_files
 from memcli.disk import git, git_history
 from memcli.errors import BadInput, NotFound, Problem, notice
@@ -23,8 +24,6 @@ from memcli.store.stale.past import Past
 from memcli.store.stale.references import references
 from memcli.store.stale.trees import WorkingTree
 from memcli.store.workspace import Entry, Workspace
-from memcli.sync.detect import is_sample
-from memcli.sync.sources import Sources
 
 _BLOCK = re.compile(
     r"^ {0,3}<!-- mem:begin\b(?:(?!<!-- mem:begin).)*?<!-- mem:end\b", re.MULTILINE | re.DOTALL
@@ -125,8 +124,7 @@ def sources_of(
     """With `needles`, only the files that hold one of them."""
     top, files = judge.tree.top, judge.tree.files
     has_store, prefix = workspace.found_root is not None, git.prefix_of(workspace.found_root or top, top)
-    known = Sources(workspace, workspace.repo).known if has_store else {}
-    imported = {path for outside, path in known if not outside}
+    imported = {source["path"] for source in workspace.repo.index.agent_sources()} if has_store else set()
     below = [path.removeprefix(prefix) for path in files if path.startswith(prefix)]
     paths = {path for path in agent_files(below, imported) if path in imported or not is_sample(path)}
     paths |= {path for path in below if path.lower().endswith(".md") and is_lesson_file(path)}

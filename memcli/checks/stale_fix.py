@@ -12,7 +12,7 @@ from memcli.errors import Declined
 from memcli.operations.write import next_version
 from memcli.record.encoding import decode, encode
 from memcli.record.kinds import appends
-from memcli.store.memory_store import Change
+from memcli.store.change import Change
 from memcli.store.stale.losses import respelled
 from memcli.store.workspace import Workspace
 

@@ -2,7 +2,6 @@
 
 from collections import Counter
 
-from memcli.checks.records import sharing_a_key
 from memcli.operations import audit
 from memcli.operations.lost import lost_writes
 from memcli.record.model import Json
@@ -13,7 +12,7 @@ from memcli.store.audit.verify import Verdict, verify
 from memcli.store.census import Census
 from memcli.store.decay import Health
 from memcli.store.hand_edits import indexed_states
-from memcli.store.merge_conflicts import contested_keys
+from memcli.store.merge_conflicts import contested_keys, sharing_a_key
 from memcli.store.workspace import Workspace
 from memcli.sync.sync_plan import drift, is_unmerged
 from memcli.upkeep.dedup import whole_store
@@ -58,7 +57,7 @@ def _verdict(workspace: Workspace) -> Verdict:
     if pending.waiting(store.log):  # a writer was killed, and the audit finishes its work
         return audit.verify(workspace, store)
     ledger = Ledger.kept(store.log)
-    return verify(store.log, indexed_states(store, ledger), store.shown_folder, kept=ledger)
+    return verify(store.log, indexed_states(store), store.shown_folder, kept=ledger)
 
 
 def _keys(pairs: list[whole_store.Pair], relation: str) -> list[list[str]]:

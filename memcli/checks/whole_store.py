@@ -6,7 +6,6 @@ from memcli.disk.store_folder import STORE_NAME
 from memcli.errors import Problem
 from memcli.pools.history_check import role_violations
 from memcli.store.workspace import Workspace
-from memcli.sync.sources import Sources
 from memcli.sync.sync_plan import drift, is_unmerged
 
 
@@ -18,7 +17,7 @@ def in_store(workspace: Workspace, record_files: set[str] | None = None) -> list
     return (
         check_records(workspace, record_files)
         + leaks(workspace, record_files)
-        + _coded(Sources(workspace, workspace.repo).problems, "invalid-source")
+        + _coded(workspace.sources(workspace.repo).problems, "invalid-source")
     )
 
 
@@ -26,7 +25,7 @@ def out_of_step(workspace: Workspace) -> list[Problem]:
     # Sync also names the store's broken files, which `in_store` has judged.
     return [
         problem._replace(code="conflict-markers" if is_unmerged(problem) else problem.code or "out-of-step")
-        for problem in drift(workspace, only_broken=workspace.repo.config.is_adopted)
+        for problem in drift(workspace, only_broken=bool(workspace.repo.config.get("sync.branch", "")))
         if not problem.path.startswith(f"{STORE_NAME}/")
     ]
 

@@ -10,14 +10,11 @@ from memcli.sync.sync_plan import Plan
 
 
 def report(
-    plans: list[Plan], *, as_json: bool, done: bool, with_diff: bool = False, extra: Any = None
+    plan: Plan, *, as_json: bool, done: bool, with_diff: bool = False, extra: Any = None
 ) -> list[Problem]:
     """Show what a sync did or would do, and give the problems."""
-
-    taken = [(what, record) for plan in plans for what, record in plan.taken]
-    files = [change for plan in plans for change in plan.files]
-    conflicts = [conflict for plan in plans for conflict in plan.conflicts]
-    problems = [problem for plan in plans for problem in [*plan.advice, *plan.problems]]
+    taken, files, conflicts = plan.taken, plan.files, plan.conflicts
+    problems = [*plan.advice, *plan.problems]
     problems += [
         Problem(at.path, f"{at.key} changed here and in the store; `mem resolve` settles it")
         for at in conflicts
@@ -29,7 +26,7 @@ def report(
         if what == "archived"
         for symptom in record.symptoms
     ]
-    for plan in (plan for plan in plans if plan.waits_for):
+    if plan.waits_for:
         problems.append(
             notice(
                 "",

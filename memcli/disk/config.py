@@ -10,9 +10,9 @@ from memcli.disk.store_folder import Folder
 from memcli.errors import BadInput
 from memcli.record import limits
 from memcli.record.encoding import decode
+from memcli.record.model import Address
 
-# `mem init` makes the first, and `mem adopt` the second.
-FIRST_FORMAT, ADOPTED_FORMAT = 1, 2
+FORMAT = 3  # `store/upgrade.py` brings earlier ones to it
 Value = TypeVar("Value")
 # tomllib takes time and memory by the square of a dotted name's length.
 _DEEP_NAME = rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){{{limits.NESTING}}}"""
@@ -31,13 +31,16 @@ class Config:
             self._values = tomllib.loads(self._text)
         except (ValueError, RecursionError) as error:
             raise BadInput(f"{self.path}: {error}", "Mend it, or get it back with git restore.") from None
-        found = self.get("format", FIRST_FORMAT)
-        self.is_adopted = found == ADOPTED_FORMAT
-        if found > ADOPTED_FORMAT:
+        self.format = self.get("format", 1)
+        if self.format > FORMAT:
             raise BadInput(
-                f"{folder.path} has store format {found}, and this mem reads formats up to {ADOPTED_FORMAT}",
+                f"{folder.path} has store format {self.format}, and this mem reads formats up to {FORMAT}",
                 "Upgrade mem.",
             )
+
+    @property
+    def address(self) -> Address:
+        return Address("repo", self.get("address.repo", self.path.parent.parent.name))
 
     def get(self, dotted_name: str, default: Value) -> Value:
         """A setting, which must be of the default's type. A list holds text."""
@@ -72,7 +75,7 @@ class Config:
 
 
 def new_config(repo: str = "", project: str = "") -> bytes:
-    text = f"format = {FIRST_FORMAT}\n"
+    text = f"format = {FORMAT}\n"
     if repo:
         text += "\n# Fixed here, so that clones and forks agree.\n[address]\n"
         text += f"repo = {json.dumps(repo, ensure_ascii=False)}\n"

@@ -79,6 +79,14 @@ def inside(root: Path, relative: str) -> Path:
     return path
 
 
+def existing(root: Path, path: str) -> bytes | None:
+    """The bytes at a path below `root`; None if there is no file that may be read."""
+    try:
+        return read_bytes(inside(root, path))
+    except BadInput:
+        return None
+
+
 def write_file(path: Path, data: bytes) -> None:
     write_files([(path, data)])
 

@@ -39,6 +39,11 @@ def work_tree(start: Path) -> Path | None:
     return next((folder for folder in (start, *start.parents) if (folder / ".git").exists()), None)
 
 
+def index_file(folder: Path) -> Path:
+    """Git's index. Outside git, a path where there is none."""
+    return folder / (ask(folder, "rev-parse", "--git-path", "index") or ".git/index")
+
+
 def prefix_of(folder: Path, top: Path) -> str:
     """What git puts before the paths in a folder: nothing at the top, else `a/b/`."""
     return "".join(f"{part}/" for part in folder.relative_to(top).parts)

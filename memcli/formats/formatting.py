@@ -1,11 +1,8 @@
 """Telling what a formatter does to Markdown from an edit."""
 
 import re
-from dataclasses import replace
 from functools import cache, lru_cache
 from typing import Any
-
-from memcli.record.model import Record
 
 # Prettier also formats code in these languages: its spacing, quotes, brackets and separators.
 _FORMATTED_CODE = re.compile(
@@ -51,7 +48,3 @@ def _said(token: Any) -> str:
 
 def is_reformatted(one: str, other: str) -> bool:
     return one.strip() == other.strip() or without_formatting(one) == without_formatting(other)
-
-
-def is_same_record(one: Record, other: Record) -> bool:
-    return replace(one, body="") == replace(other, body="") and is_reformatted(one.body, other.body)

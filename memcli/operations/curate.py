@@ -11,7 +11,7 @@ from memcli.record.carry_over import as_heir, lacking_symptoms
 from memcli.record.model import Json, Record
 from memcli.record.secrets.masking import kinds_of
 from memcli.store import allowed_secrets, lookup
-from memcli.store.memory_store import Change
+from memcli.store.change import Change
 from memcli.store.merge_conflicts import contested_keys
 from memcli.store.workspace import Entry, Workspace
 from memcli.upkeep.dedup.repeat_on_write import log_repeat
@@ -34,7 +34,7 @@ def _archive_repeat(workspace: Workspace, repeat: Entry, original: Entry) -> Ent
     with workspace.changing(store):
         repeat, original = (lookup.only(workspace, entry.record.id) for entry in (repeat, original))
         kept = _hand_over(workspace, repeat.record, original)
-        if kept.text("mem.origin") == "lessons":  # the audit log knows only the store's own files
+        if original.in_place:  # the audit log knows only the store's own files
             workspace.note("use", [original])
         else:
             log_repeat(workspace, store, kept)
@@ -45,7 +45,7 @@ def _archive_repeat(workspace: Workspace, repeat: Entry, original: Entry) -> Ent
 def _hand_over(workspace: Workspace, repeat: Record, original: Entry) -> Record:
     """Archive the repeat, and give the original as it is afterwards. It is declined if a symptom would be lost."""
     store, heir = original.store, as_heir(original.record, [repeat])
-    obstacle = f"it is read from {original.path}" if original.in_place else ""
+    obstacle = f"it is read from {original.path}" if original.in_lesson_file else ""
     if heir != original.record and not obstacle:
         try:
             workspace.commit(store, Change("archive", archive={repeat.id}).put(heir))

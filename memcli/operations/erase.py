@@ -3,34 +3,30 @@
 import shutil
 from dataclasses import dataclass, field, replace
 
+from memcli.agent_files import in_place
+from memcli.agent_files.changes import FileChange, write_changes
+from memcli.agent_files.detect import detect
 from memcli.disk import git
 from memcli.disk.file_listing import list_files
+from memcli.disk.files import existing
 from memcli.errors import Declined, NotFound, Problem, notice
-from memcli.formats import line_endings
-from memcli.formats.contained_text import Texts, content_lines
+from memcli.formats.block.entries import item_for
+from memcli.formats.block.items import tag_of
+from memcli.formats.contained_text import content_lines
+from memcli.formats.matching import text_below_heading
 from memcli.formats.model import home_of
-from memcli.formats.registry import shape_of
-from memcli.formats.shapes.note import Note
 from memcli.operations import lost
 from memcli.record.model import Json, Record
 from memcli.record.names import canonical, caseless, id_as_name
 from memcli.search import recall_log
 from memcli.search.meaning.models import VECTOR_CACHE
 from memcli.store import lookup, uncommitted
-from memcli.store.memory_store import Change, MemoryStore
+from memcli.store.change import Change
+from memcli.store.index.rows import LESSON_FILE
+from memcli.store.memory_store import MemoryStore
+from memcli.store.upgrade import as_list
 from memcli.store.versions import lineage
 from memcli.store.workspace import Entry, Workspace
-from memcli.sync.destination import existing
-from memcli.sync.detect import detect
-from memcli.sync.managed_block import block
-from memcli.sync.managed_block.items import tags_of
-from memcli.sync.matching import is_copy, match, text_below_heading
-from memcli.sync.settings import Settings
-from memcli.sync.sync import stores_to_sync, write_changes
-from memcli.sync.sync_plan import FileChange
-from memcli.sync.synced_file import read_owned
-from memcli.sync.target_files import read_files
-from memcli.sync.transaction import OUT, Transaction
 from memcli.upkeep import proposals
 
 _WORDS_THAT_IDENTIFY = 3  # a shorter text turns up in other places by chance
@@ -39,7 +35,7 @@ _WORDS_THAT_IDENTIFY = 3  # a shorter text turns up in other places by chance
 @dataclass
 class Erasure:
     entries: list[Entry]
-    files: list[FileChange] = field(default_factory=list)
+    files: list[str] = field(default_factory=list)
     remains: list[Problem] = field(default_factory=list)  # other places that hold the text
     commits: list[str] = field(default_factory=list)
     committed_paths: list[str] = field(default_factory=list)
@@ -47,7 +43,7 @@ class Erasure:
     def to_json(self) -> Json:
         return {
             "erased": [entry.record.id for entry in self.entries],
-            "files": [change.path for change in self.files],
+            "files": self.files,
             "commits": self.commits,
             "problems": [problem._asdict() for problem in self.remains],
         }
@@ -58,7 +54,9 @@ def choose(workspace: Workspace, reference: str | None, writer: str | None) -> l
     workspace.refresh()
     went = _lost(workspace, reference, writer)
     everything = [
-        entry for entry in workspace.entries("NOT in_place", every_repo=True) if not entry.store.is_pool
+        entry
+        for entry in workspace.entries(f"in_place != {LESSON_FILE}", every_repo=True)
+        if not entry.store.is_pool
     ]
     everything += [entry for entry in went if not workspace.having("id", [entry.record.id])]
     if writer is not None:
@@ -71,7 +69,7 @@ def choose(workspace: Workspace, reference: str | None, writer: str | None) -> l
         named = named or lookup.candidates(workspace, reference or "")
         # Other people rely on a pool, so its record goes only when nothing else is meant.
         named = [entry for entry in named if not entry.store.is_pool] or named
-        if standing := next((entry for entry in named if entry.in_place), None):
+        if standing := next((entry for entry in named if entry.in_lesson_file), None):
             raise Declined(
                 f"nothing was erased: this lesson is read from {standing.path}:{standing.line}, "
                 "and mem never changes that file",
@@ -95,10 +93,8 @@ def choose(workspace: Workspace, reference: str | None, writer: str | None) -> l
         if len((text := text_below_heading(entry.record)).split()) >= _WORDS_THAT_IDENTIFY
     }
     for entry in everything:
-        record = entry.record
-        is_duplicate = home_of(record) is not None and text_below_heading(record) in texts
-        if is_duplicate or (is_copy(record) and any(text in Texts([record.body]) for text in texts)):
-            ids.add(record.id)
+        if home_of(entry.record) is not None and text_below_heading(entry.record) in texts:
+            ids.add(entry.record.id)
     while (
         made := {e.record.id for e in everything if e.record.kind == "summary" and ids & _sources(e.record)}
         - ids
@@ -132,13 +128,10 @@ def erase(workspace: Workspace, reference: str | None, writer: str | None) -> Er
             raise Declined("the memories changed meanwhile", "Run the command again.")
         gone = [entry.record for entry in result.entries]
         if workspace.found_root and not any(store.is_pool for store in stores):
-            result.files = [
-                change
-                for store in stores_to_sync(workspace)
-                for change in _without(workspace, store, gone, result)
-            ]
-            # The files go first: after a crash the record is still there to be erased again.
-            write_changes(workspace, result.files)
+            # The lists go first: after a crash the record is still there to be erased again.
+            write_changes(workspace.root, lists := _lists_without(workspace, gone, result))
+            homes = {entry.path for entry in result.entries if entry.in_place}
+            result.files = sorted({change.path for change in lists} | homes)
         for store in stores:
             workspace.commit(
                 store,
@@ -167,53 +160,26 @@ def _change(workspace: Workspace, store: MemoryStore, gone: list[Record]) -> Cha
     return change
 
 
-def _without(
-    workspace: Workspace, store: MemoryStore, gone: list[Record], result: Erasure
-) -> list[FileChange]:
-    """The agent files without these records, and with nothing else changed."""
-    transaction = Transaction(workspace, store, "erase")
-    files = read_files(
-        workspace,
-        transaction,
-        Settings() if store.is_private else replace(Settings.of(store.config), removed=[]),
-    )
+def _lists_without(workspace: Workspace, gone: list[Record], result: Erasure) -> list[FileChange]:
+    """The agent files without these records' entries, and with nothing else changed."""
+    found, changes = in_place.read(workspace.repo.folder), []
     result.remains += [
-        notice(problem.path, f"was not checked: {problem.message}") for problem in files.problems
+        notice(one.path, f"was not checked: {one.message}") for one in found.problems if not one.notice
     ]
-    ids, tags = {record.id for record in gone}, {tag for record in gone for tag in tags_of(record.id)}
-    standing = [
-        record
-        for record in transaction.records.values()
-        if home_of(record) and not transaction.has_mark(record.id, OUT)
-    ]
-    pairs = match(
-        [record for document in files.documents.values() for record in document.records], standing, []
-    )
-    changes = []
-    for path, owned in files.owned.items():
-        document, cut, shape = owned.document, owned.cut, shape_of(owned.document.source)
-        kept = [record for record in document.records if pairs.get(record.id, record).id not in ids]
-        items = [item for item in cut.items if item.tag not in tags]
-        if (len(kept), len(items)) == (len(document.records), len(cut.items)):
-            continue
-        if path in files.masked:
-            # It was read with its secrets masked, and those in the other parts have to stay as they are.
-            places = {at for at, record in enumerate(document.records) if record in kept}
-            count = len(document.records)
-            owned = read_owned(document.source, existing(workspace.root, path) or b"", workspace.address())
-            document, cut = owned.document, owned.cut
-            if len(document.records) != count:
-                result.remains.append(Problem(path, "a secret hides where the text ends; delete it by hand"))
-                continue
-            kept = [record for at, record in enumerate(document.records) if at in places]
-            items = [item for item in cut.items if item.tag not in tags]
-        text = block.paste(
-            replace(cut, own=shape.render(kept, document.source.spelling, path), items=items), shape
-        )
-        is_empty = isinstance(shape, Note) and not items and (not kept or path not in files.documents)
-        changes.append(
-            FileChange(path, owned.data, None if is_empty else line_endings.to_bytes(text, owned.spelling))
-        )
+    records = [entry.record for entry in workspace.entries(stores=[workspace.repo])]
+    tags = {tag_of(record.id) for record in gone}
+    twins = [record for record in records if tag_of(record.id) in tags and record not in gone]
+    for path, owned in found.owned.items():
+        cut = as_list(owned.cut, owned.context, records)
+        spared = {item_for(twin, owned.context).marker for twin in twins}
+        items = [item for item in cut.items if item.tag not in tags or item.marker in spared]
+        if items != cut.items:
+            is_empty = owned.is_only_a_block and not items
+            changes.append(
+                FileChange(
+                    path, owned.data, None if is_empty else owned.with_block(replace(cut, items=items))
+                )
+            )
     return changes
 
 

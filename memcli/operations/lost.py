@@ -2,7 +2,7 @@
 
 from memcli.record.names import canonical, id_as_name
 from memcli.store import uncommitted
-from memcli.store.memory_store import Change
+from memcli.store.change import Change
 from memcli.store.uncommitted import Copy
 from memcli.store.workspace import Entry, Workspace
 

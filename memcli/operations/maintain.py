@@ -3,13 +3,14 @@
 from functools import cache
 from typing import NamedTuple
 
+from memcli.formats.block.items import tag_of
 from memcli.search import links
 from memcli.store.audit import reads
+from memcli.store.change import Change
 from memcli.store.citations import is_about_nothing
 from memcli.store.decay import Health
-from memcli.store.memory_store import Change, MemoryStore
+from memcli.store.memory_store import MemoryStore
 from memcli.store.workspace import Entry, Workspace
-from memcli.sync.managed_block.items import tags_of
 from memcli.sync.target_files import tags_in_blocks
 
 
@@ -51,7 +52,7 @@ def _findings(workspace: Workspace, store: MemoryStore, health: Health, now: flo
             findings.append(Finding(entry, "review", "orphaned", strength))
         elif strength < health.rates.archive_below and health.fades(entry):
             # Agents read an agent file without being counted.
-            is_synced = tags_of(record.id) & in_blocks() or (
+            is_synced = tag_of(record.id) in in_blocks() or (
                 "mem.origin" in record.attributes and not record.text("mem.outside")
             )
             if not _has_strong_neighbour(workspace, entry, health):

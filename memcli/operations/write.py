@@ -13,8 +13,9 @@ from memcli.record.names import canonical, key_from
 from memcli.record.secrets.masking import kinds_of
 from memcli.record.times import instant
 from memcli.store import agent_permissions, allowed_secrets, environment, lookup, pool_roles
+from memcli.store.change import Change
 from memcli.store.filters import several
-from memcli.store.memory_store import Change, MemoryStore
+from memcli.store.memory_store import MemoryStore
 from memcli.store.results import Written
 from memcli.store.workspace import Entry, Workspace
 from memcli.upkeep import proposals
@@ -159,7 +160,7 @@ class _Write:
         kind = _kind_of(request.kind or inherited, [entry.record for entry in live])
         rule = behaviour(kind).second_write
         retired = {entry.record.id for entry in named}
-        if rule == "update" and live and not named:
+        if (rule == "update" or any(entry.in_agent_file for entry in live)) and live and not named:
             if len(live) > 1:
                 raise lookup.ambiguous(key, live)
             return self._updated(live[0].record, request.body, self._adding_to(live[0].record))
@@ -171,7 +172,8 @@ class _Write:
         created = max([workspace.now, *(entry.record.created + 0.0011 for entry in holders)])
         predecessors = holders or [entry for entry in named if _is_in_lesson_file(entry.record)]
         last = predecessors[-1].record if predecessors else None
-        carried = _inherited(last) if last and last.id in retired else {}
+        is_heir = last and last.id in retired and not predecessors[-1].in_agent_file
+        carried = _inherited(last) if last and is_heir else {}
         if retired:
             carried |= carried_over([e.record for e in (*holders, *named) if e.record.id in retired])
         elif kind == "decision":  # the earlier ones stay, but only the newest is read

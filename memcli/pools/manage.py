@@ -14,7 +14,7 @@ from memcli.pools import intake, urls
 from memcli.pools.checkout import Checkout
 from memcli.record.model import Json
 from memcli.store import pool_roles
-from memcli.store.memory_store import Change
+from memcli.store.change import Change
 from memcli.store.workspace import Workspace
 
 

@@ -21,7 +21,7 @@ from memcli.record.file import parse
 from memcli.record.model import Json
 from memcli.record.names import digest
 from memcli.store import pool_roles
-from memcli.store.memory_store import Change
+from memcli.store.change import Change
 from memcli.store.merge_conflicts import contested_keys, late_edits
 from memcli.store.workspace import Workspace
 

@@ -67,7 +67,7 @@ def brief(
         workspace.entries("instr(json, '\"mem.pinned\"') OR instr(json, '\"mem.paths\"')")
     )
     # Lessons that are read in place are recalled when they apply: a folder may have hundreds.
-    scoped = [e for e in marked if here != "." and covers(e.record.paths, here) and not e.in_place]
+    scoped = [e for e in marked if here != "." and covers(e.record.paths, here) and not e.in_lesson_file]
     news = {store: _News(workspace, store, since, everything_new) for store in workspace.stores}
     changed = [e for one in news.values() for e in one.by_others()]
     changed.sort(key=lambda entry: -entry.record.written)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from memcli.failures.symptoms import Output, Sighting
 from memcli.record.globs import covers, fixed_folder
-from memcli.store.index.database import IN_LIST
+from memcli.store.index.rows import IN_LIST
 from memcli.store.workspace import Entry, Workspace
 
 

@@ -10,7 +10,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from memcli.store.index import analysis, postings, terms
-from memcli.store.index.database import IN_LIST, Index
+from memcli.store.index.database import Index
+from memcli.store.index.rows import IN_LIST
 
 Place = tuple[int, int]  # which index, and the record's row there
 _MOST_WORDS = 32  # of a long query, the rarest

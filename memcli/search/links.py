@@ -8,8 +8,9 @@ from memcli.record.model import Record
 from memcli.record.names import canonical
 from memcli.search.keywords import Place
 from memcli.store.index import analysis
-from memcli.store.index.database import IN_LIST, Index
+from memcli.store.index.database import Index
 from memcli.store.index.postings import opening_of, thread_of
+from memcli.store.index.rows import IN_LIST
 
 _MOST_LINKS = 30
 _WORDS_READ = 600

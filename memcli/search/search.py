@@ -131,7 +131,7 @@ class Entries(dict[Place, Entry]):
         for which, store in enumerate(workspace.stores):
             if rows := [row for at, row in new if at == which]:
                 live = workspace.in_force(workspace.having("row", rows, store))
-                self.update({(which, entry.row): entry for entry in live if not _is_copy(entry.record)})
+                self.update({(which, entry.row): entry for entry in live})
         found = ((unit, self[unit.place].record) for unit in units if unit.place in self)
         return {unit: record for unit, record in found if self._allows(unit, record)}
 
@@ -175,10 +175,6 @@ def _constraint(query: Query, keywords: Keywords, wanted: Filter) -> Callable[[U
         )
 
     return allows
-
-
-def _is_copy(record: Record) -> bool:
-    return "mem.copy" in record.attributes and "mem.updated_at" not in record.attributes
 
 
 def _said(found: Found) -> str:

@@ -6,7 +6,7 @@ from memcli.record.model import Record, Writer
 
 OWNER = "mem.owner"  # marks a global memory as one agent's own
 # With these a memory would pass as part of an agent file, or as another agent's.
-_RESERVED = ("mem.origin", "mem.outside", "mem.base", "mem.copy", "mem.raw.", OWNER)
+_RESERVED = ("mem.origin", "mem.outside", "mem.base", "mem.annotates", "mem.raw.", OWNER)
 
 
 def is_hidden_from(reader: str | None, record: Record) -> bool:

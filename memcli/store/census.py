@@ -6,7 +6,7 @@ from typing import Any
 from memcli.record.model import Record
 from memcli.store import derived
 from memcli.store.decay import Vitals
-from memcli.store.index.database import place_in_file
+from memcli.store.index.rows import agent_file_of, place_in_file
 from memcli.store.memory_store import MemoryStore
 from memcli.store.workspace import Workspace
 
@@ -29,7 +29,7 @@ class Census:
 
     def _count_plain(self, store: MemoryStore) -> list[int]:
         """Gives the other rows."""
-        vitals, others = derived.by_row(store, "vitals-2", _vitals_if_plain), []
+        vitals, others = derived.by_row(store, "vitals-3", _vitals_if_plain), []
         superseded = {id_ for (id_,) in store.index.query("SELECT old FROM retirements")}
         for (row,) in store.index.query(_ROWS):
             if row in vitals:
@@ -53,4 +53,6 @@ def _vitals_if_plain(record: Record, file: str) -> list[Any]:
     may_lapse = (
         record.lifecycle.expires_at or "mem.ttl" in record.attributes or record.address.level == "branch"
     )
-    return [] if may_lapse else list(Vitals.of(record, place_in_file(file) is not None))
+    return (
+        [] if may_lapse or agent_file_of(record) else list(Vitals.of(record, place_in_file(file) is not None))
+    )

@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Literal
 
 from memcli.disk.config import Config, new_config
@@ -17,31 +17,13 @@ from memcli.report import Reporter
 from memcli.store.audit import pending
 from memcli.store.audit.event import Event, Touch, record_digest, text_digest
 from memcli.store.audit.hash_chain import Log
-from memcli.store.index.database import IN_LIST, Index, place_in_file
+from memcli.store.change import Change
+from memcli.store.index.database import Index
+from memcli.store.index.rows import IN_LIST, LESSON_FILE, place_in_file
 
 _TYPED = ("write", "edit")  # the operations whose text stands nowhere else
+_COPYING = ("import", "upgrade")  # the operations that store a rule as it is, and leave its file alone
 Retirement = Literal["erased", "archived", "superseded"]
-
-
-@dataclass
-class Change:
-    """All that one operation does to one store."""
-
-    operation: str
-    records: dict[str, Record] = field(default_factory=dict)
-    archive: set[str] = field(default_factory=set)
-    restore: set[str] = field(default_factory=set)
-    erase: set[str] = field(default_factory=set)
-    files: dict[str, bytes | None] = field(default_factory=dict)
-    spelled_like: dict[str, bytes] = field(default_factory=dict)  # by id: a file whose comments to keep
-    file_names: dict[str, str] = field(default_factory=dict)  # by id: a broken file to replace
-
-    def put(self, record: Record) -> "Change":
-        self.records[record.id] = record
-        return self
-
-    def __bool__(self) -> bool:
-        return bool(self.records or self.archive or self.restore or self.erase or self.files)
 
 
 def refuse_if_in_place(name: str) -> None:
@@ -58,7 +40,8 @@ class MemoryStore:
         self.folder = folder
         self.config = Config(folder)
         self.index = Index(folder, reporter, is_repo=name == "repo")
-        self.log = Log(folder, lambda: self.config.is_adopted)
+        self.log = Log(folder)
+        self.was_changed = False  # since its lock was taken
         self.archived: set[str] = set()
         self.erased: set[str] = set()
         self._reporter = reporter
@@ -104,20 +87,52 @@ class MemoryStore:
         return [found._replace(path=self.shown_path(found.path)) for found in self.index.problems()]
 
     def record_bytes(self, record_file: str) -> bytes:
+        """For a rule of an agent file, the record file that would hold it."""
+        if place_in_file(record_file):
+            from memcli.record.file import dump
+
+            for _, _, rule, standing in self.index.records(
+                "name = ?", [os.fsencode(record_file)], in_place=True
+            ):
+                if standing == "in its file":
+                    return dump(rule)
         refuse_if_in_place(record_file)
         return read_bytes(self.folder.part(f"records/{record_file}"))
 
     def commit(self, change: Change, event: Event) -> None:
         """Apply a change and log it. The caller holds the lock, and has refreshed since taking it."""
         changed = [json.dumps([*change.records, *change.erase])]
-        for _, name, _, _ in self.index.records(f"in_place AND id {IN_LIST}", changed, in_place=True):
+        for _, name, _, _ in self.index.records(
+            f"in_place = {LESSON_FILE} AND id {IN_LIST}", changed, in_place=True
+        ):
             refuse_if_in_place(name)
-        before = self._stored({*change.records, *change.archive, *change.restore, *change.erase})
+        self.was_changed = True
+        retired = [old for record in change.records.values() for old in record.retires]
+        has_rules = change.restore or self.index.rules(
+            [*change.records, *change.archive, *change.erase, *retired]
+        )
+        if not (self.index.repo and has_rules) or change.operation in _COPYING:
+            self._commit(change, event)
+            return
+        from memcli.agent_files.changes import write_changes
+        from memcli.store.rule_edits import take_to_files
+
+        root = self.index.repo.path.parent
+        files = take_to_files(self.index, root, change)
+        # A text is in its new home before it leaves the old one.
+        is_leaving = bool(change.archive or retired)
+        write_changes(root, [] if is_leaving else files)
+        self._commit(change, event)
+        write_changes(root, files if is_leaving else [])
+
+    def _commit(self, change: Change, event: Event) -> None:
+        removed = change.erase | change.drop
+        before = self._stored({*change.records, *change.archive, *change.restore, *removed})
         flags = dict.fromkeys(change.archive, True) | dict.fromkeys(change.restore, False)
         touches = []
-        for record_id in sorted({*change.records, *flags, *change.erase}):
+        for record_id in sorted({*change.records, *flags, *removed}):
             old = before.get(record_id)
-            new = None if record_id in change.erase else change.records.get(record_id, old)
+            new = None if record_id in removed else change.records.get(record_id, old)
             digests = (record_digest(old) if old else None, record_digest(new) if new else None)
             touches.append(Touch(record_id, *digests, flags.get(record_id)))
             if old and new and old.body != new.body:
@@ -178,8 +193,8 @@ class MemoryStore:
         files.update(records := self._record_files(change))
         files.update({f"archived/{id_as_name(id_)}": None for id_ in change.restore | change.erase})
         files.update({f"erased/{id_as_name(id_)}": b"" for id_ in change.erase})
-        every_file = f"SELECT name FROM records JOIN files USING (row) WHERE id {IN_LIST}"
-        erased = self.index.query(every_file, [json.dumps(list(change.erase))])
+        every_file = f"SELECT name FROM records JOIN files USING (row) WHERE NOT in_place AND id {IN_LIST}"
+        erased = self.index.query(every_file, [json.dumps([*change.erase, *change.drop])])
         files.update({f"records/{os.fsdecode(name)}": None for (name,) in erased})
         self.folder.apply({**files, **change.files})
         if self.name == "repo" and change.operation in _TYPED:
@@ -201,5 +216,5 @@ class MemoryStore:
                 name = record_file_name(record).removesuffix(".md") + suffix
                 if f"records/{name}" in files or (self.folder.path / "records" / name).exists():
                     name = record_file_name(record, id_length=40).removesuffix(".md") + suffix
-            files[f"records/{name}"] = dump(record, spelling, final_newline=self.config.is_adopted)
+            files[f"records/{name}"] = dump(record, spelling, final_newline=True)
         return files

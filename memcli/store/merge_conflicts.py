@@ -7,9 +7,8 @@ from memcli.record.names import canonical
 from memcli.store.agent_permissions import is_hidden_from
 from memcli.store.audit.event import text_digest
 from memcli.store.audit.ledger import Ledger
-from memcli.store.hand_edits import before_formatting
 from memcli.store.memory_store import MemoryStore
-from memcli.store.workspace import Entry
+from memcli.store.workspace import Entry, Workspace
 
 
 def late_edits(store: MemoryStore, entries: list[Entry]) -> list[Entry]:
@@ -18,9 +17,15 @@ def late_edits(store: MemoryStore, entries: list[Entry]) -> list[Entry]:
         entry for entry in entries if entry.store is store and entry.state in ("superseded", "archived")
     ]
     seen = Ledger.kept(store.log).retired if retired else {}
-    late = [e for e in retired if e.record.id in seen and text_digest(e.record) not in seen[e.record.id]]
-    earlier = before_formatting(store) if late else {}
-    return [e for e in late if text_digest(earlier.get(e.record.id, e.record)) not in seen[e.record.id]]
+    return [e for e in retired if e.record.id in seen and text_digest(e.record) not in seen[e.record.id]]
+
+
+def sharing_a_key(workspace: Workspace) -> list[Entry]:
+    """Records that nothing supersedes, where a store has several under one key."""
+    repeated = "SELECT key FROM records {} GROUP BY key HAVING count(*) > 1"
+    current = "id NOT IN (SELECT old FROM retirements)"
+    among_repeated = f"WHERE key IN ({repeated.format('')}) AND {current}"
+    return workspace.entries(f"key IN ({repeated.format(among_repeated)}) AND {current}")
 
 
 def contested_keys(entries: list[Entry]) -> list[list[Entry]]:

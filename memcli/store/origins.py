@@ -27,13 +27,13 @@ def place_of(entry: Entry, rule: Rule) -> Json:
 
 def origin_of(entry: Entry, rule: Rule) -> Origin | None:
     """Looked up when it is shown, since a stored line number would change with each edit above it."""
-    if entry.in_place:
+    if entry.in_lesson_file:
         return Origin(entry.path, entry.line)
     record, path = entry.record, entry.record.text("mem.thread")
-    is_ours = entry.store.name == "repo" and "mem.origin" in record.attributes
+    is_ours = entry.in_place or (entry.store.name == "repo" and "mem.origin" in record.attributes)
     if not (is_ours and path) or "mem.outside" in record.attributes:
         return None
-    root = entry.store.folder.path.parent
+    root = (entry.store.index.repo or entry.store.folder).path.parent
     with suppress(OSError, ValueError, BadInput):
         if (file := (root / path).resolve()).is_relative_to(root):
             text = decode(read_bytes(file, limits.RECORD_BYTES))[0].replace("\r\n", "\n")

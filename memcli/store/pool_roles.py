@@ -18,7 +18,8 @@ from memcli.record import limits
 from memcli.record.kinds import appends
 from memcli.record.model import Record
 from memcli.record.names import canonical
-from memcli.store.memory_store import Change, MemoryStore
+from memcli.store.change import Change
+from memcli.store.memory_store import MemoryStore
 
 ROLES = ("none", "reader", "contributor", "admin")
 # Members' records are guarded in the history from the commit that added this file. Earlier ones stand.
@@ -110,7 +111,7 @@ def _touched(store: MemoryStore, change: Change) -> dict[str, Record]:
     touched = {file: record for _, file, record, _ in store.index.with_ids(ids)}
     for new in claims:
         for _, file, other, superseded in store.index.records("key = ?", [canonical(new.key)]):
-            if takes_key_of(new, other) and not store.retirement(other.id, superseded):
+            if takes_key_of(new, other) and not store.retirement(other.id, superseded == "superseded"):
                 touched[file] = other
     return touched
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from memcli.disk import git, git_history
 from memcli.disk.files import read_bytes
+from memcli.disk.store_folder import record_file_name
 from memcli.errors import BadInput
 from memcli.record.model import Json, Record
 from memcli.record.names import id_as_name
@@ -80,8 +81,15 @@ def steps(workspace: Workspace, reference: str) -> list[Step]:
 
 def versions_of(entry: Entry) -> dict[str, Record]:
     """By digest: the record as it is, as commits have it, and as this clone saw it."""
-    records = [entry.record, *earlier_versions(entry.store, {entry.record.id: entry.file})]
-    return {record_digest(record): record for record in records}
+    record = entry.record
+    stored = {name: one for _, name, one, _ in entry.store.index.with_ids([record.id])}
+    name = next(iter(stored), record_file_name(record))
+    versions = [record, *stored.values(), *earlier_versions(entry.store, {record.id: name})]
+    # An annotation has no text of its own.
+    return {
+        record_digest(one): replace(one, body=record.body) if entry.in_place and not one.body else one
+        for one in versions
+    }
 
 
 def earlier_versions(store: MemoryStore, files: dict[str, str]) -> list[Record]:

@@ -3,12 +3,13 @@
 import json
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
+from memcli.disk.config import FORMAT
 from memcli.disk.locations import find_root, no_such_pool, pool_names, pools_home, user_home
 from memcli.disk.store_folder import STORE_NAME, Folder
 from memcli.errors import BadInput, Declined, Problem
@@ -22,8 +23,13 @@ from memcli.store import agent_permissions, environment, pool_roles
 from memcli.store.audit import reads
 from memcli.store.audit.event import Event
 from memcli.store.audit.usage import Usage
-from memcli.store.index.database import IN_LIST, place_in_file
-from memcli.store.memory_store import Change, MemoryStore
+from memcli.store.change import Change
+from memcli.store.index.database import Standing
+from memcli.store.index.rows import IN_LIST, place_in_file
+from memcli.store.memory_store import MemoryStore
+
+if TYPE_CHECKING:
+    from memcli.agent_files.sources import Sources
 
 State = Literal["live", "expired", "elsewhere", "superseded", "archived", "erased"]
 NO_STORE = BadInput("there is no memory store here", "Run `mem adopt` in the repo first.")
@@ -45,14 +51,22 @@ class Entry:
 
     @property
     def in_place(self) -> bool:
-        """True for a lesson that is read from the team's own file, which `path` then names."""
+        """True for a lesson or a rule that is read from the team's own file, which `path` then names."""
         return self.file.startswith("/")
+
+    @property
+    def in_lesson_file(self) -> bool:
+        return self.in_place and self.record.text("mem.origin") == "lessons"
+
+    @property
+    def in_agent_file(self) -> bool:
+        return self.in_place and not self.in_lesson_file
 
     @property
     def line(self) -> int | None:
         """Where a lesson that is read in place starts."""
         place = place_in_file(self.file)
-        return place[1] if place else None
+        return place[1] if place and self.in_lesson_file else None
 
     @property
     def narrowness(self) -> int:
@@ -119,7 +133,7 @@ class Workspace:
             raise BadInput(f"{level!r} is not a level", f"Choose from {', '.join(LEVELS)}.")
         if level == "global":
             return Address(level, "*")
-        repo = self.repo.config.get("address.repo", self.root.name)
+        repo = self.repo.config.address.value or ""
         if level == "branch":
             if self.branch is None:
                 raise BadInput("no branch is checked out", "Check one out, or write at the repo level.")
@@ -131,11 +145,20 @@ class Workspace:
         self.now = time.time()
         self.__dict__.pop("branch", None)
         self._usage.clear()
-        self.stores = [store for store in (self._repo, self.user) if store and store.folder.exists()]
-        if not self.stores:
-            raise NO_STORE
+        self.stores = [self._repo] if self._repo and self._repo.folder.exists() else []
         for store in self.stores:
             store.refresh()
+            self.user.index.follow_personal_files_of(
+                store.folder if store.index.has_personal_files() else None
+            )
+        if self.user.index.repo:
+            with suppress(OSError):
+                self.user.ensure_exists()
+        if self.user.folder.exists():
+            self.user.refresh()
+            self.stores.append(self.user)
+        if not self.stores:
+            raise NO_STORE
         if self.sees_pools:
             self._refresh_pools()
         for problem in self.problems() if warn else []:
@@ -179,7 +202,14 @@ class Workspace:
             self.refresh(warn=warn)
             for store in stores:
                 store.recover()
+                store.was_changed = False
             yield
+            for store in stores:
+                if store.was_changed and store.config.format < FORMAT and not store.is_pool:
+                    from memcli.store.upgrade import upgrade
+
+                    self.refresh(warn=False)
+                    upgrade(store, self.event("upgrade"), self.reporter)
 
     def commit(self, store: MemoryStore, change: Change) -> None:
         pool_roles.check(store, change)
@@ -238,6 +268,12 @@ class Workspace:
             entry = {"operation": operation, "ids": ids, "time": int(self.now), "source": self.source}
             reads.append(store.folder, entry | ({"agent": self.agent} if self.agent else {}))
 
+    def sources(self, store: MemoryStore) -> "Sources":
+        """The files that were imported into a store, for this repo."""
+        from memcli.agent_files.sources import Sources
+
+        return Sources(store.folder, self.address().value if store.is_private else None)
+
     def usage(self, store: MemoryStore) -> Usage:
         if store.name not in self._usage:
             self._usage[store.name] = store.log.usage()
@@ -257,10 +293,10 @@ class Workspace:
     ) -> list[Entry]:
         """The records in any state, leaving out the user's private ones for other repos."""
         found = [
-            Entry(record, store, row, file, self._state(store, record, superseded))
+            Entry(record, store, row, file, self._state(store, record, standing))
             for store in (self.stores if stores is None else stores)
             if store in self.stores
-            for row, file, record, superseded in store.index.records(where, parameters, in_place=True)
+            for row, file, record, standing in store.index.records(where, parameters, in_place=True)
             if every_repo or not store.is_private or self._is_for_me(record)
         ]
         return list(filter(None, map(self.as_of, found))) if self.as_of else found
@@ -299,9 +335,14 @@ class Workspace:
                 ends.append(start + seconds(ttl))
         return max(ends, default=None)
 
-    def _state(self, store: MemoryStore, record: Record, superseded: bool) -> State:
-        if retirement := store.retirement(record.id, superseded):
+    def _state(self, store: MemoryStore, record: Record, standing: Standing) -> State:
+        # What an agent file says is what agents read, whatever the store has on record.
+        if standing != "in its file" and (
+            retirement := store.retirement(record.id, standing == "superseded")
+        ):
             return retirement
+        if standing == "left its file":
+            return "archived"
         if record.address.level == "branch":
             value = canonical(record.address.value or "")
             if self.branch is None or not f"#{value}".endswith(f"#{canonical(self.branch)}"):

@@ -4,7 +4,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from posixpath import basename
 
+from memcli.agent_files.sources import as_documents
 from memcli.disk import git
+from memcli.disk.files import existing
 from memcli.disk.store_folder import STORE_NAME, Folder
 from memcli.errors import BadInput, Problem, notice
 from memcli.formats import lossless_envelope, record_formats
@@ -24,7 +26,6 @@ from memcli.sync.imported_secrets import ImportedSecrets
 from memcli.sync.input import Input
 from memcli.sync.lossless_input import unseal
 from memcli.sync.reader import Reader
-from memcli.sync.sources import as_documents
 
 
 @dataclass
@@ -87,7 +88,7 @@ def plan(
     if lossless and not is_home:
         name = lossless_envelope.file_name(to)
         output.files[name] = lossless_envelope.seal(documents, written, converted, output.files)
-        earlier = out and destination.existing(out, name)
+        earlier = out and existing(out, name)
         if earlier and lossless_envelope.sealed_paths(earlier) <= lossless_envelope.sealed_paths(
             output.files[name]
         ):

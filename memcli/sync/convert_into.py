@@ -5,6 +5,7 @@ from difflib import SequenceMatcher
 from pathlib import Path
 from posixpath import basename, dirname, join
 
+from memcli.agent_files.detect import Area
 from memcli.disk.file_listing import list_files
 from memcli.errors import Problem
 from memcli.formats.compose import Output, compose
@@ -12,13 +13,12 @@ from memcli.formats.contained_text import Texts
 from memcli.formats.documents import read_document
 from memcli.formats.format import Format
 from memcli.formats.layout import POINTER_HEADING
+from memcli.formats.matching import likeness, text_below_heading
 from memcli.formats.model import Document, Source
 from memcli.formats.passages import text_of
 from memcli.formats.shapes.note import Activation
 from memcli.record.model import Address, Record
 from memcli.report import Reporter
-from memcli.sync.detect import Area
-from memcli.sync.matching import likeness, text_below_heading
 from memcli.sync.reader import Reader
 
 _HERE = Address("repo", "destination")

@@ -20,14 +20,6 @@ def refuse(path: str, data: bytes) -> Problem:
     return Problem(path, "another file of this name is there; --force replaces it")
 
 
-def existing(out: Path, path: str) -> bytes | None:
-    """The bytes at a path of the destination; None if there is no file that may be read."""
-    try:
-        return read_bytes(inside(out, path))
-    except BadInput:
-        return None
-
-
 def objections(out: Path, output: Output, guard: Guard | None) -> list[Problem]:
     if out.exists() and not out.is_dir():
         raise BadInput(f"{out} is not a folder", "--out names the folder that stands for the repo's root.")

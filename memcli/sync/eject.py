@@ -4,26 +4,22 @@ import os
 import shutil
 from dataclasses import dataclass, replace
 
+from memcli.agent_files.changes import FileChange, write_changes
+from memcli.agent_files.synced_file import Owned, read_owned
 from memcli.errors import Declined
-from memcli.formats import line_endings, symptom_text
+from memcli.formats import symptom_text
+from memcli.formats.block.entries import item_for
+from memcli.formats.block.items import Cut, tag_of
 from memcli.formats.documents import IMPORTER
-from memcli.formats.model import home_of
-from memcli.formats.registry import shape_of
-from memcli.formats.shapes.graph import Graph
+from memcli.formats.model import Source, home_of
+from memcli.formats.registry import claimant
 from memcli.record.model import Record
 from memcli.store import uncommitted
+from memcli.store.upgrade import as_list
 from memcli.store.workspace import Workspace
-from memcli.sync.git_moves import GitMoves
-from memcli.sync.managed_block import block, list_edits
-from memcli.sync.managed_block.entries import Context, item_for
-from memcli.sync.managed_block.items import Cut, short_tag_of, tags_of
-from memcli.sync.matching import print_of
 from memcli.sync.settings import Settings
-from memcli.sync.sync import write_changes
-from memcli.sync.sync_plan import FileChange
-from memcli.sync.synced_file import Owned
+from memcli.sync.sync_plan import Plan, plan
 from memcli.sync.target_files import read_files
-from memcli.sync.transaction import Transaction
 
 
 @dataclass
@@ -35,79 +31,74 @@ class Ejected:
 
 
 def eject(workspace: Workspace, *, dry_run: bool) -> Ejected:
+    """It syncs once more, so that the lists are left as the store has them."""
     store = workspace.repo
     with workspace.changing(*([] if dry_run else [store])):
-        transaction = Transaction(workspace, store, "eject")
-        files = read_files(workspace, transaction, Settings.of(store.config))
-        if files.problems:
-            raise Declined(str(files.problems[0]).rstrip("."), "Nothing was changed.")
-        live = [record for id_, record in transaction.records.items() if not transaction.retirement(id_)]
-        changes, placed, moves = [], set[str](), GitMoves(workspace.root)
-        for path, owned in files.owned.items():
-            if path in files.unreadable:
-                continue
-            cut, ids = _with_symptoms(
-                owned, _shown_in(owned.cut, files.context(path), transaction, moves), live
-            )
-            placed |= ids
-            text = block.paste(cut, shape_of(owned.document.source), markers=False)
-            if (after := line_endings.to_bytes(text, owned.spelling)) != owned.data:
-                changes.append(FileChange(path, owned.data, after))
-        in_files = {print_of(record) for owned in files.owned.values() for record in owned.document.records}
-        is_only_a_copy = not store.problems() and all(
-            record.written_by == IMPORTER
-            and not (record.version or record.symptoms)
-            and print_of(record) in in_files
-            for record in transaction.records.values()
+        planned = plan(workspace, settings=replace(Settings.of(store.config), branch=""))
+        if unsettled := [
+            *planned.problems,
+            *(f"{one.path}: {one.key} changed here and in the store" for one in planned.conflicts),
+        ]:
+            raise Declined(str(unsettled[0]).rstrip("."), "Nothing was changed.")
+        entries = [entry for entry in workspace.entries(stores=[store]) if not entry.in_lesson_file]
+        live = {
+            entry.record.id: entry.record for entry in entries if entry.state == "live"
+        } | planned.pulled.records
+        live = {id_: record for id_, record in live.items() if id_ not in planned.pulled.archive}
+        changes, placed = _without_markers(workspace, planned, list(live.values()))
+        in_files = {entry.record.id for entry in entries if entry.in_place}
+        stored = [record for _, _, record, _ in store.index.records()]
+        is_needed = planned.pulled or any(
+            one.written_by != IMPORTER or one.id not in in_files or one.symptoms for one in stored
         )
-        held = [record for record in live if record.id in placed or print_of(record) in in_files]
-        unstated = sum(len(symptom_text.unstated(one, one.body)) for one in held if one.id not in placed)
+        unstated = sum(
+            len(symptom_text.unstated(live[id_], live[id_].body)) for id_ in live.keys() & in_files - placed
+        )
         if not dry_run:
-            transaction.change.files |= {
-                f"synced/{mark}": None for mark in transaction.marks if mark.endswith(".in")
-            }
-            workspace.commit(store, transaction.change)
-            write_changes(workspace, changes)
+            write_changes(workspace.root, changes)
+            workspace.commit(store, planned.pulled)
     if not dry_run:
         workspace.close()
         uncommitted.forget(workspace.root)
         # On Windows, the index stays for as long as an agent's MCP server has it open.
-        gone = store.folder.path if is_only_a_copy else store.folder.part("local")
+        gone = store.folder.part("local") if is_needed else store.folder.path
         shutil.rmtree(gone, ignore_errors=os.name == "nt")
-    left = 0 if is_only_a_copy else max(len(transaction.records), 1)
-    return Ejected(changes, left, len(live) - len(held), unstated)
+    return Ejected(
+        changes, max(len(stored), 1) if is_needed else 0, len(live.keys() - in_files - placed), unstated
+    )
 
 
-def _shown_in(cut: Cut, context: Context, transaction: Transaction, moves: GitMoves) -> dict[str, Record]:
-    """By an entry's text, its live record. One that has changed since the last sync is left out."""
-    context, items = context._replace(in_list=cut.is_list), [item for item in cut.items if item.text]
-    if cut.is_list:  # an entry that was edited by hand has lost its tag
-        edited = list_edits.find(cut.items, context, transaction, moves).edited
-        items += [item._replace(tag=short_tag_of(record.id)) for record, item in edited]
-    tags, texts = {item.tag for item in items}, {item.marker: item.text for item in items}
-    return {
-        texts[marker]: record
-        for id_, record in transaction.records.items()
-        if tags_of(id_) & tags
-        and not transaction.retirement(id_)
-        and (marker := item_for(record, context).marker) in texts
-    }
+def _without_markers(
+    workspace: Workspace, planned: Plan, live: list[Record]
+) -> tuple[list[FileChange], set[str]]:
+    """Also gives the ids of the records that now stand in a file with their symptoms."""
+    owned = read_files(workspace, planned.settings).owned
+    before = {path: one.data for path, one in owned.items()}
+    changes, placed = [change for change in planned.files if change.after is None], set[str]()
+    for path, _, data in planned.files:
+        format_name = (
+            owned.pop(path).document.source.format if path in owned else getattr(claimant(path), "name", "")
+        )
+        owned |= {path: read_owned(Source(format_name, path), data, workspace.address())} if data else {}
+    for path, one in owned.items():
+        if (after := one.with_block(_with_symptoms(one, live, placed), markers=False)) != before.get(path):
+            changes.append(FileChange(path, before.get(path), after))
+    return changes, placed
 
 
-def _with_symptoms(owned: Owned, shown: dict[str, Record], live: list[Record]) -> tuple[Cut, set[str]]:
-    """The file with each symptom below its lesson, since no hook will bring it any more; and their ids."""
-    source, own, ids = owned.document.source, owned.cut.own, {record.id for record in shown.values()}
+def _with_symptoms(owned: Owned, live: list[Record], placed: set[str]) -> Cut:
+    """The file with each symptom below its lesson, since no hook will bring it any more."""
+    cut, own = as_list(owned.cut, owned.context, live), owned.cut.own
+    listed = {item_for(one, owned.context).marker: one for one in live if tag_of(one.id) in cut.tags}
     items = [
-        item._replace(text=symptom_text.with_symptoms(item.text, shown[item.text]))
-        if item.text in shown
+        item._replace(text=symptom_text.with_symptoms(item.text, listed[item.marker]))
+        if item.marker in listed
         else item
-        for item in owned.cut.items
-        if item.text
+        for item in cut.items
     ]
-    rules = {print_of(one): one for one in live if one.symptoms and home_of(one) == source.identity}
-    for rule in owned.document.records if rules and not isinstance(shape_of(source), Graph) else []:
-        text = rule.body.rstrip("\n")
-        if (stored := rules.get(print_of(rule))) and own.count(text) == 1:
-            own = own.replace(text, symptom_text.with_symptoms(text, stored))
-            ids.add(stored.id)
-    return replace(owned.cut, own=own, items=items), ids
+    placed |= {listed[item.marker].id for item in items if item.marker in listed}
+    for rule in (one for one in live if one.symptoms and home_of(one) == owned.document.source.identity):
+        if not owned.context.in_graph and own.count(text := rule.body.rstrip("\n")) == 1:
+            own = own.replace(text, symptom_text.with_symptoms(text, rule))
+            placed.add(rule.id)
+    return replace(cut, own=own, items=items)

@@ -5,29 +5,27 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from memcli.agent_files.sources import Identity, as_documents
+from memcli.agent_files.synced_file import Owned, read_owned
+from memcli.disk.files import existing
 from memcli.disk.store_folder import record_file_name
 from memcli.errors import BadInput, Problem, notice
 from memcli.formats import line_endings, lossless_envelope, record_formats
+from memcli.formats.block import block
+from memcli.formats.block.items import tag_of
 from memcli.formats.compose import Output, compose
 from memcli.formats.lesson_files import LESSONS
-from memcli.formats.model import Document, Source, home_of
+from memcli.formats.model import Document, Source
 from memcli.formats.names import BUNDLE_FORMATS
 from memcli.formats.registry import FORMATS, require_known, shape_of
 from memcli.record.file import dump
 from memcli.record.model import Record
 from memcli.store.filters import Filter
-from memcli.store.hand_edits import before_formatting
-from memcli.store.memory_store import Change
+from memcli.store.upgrade import as_list
 from memcli.store.workspace import Entry, Workspace
 from memcli.sync import destination, lesson_transfer
-from memcli.sync.destination import existing
-from memcli.sync.managed_block import block
-from memcli.sync.managed_block.items import tags_of
-from memcli.sync.matching import BASE, is_copy, print_of
 from memcli.sync.overwrite_guard import OverwriteGuard
 from memcli.sync.past_exports import Exported
-from memcli.sync.sources import Identity, Sources, as_documents
-from memcli.sync.synced_file import Owned, read_owned
 
 
 @dataclass(frozen=True)
@@ -82,21 +80,18 @@ def plan(
             output = as_bundle(format_name, map(_travelling, entries), erased)
             return Export(format_name, output, entries, left_out, problems)
         return Export(format_name, _as_records(format_name, entries), entries, left_out, problems)
-    if (count := sum(entry.in_place for entry in entries)) and not origin:
+    if (count := sum(entry.in_lesson_file for entry in entries)) and not origin:
         problems.append(notice("", f"lessons that stay in their own files were left out: {count:,}"))
-    entries = [entry for entry in entries if not entry.in_place]
+    entries = [entry for entry in entries if not entry.in_lesson_file]
     sources: dict[Identity, Source] = {}
     for store in stores:
-        known = Sources(workspace, store)
-        sources, problems = known.known | sources, problems + known.problems
-    # What an earlier export copied into the repo's files is written afresh from its original.
-    earlier = before_formatting(workspace.repo)
-    records = [earlier.get(entry.record.id, entry.record) for entry in entries]
-    records = [record for record in records if origin or not is_copy(record)]
-    documents, written = as_documents(records, sources)
+        known = workspace.sources(store)
+        standing = store.index.agent_sources() if store in workspace.stores else []
+        sources, problems = known.with_those_in_place(standing) | sources, problems + known.problems
+    documents, written = as_documents([entry.record for entry in entries], sources)
     blocks = _blocks(workspace, sources, format_name) if out and out.resolve() == workspace.root else {}
-    in_blocks = {item.tag for owned in blocks.values() for item in owned.cut.items}
-    written = [record for record in written if in_blocks.isdisjoint(tags_of(record.id))]
+    in_blocks = {tag for one in blocks.values() for tag in as_list(one.cut, one.context, written).tags}
+    written = [record for record in written if tag_of(record.id) not in in_blocks]
     if not selection.wanted:
         filled = {document.source.identity for document in documents}
         bare = (source for source in sources.values() if source.link or "empty" in source.spelling)
@@ -122,7 +117,7 @@ def _blocks(workspace: Workspace, sources: dict[Identity, Source], format_name: 
         is_read = source.format == format_name or FORMATS[format_name].follows_imports
         data = existing(workspace.root, path) if is_read and not outside and not source.link else None
         with suppress(BadInput):
-            if data and (owned := read_owned(source, data, workspace.address())).cut.items:
+            if data and (owned := read_owned(source, data, workspace.address())).cut.has_entries:
                 found[path] = owned
     return found
 
@@ -167,38 +162,5 @@ def write(
     if refusals := destination.objections(out, export.output, None if force else guard):
         return [], refusals
     changed = destination.write(out, export.output)
-    if out.resolve() == workspace.root and export.format_name in FORMATS:
-        _note_agreement(workspace, export)
-        earlier.copies |= {
-            path: _copies(workspace, export.output, path)
-            for path in changed
-            if path in export.output.documents
-        }
     earlier.save(out.resolve(), export.output.files)
     return changed, []
-
-
-def _copies(workspace: Workspace, output: Output, path: str) -> set[str]:
-    """The fingerprints of the parts of a written file that came from elsewhere."""
-    document = output.documents[path]
-    own = [record for record in document.records if home_of(record) == ("", path)]
-    if len(own) == len(document.records):
-        return set()
-    found = read_owned(document.source, output.files[path], workspace.address()).document.records
-    return set(map(print_of, found[len(own) :])) - set(map(print_of, own))
-
-
-def _note_agreement(workspace: Workspace, export: Export) -> None:
-    """The repo's own files now say what their records say, which is the base for the next import or sync."""
-    homes = {("", path) for path in export.output.files}
-    behind = [
-        entry
-        for entry in export.entries
-        if home_of(entry.record) in homes and entry.record.text(BASE) not in ("", print_of(entry.record))
-    ]
-    for store in {entry.store for entry in behind}:
-        with workspace.changing(store):
-            change, exported = Change("export"), {entry.record.id: entry.record for entry in behind}
-            for entry in workspace.having("id", exported, store):
-                change.put(entry.record.with_attributes({BASE: print_of(exported[entry.record.id])}))
-            workspace.commit(store, change)

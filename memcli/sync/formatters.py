@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
+from memcli.disk.files import existing
 from memcli.errors import BadInput
-from memcli.sync.destination import existing
 
 # Both tools take the config that is nearest to a file, so the repo's own need not change.
 _IGNORES = {

@@ -2,25 +2,23 @@
 
 import os
 from collections import Counter
-from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from memcli.errors import Problem, notice
+from memcli.errors import Declined, Problem, notice
 from memcli.formats.lesson_files import LESSONS
-from memcli.formats.model import Document, home_of
+from memcli.formats.model import Document
 from memcli.formats.registry import require_known
 from memcli.record.model import Record
 from memcli.record.names import id_as_name
 from memcli.store.workspace import Workspace
 from memcli.sync import lesson_transfer
-from memcli.sync.git_moves import GitMoves
+from memcli.sync.copies import Copies
 from memcli.sync.imported_secrets import ImportedSecrets
 from memcli.sync.input import IncomingRecord
 from memcli.sync.lossless_input import unseal
 from memcli.sync.reader import Reader
-from memcli.sync.three_way_merge import Reconciled, Side, reconcile
-from memcli.sync.transaction import HAS_BROKEN_RECORD, Transaction
+from memcli.sync.transaction import Transaction
 from memcli.upkeep.dedup.repeat_on_import import Deduper
 
 
@@ -50,10 +48,9 @@ def import_paths(
     force: bool = False,
     dedup: bool = False,
     dry_run: bool = False,
-    but: Collection[str] = (),
 ) -> Imported:
     secrets = ImportedSecrets(workspace, private=private)
-    reader = Reader(workspace.address(), workspace.root, workspace.reporter, secrets=secrets, but=but)
+    reader = Reader(workspace.address(), workspace.root, workspace.reporter, secrets=secrets)
     result, format_name = Imported(), format_name and require_known(format_name)
     for path in paths or [workspace.root]:
         places = [] if private else lesson_transfer.own_places(workspace, path, format_name)
@@ -74,9 +71,9 @@ def import_paths(
             continue
         with workspace.changing(*([] if dry_run else [store])):
             transaction = Transaction(workspace, store, "import")
-            _import_documents(transaction, documents, workspace.root, result, force=force)
-            ids = [one.record.id for one in records if one.record.text("mem.origin") == LESSONS]
-            # A backup also has the lessons that are read in place, and their files know better.
+            _import_documents(workspace, transaction, documents, result, force=force)
+            ids = [one.record.id for one in records if "mem.origin" in one.record.attributes]
+            # A backup also has what is read in place, and their files know better.
             in_place = {entry.record.id for entry in workspace.having("id", ids, store) if entry.in_place}
             records = [one for one in records if one.record.id not in in_place]
             _import_records(transaction, records, result, force=force, dedup=dedup)
@@ -84,77 +81,43 @@ def import_paths(
             _archive_deleted(transaction, found.tombstones, result)
             if not dry_run:
                 workspace.commit(store, transaction.change)
-    if not paths and not format_name:
-        result.problems += lesson_transfer.mention(workspace)
     if not dry_run:
         workspace.refresh()  # index now, so that the next search is instant
     return result
 
 
 def _import_documents(
-    transaction: Transaction, documents: list[Document], root: Path, result: Imported, *, force: bool
+    workspace: Workspace,
+    transaction: Transaction,
+    documents: list[Document],
+    result: Imported,
+    *,
+    force: bool,
 ) -> None:
-    skipped = {document.source.identity for document in documents if transaction.has_broken_record(document)}
-    result.problems += [Problem(path, HAS_BROKEN_RECORD) for _, path in sorted(skipped)]
-    documents = [document for document in documents if document.source.identity not in skipped]
-    # A file that is gone may have been renamed. If not, its memories stay, as its only copy.
-    gone = {
-        home: Document(source)
-        for home, source in transaction.sources.known.items()
-        if not home[0] and not os.path.lexists(root / source.path)
-    }
-    side: Side | None = "file" if force else None
-    moves = None if force or transaction.store.is_private else GitMoves(root)
-    result.problems += problems_of(
-        reconcile(transaction, [*documents, *gone.values()], side, spared=gone, moves=moves)
+    store, change = transaction.store, transaction.change
+    if documents and store in workspace.stores and (broken := store.problems()):
+        # The part that it stands for would look new, and be stored a second time.
+        raise Declined(f"{broken[0].path} is broken, so no agent file was imported", "`mem check` says how.")
+    sources = workspace.sources(store)
+    stored = (
+        [one for _, _, one, _ in store.index.records()] if documents and store in workspace.stores else []
     )
-    result.problems += moves.notices() if moves else []
-    kept = {
-        home_of(record) for record in transaction.records.values() if not transaction.retirement(record.id)
-    }
-    for _, path in sorted(gone.keys() & kept) if documents and not transaction.store.is_private else []:
-        result.problems.append(
-            notice(path, "this file is gone; `mem sync` archives its memories, `mem export` brings it back")
-        )
-    files = {}
-    for document in documents:
-        source = document.source
-        transaction.sources.save(source, transaction.change)
-        files[source.identity] = FileImport(
-            source.path, source.format, transaction.store.is_private, source.link
-        )
-    for record in transaction.records.values():
-        if (home := home_of(record)) in files and (outcome := _outcome(transaction, record)):
-            files[home].counts[outcome] += 1
-    result.files += files.values()
-
-
-def problems_of(reconciled: Reconciled) -> list[Problem]:
-    step = "`mem import --force` takes the file's side"
-    return [
-        *reconciled.problems,
-        *(
-            Problem(path, f"{key} changed both here and in the store; {step}")
-            for path, key, *_ in reconciled.conflicts
-        ),
-        *(
-            Problem(record.text("mem.thread"), f"{record.key} was erased, and was not imported again; {step}")
-            for record in reconciled.erased
-        ),
-    ]
-
-
-def _outcome(transaction: Transaction, record: Record) -> str | None:
-    if record.id not in transaction.stored:
-        return "created"
-    if record.id in transaction.change.archive:
-        return "archived"
-    if transaction.retirement(record.id):
-        return None
-    changed = (
-        record.version != transaction.stored[record.id].version or record.id in transaction.change.restore
+    gone = {("", path) for path in sources.in_the_repo if not os.path.lexists(workspace.root / path)}
+    copies = Copies(
+        store,
+        [one for one in stored if workspace.concerns_this_repo(one.address) or not store.is_private],
+        change,
+        force=force,
     )
-    return "updated" if changed else "unchanged"
+    copies.update(documents, gone)
+    result.problems += copies.problems
+    for source in (document.source for document in documents):
+        change.files |= sources.saved(source)
+        result.files.append(
+            FileImport(
+                source.path, source.format, store.is_private, source.link, copies.counts[source.identity]
+            )
+        )
 
 
 def _import_records(

@@ -3,10 +3,8 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from memcli.errors import Problem
-from memcli.formats.model import Document
+from memcli.agent_files.reader import Found
 from memcli.record.model import Record
-from memcli.sync.synced_file import Owned
 
 
 class IncomingRecord(NamedTuple):
@@ -19,9 +17,6 @@ class IncomingRecord(NamedTuple):
 
 
 @dataclass
-class Input:
-    documents: dict[tuple[str, str], Document] = field(default_factory=dict)
-    owned: dict[str, Owned] = field(default_factory=dict)  # the repo's own files, by path
+class Input(Found):
     records: list[IncomingRecord] = field(default_factory=list)
-    problems: list[Problem] = field(default_factory=list)
     tombstones: dict[str, tuple[str, str]] = field(default_factory=dict)  # by id: a bundle, its format

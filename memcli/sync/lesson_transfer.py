@@ -14,9 +14,9 @@ from memcli.formats.lesson_files import LESSONS, USUAL_PLACES, is_within
 from memcli.formats.source_json import is_spelling
 from memcli.record import limits
 from memcli.record.model import Address, Record
+from memcli.store.change import Change
 from memcli.store.index.followed_files import FollowedFiles, lesson_files
 from memcli.store.lookup import numbered
-from memcli.store.memory_store import Change
 from memcli.store.workspace import Entry, Workspace
 from memcli.sync.input import IncomingRecord, Input
 
@@ -78,17 +78,6 @@ def are_agent_files(workspace: Workspace, places: list[str]) -> bool:
     return any(map(followed_by(workspace).is_imported, lesson_files(workspace.root, places)))
 
 
-def mention(workspace: Workspace) -> list[Problem]:
-    followed = followed_by(workspace)
-    waiting = [
-        path
-        for path in lesson_files(workspace.root, USUAL_PLACES)
-        if not (followed.follows(path) or followed.is_imported(path) or is_within(path, followed.removed))
-    ]
-    step = f"`mem import --from {LESSONS}` reads them where they are"
-    return [notice("", f"there are also lessons in {summary(waiting)}; {step}")] if waiting else []
-
-
 def summary(paths: list[str]) -> str:
     """Lesson files by their places, such as `docs/solutions (39 files), tasks/lessons.md`."""
     groups = {place: [path for path in paths if is_within(path, [place])] for place in USUAL_PLACES}
@@ -112,14 +101,17 @@ def copy_into(found: Input, root: Path, places: list[str], address: Address, lab
 
 def exported(workspace: Workspace, entries: list[Entry]) -> Output:
     """A file that is read in place is read again, since the index holds nothing but its lessons."""
-    followed, wanted = followed_by(workspace), {(e.path, e.record.position) for e in entries if e.in_place}
+    followed, wanted = (
+        followed_by(workspace),
+        {(e.path, e.record.position) for e in entries if e.in_lesson_file},
+    )
     records = [
         record
         for path in {path for path, _ in wanted}
         for _, record in followed.read(path, masked=False)
         if (path, record.position) in wanted
     ]
-    return as_files(records + [entry.record for entry in entries if not entry.in_place])
+    return as_files(records + [entry.record for entry in entries if not entry.in_lesson_file])
 
 
 def as_files(records: list[Record]) -> Output:

@@ -3,14 +3,14 @@
 from dataclasses import replace
 from pathlib import Path
 
+from memcli.agent_files.detect import Area
+from memcli.disk.files import existing
 from memcli.errors import BadInput
 from memcli.formats import lossless_envelope
 from memcli.formats.documents import read_document
 from memcli.formats.model import Document, Source
 from memcli.formats.registry import FORMATS
 from memcli.record.model import Address
-from memcli.sync.destination import existing
-from memcli.sync.detect import Area
 from memcli.sync.input import IncomingRecord, Input
 
 

@@ -1,23 +1,22 @@
-"""Export never replaces a file that holds text the store lacks, or undoes a hand edit."""
+"""Export never replaces a file that holds text the store lacks."""
 
 import json
 from functools import cached_property
 from pathlib import Path
 
+from memcli.agent_files.synced_file import read_owned
 from memcli.errors import BadInput, Problem
 from memcli.formats import line_endings, record_formats
 from memcli.formats.compose import Output
 from memcli.formats.contained_text import content_lines
+from memcli.formats.matching import BASE, print_of, text_below_heading
 from memcli.formats.model import Source, home_of
 from memcli.formats.passages import heading_of
 from memcli.formats.symptom_text import with_symptoms
 from memcli.record.file import dump, parse
 from memcli.record.model import Record
 from memcli.store.workspace import Entry, Workspace
-from memcli.sync.matching import BASE, is_copy, print_of, text_below_heading
 from memcli.sync.past_exports import Exported
-from memcli.sync.synced_file import read_owned
-from memcli.sync.transaction import OUT, mark_name
 
 _LACKS = "not overwritten: it holds text that the store lacks ({}). Import it first, or use --force"
 
@@ -88,7 +87,6 @@ class OverwriteGuard:
             if in_place
             else []
         )
-        own = [record for record in own if not is_copy(record)]
         kept = {placement.record.id for placement in self._output.placements}
         if dropped := next((record.key for record in own if record.id not in kept), None):
             return f"this export would remove {dropped} from the file; --force does so"
@@ -113,16 +111,8 @@ class OverwriteGuard:
         )
         if lost := [text for text in set(next(other_lines)) - set(next(other_lines)) if text.strip()]:
             return _LACKS.format(repr(lost[0][:50]))
-        if set(old.cut.items) - set(new.cut.items):
+        if set(old.cut.items) - set(new.cut.items) or old.cut.unread != new.cut.unread:
             return "not overwritten: it has a managed block. Use `mem sync` there, or --force"
-        standing = {print_of(record) for record in old.document.records}
-        marks = self._workspace.repo.folder.names("synced")
-        for record in own:
-            if (
-                standing.isdisjoint([record.text(BASE), print_of(record)])
-                and mark_name(record.id, OUT) not in marks
-            ):
-                return f"not overwritten: {record.key} was deleted from it by hand. Sync it first, or use --force"
         return None
 
 

@@ -1,47 +1,26 @@
-"""Reading agent files from disk, with the files that they link to and import."""
+"""Reading whatever a path holds: agent files, lesson files, records or a bundle."""
 
-import os
-from collections import deque
-from collections.abc import Collection
-from dataclasses import replace
 from pathlib import Path
-from posixpath import basename, dirname, relpath, splitext
-from typing import NamedTuple
 
-from memcli.disk import git
+from memcli.agent_files.detect import Area, detect, label_of
+from memcli.agent_files.reader import AgentFileReader
 from memcli.disk.files import read_bytes
-from memcli.disk.links import link_target
-from memcli.errors import BadInput, notice
-from memcli.formats import line_endings, markdown, record_formats
-from memcli.formats.agents.claude_md import IMPORT_HOPS, PRIVATE_NAME
-from memcli.formats.compose import bare_import, resolved
-from memcli.formats.documents import read_document
-from memcli.formats.model import Document, Source
+from memcli.errors import BadInput
+from memcli.formats import line_endings, record_formats
 from memcli.formats.names import BUNDLE_FORMATS
-from memcli.formats.registry import FORMATS, claimant
+from memcli.formats.registry import FORMATS
 from memcli.record.file import parse
 from memcli.record.model import Address
 from memcli.record.names import id_as_name
 from memcli.report import Reporter
 from memcli.sync import lesson_transfer
-from memcli.sync.detect import Area, detect, label_of
 from memcli.sync.imported_secrets import ImportedSecrets
 from memcli.sync.input import IncomingRecord, Input
-from memcli.sync.synced_file import read_owned
-
-_PROSE_SUFFIXES = ("", ".md", ".mdc", ".mdx", ".markdown", ".txt", ".rst")
-IGNORED = "ignored"  # as `Source.outside`: in the repo's folder, but not in its clones
 
 
-class _Job(NamedTuple):
-    path: str
-    format: str
-    hops: int = 0
-    private: bool = False
-    scope: tuple[str, ...] = ()
+class Reader(AgentFileReader):
+    found: Input
 
-
-class Reader:
     def __init__(
         self,
         address: Address,
@@ -51,15 +30,12 @@ class Reader:
         *,
         skip_blocks: bool = False,
         secrets: ImportedSecrets | None = None,
-        but: Collection[str] = (),
     ) -> None:
         """`label` names every outside folder, where their places must leave no trace in the result."""
-        self._label, self._skip_blocks = label, skip_blocks
-        self._secrets, self._but = secrets, but
-        self.found = Input()
-        self._address = address
-        self._repo = repo
-        self._reporter = reporter
+        super().__init__(
+            address, repo, reporter, skip_blocks=skip_blocks, clean=secrets.agent_file if secrets else None
+        )
+        self._label, self.found = label, Input()
 
     def add(self, given: Path, format_name: str | None, *, as_agent_files: bool = False) -> Area:
         if not as_agent_files and (named := lesson_transfer.places_named(given, format_name)):
@@ -74,7 +50,14 @@ class Reader:
             return Area(given, outside=self._label or "bundle")
         area, formats = detect(given, format_name, self._repo)
         area = area._replace(outside=self._label or area.outside)
-        self.add_files(area, formats)
+        self.add_files(area, {path: name for path, name in formats.items() if name in FORMATS})
+        for path in self._reporter.track(
+            [path for path in formats if formats[path] not in FORMATS], "Reading"
+        ):
+            try:
+                self._read_records(area, path, formats[path])
+            except BadInput as error:
+                self.found.problems.append(error.at(area.shown(path)))
         return area
 
     def _add_bundle(self, given: Path, format_name: str | None) -> bool:
@@ -91,44 +74,9 @@ class Reader:
         self.found.problems += [found._replace(path=f"{given}/{found.path}") for found in contents.problems]
         return True
 
-    def add_files(
-        self, area: Area, formats: dict[str, str], *, follow: bool = True, honour_ignores: bool = True
-    ) -> None:
-        jobs = [_Job(path, name, private=basename(path) == PRIVATE_NAME) for path, name in formats.items()]
-        agent_files = [job.path for job in jobs if job.format in FORMATS]
-        ignored = git.ignored(area.folder, agent_files) if honour_ignores and not area.outside else set()
-        further: deque[_Job] = deque()
-        for job in self._reporter.track(jobs, "Reading"):
-            further += self._attempt(area, job, job.path in ignored)
-        # What a shared file imports is shared, even if a private file imports it too.
-        further = deque(sorted(further, key=lambda job: job.private))
-        while follow and further:
-            job = further.popleft()
-            if (area.outside, job.path) in self.found.documents or job.path in formats:
-                continue
-            if area.outside or job.private or not git.ignored(area.folder, [job.path]):
-                further += self._attempt(area, job, ignored=False)
-            else:
-                self.found.problems.append(notice(job.path, "git ignores this file, so it was not imported"))
-
-    def _attempt(self, area: Area, job: _Job, ignored: bool) -> list[_Job]:
-        if job.path in self._but:
-            return []
-        try:
-            if not job.path.isprintable():
-                raise BadInput("the name holds control characters or is not UTF-8")
-            if job.format not in FORMATS:
-                self._read_records(area, job)
-                return []
-            outside = IGNORED if ignored and not job.private else area.outside
-            return self._read_agent_file(area, job, Source(job.format, job.path, outside))
-        except BadInput as error:
-            self.found.problems.append(error.at(area.shown(job.path)))
-            return []
-
-    def _read_records(self, area: Area, job: _Job) -> None:
-        data, shown = read_bytes(area.file(job.path)), area.shown(job.path)
-        if job.format == "json":
+    def _read_records(self, area: Area, path: str, format_name: str) -> None:
+        data, shown = read_bytes(area.file(path)), area.shown(path)
+        if format_name == "json":
             records, problems = record_formats.read_json(line_endings.to_text(data)[0], shown)
             self.found.records += [IncomingRecord(record, shown) for record in records]
             self.found.problems += problems
@@ -140,78 +88,3 @@ class Reader:
         ):
             record = record.with_attributes({"mem.archived": True})
         self.found.records.append(IncomingRecord(record, shown, data))
-
-    def _read_agent_file(self, area: Area, job: _Job, source: Source) -> list[_Job]:
-        file = area.file(job.path)
-        if link := link_target(file):
-            return self._read_symlink(area, job, source, link)
-        data = read_bytes(file)
-        if self._secrets:
-            data = self._secrets.agent_file(source, data, area.shown(job.path), private=job.private)
-        if self._skip_blocks or (self._repo and not source.outside):
-            owned = read_owned(source, data, self._address)
-            document, problems = owned.document, owned.problems
-            self.found.owned[job.path] = owned
-            if owned.is_only_a_block:
-                return []
-        else:
-            document, problems = read_document(source, data, self._address)
-        if problems and not document.records:
-            raise BadInput(problems[0].message.replace("this line", "the file"), line=problems[0].line)
-        document.private = job.private
-        if job.scope:
-            scope = {"mem.paths": list(job.scope)}
-            document.records = [
-                record if record.paths else record.with_attributes(scope) for record in document.records
-            ]
-        self.found.documents[source.identity] = document
-        self.found.problems += [problem._replace(path=area.shown(job.path)) for problem in problems]
-        if not FORMATS[job.format].follows_imports or job.hops >= IMPORT_HOPS or not document.records:
-            return []
-        text = line_endings.to_text(data)[0]
-        job = job._replace(scope=tuple(document.records[0].paths))
-        return [
-            found for line, token in markdown.imports(text) if (found := self._import(area, job, line, token))
-        ]
-
-    def _read_symlink(self, area: Area, job: _Job, source: Source, link: str) -> list[_Job]:
-        file = Path(os.path.realpath(area.file(job.path).parent / link))
-        if not file.is_file():
-            raise BadInput("the symlink leads to no file")
-        if not file.is_relative_to(area.folder.resolve()):
-            raise BadInput("a symlink leads outside the folder")
-        behind = Path(area.prefix, file.relative_to(area.folder.resolve())).as_posix()
-        if resolved(job.path, link) != behind:
-            link = relpath(behind, dirname(job.path) or ".")
-        self.found.documents[source.identity] = Document(replace(source, link=link), private=job.private)
-        return [_next_job(job, behind)]
-
-    def _import(self, area: Area, job: _Job, line: int, token: str) -> _Job | None:
-        def say(message: str) -> None:
-            self.found.problems.append(notice(area.shown(job.path), f"@{token} {message}", line))
-
-        path = resolved(job.path, bare_import(token))
-        try:
-            if token.startswith("~/"):
-                raise BadInput("home")
-            if not os.path.isfile(area.file(path)):
-                return None  # a mention, such as a package's name
-        except BadInput:
-            if token.startswith(("~/", "../", "./")) or splitext(path)[1] in _PROSE_SUFFIXES[1:]:
-                say("leads outside the folder, and was not followed")
-            return None
-        if token.endswith((":", ",")):
-            say(
-                "is silently ignored by Claude Code because of the punctuation: put the import on a line of its own"
-            )
-        if splitext(path)[1].lower() not in _PROSE_SUFFIXES:
-            say("is not prose, so it stays a reference and was not imported")
-            return None
-        return _next_job(job._replace(hops=job.hops + 1), path)
-
-
-def _next_job(job: _Job, path: str) -> _Job:
-    owner = claimant(path)
-    if owner is None:
-        return job._replace(path=path)
-    return _Job(path, owner.name, job.hops, job.private or basename(path) == PRIVATE_NAME)

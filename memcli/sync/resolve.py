@@ -2,12 +2,19 @@
 
 from dataclasses import dataclass, field, replace
 
+from memcli.agent_files.annotations import unfiled
+from memcli.agent_files.changes import FileChange, write_changes
+from memcli.agent_files.detect import detect
+from memcli.agent_files.sources import Sources
+from memcli.agent_files.synced_file import read_owned
+from memcli.disk.files import existing
 from memcli.disk.links import link_target
 from memcli.errors import BadInput, Problem
 from memcli.formats import line_endings
+from memcli.formats.block import block, list_syntax
 from memcli.formats.documents import derived_id
 from memcli.formats.line_diff import common_lines
-from memcli.formats.model import Source, home_of
+from memcli.formats.model import Source
 from memcli.formats.registry import shape_of
 from memcli.record.carry_over import as_heir
 from memcli.record.conflict_markers import CONFLICT_MARKER, has_conflict_markers, sides
@@ -15,18 +22,14 @@ from memcli.record.encoding import decode
 from memcli.record.file import parse
 from memcli.record.model import Record
 from memcli.report import excerpt, symptom_lines
-from memcli.store.memory_store import Change, MemoryStore
+from memcli.store.change import Change
+from memcli.store.memory_store import MemoryStore
 from memcli.store.merge_conflicts import contested_keys, late_edits
+from memcli.store.upgrade import as_list
 from memcli.store.workspace import Workspace
 from memcli.sync import sync
-from memcli.sync.destination import existing
-from memcli.sync.detect import detect
-from memcli.sync.managed_block import block, list_syntax
-from memcli.sync.managed_block.entries import base_of, split_off, title_and_body
-from memcli.sync.managed_block.items import Item, tag_of
-from memcli.sync.sources import Sources
-from memcli.sync.sync_plan import FileChange, Plan, plan
-from memcli.sync.three_way_merge import Side, unfiled
+from memcli.sync.managed_block.hand_edits import Side
+from memcli.sync.sync_plan import Plan, plan
 
 CHOICES = ("file", "store", "ours", "theirs")
 _IN_OWN_TEXT = BadInput(
@@ -38,27 +41,27 @@ _IN_OWN_TEXT = BadInput(
 class Resolved:
     settled: list[tuple[str, str]] = field(default_factory=list)  # what, and how
     problems: list[Problem] = field(default_factory=list)
-    plans: list[Plan] = field(default_factory=list)
 
 
-def resolve(workspace: Workspace, keep: list[str]) -> Resolved:
+def resolve(workspace: Workspace, keep: list[str]) -> tuple[Resolved, Plan]:
     """`keep` holds words of CHOICES, and the ids of records that are to win their key."""
-    result = Resolved()
-    for store in sync.stores_to_sync(workspace):
-        with workspace.changing(store, warn=False):
-            ids = [entry.record.id for entry in workspace.entries()]
-            if unknown := [
-                word for word in keep if word not in CHOICES and not any(id_.startswith(word) for id_ in ids)
-            ]:
-                raise BadInput(f"--keep takes {', '.join(CHOICES)} or a memory's id, not {unknown[0]!r}")
-            for step in (_merged_records, _contested_keys, _merged_blocks, _both_changed):
-                workspace.commit(store, step(workspace, store, keep, result))
-                workspace.refresh(warn=False)
-            result.plans.append(plan(workspace, store, _side(keep)))
-            sync.apply(workspace, result.plans[-1])
+    result, store = Resolved(), workspace.repo
+    stores = [store, workspace.user] if workspace.user.folder.exists() else [store]
+    with workspace.changing(*stores, warn=False):
+        ids = [entry.record.id for entry in workspace.entries()]
+        if unknown := [
+            word for word in keep if word not in CHOICES and not any(id_.startswith(word) for id_ in ids)
+        ]:
+            raise BadInput(f"--keep takes {', '.join(CHOICES)} or a memory's id, not {unknown[0]!r}")
+        steps = [(one, step) for one in stores for step in (_merged_records, _contested_keys)]
+        for one, step in [*steps, (store, _merged_blocks), (store, _both_changed)]:
+            workspace.commit(one, step(workspace, one, keep, result))
             workspace.refresh(warn=False)
-            workspace.commit(store, _late_edits(workspace, store, result))
-    return result
+        planned = plan(workspace, _side(keep))
+        sync.apply(workspace, planned)
+        workspace.refresh(warn=False)
+        workspace.commit(store, _late_edits(workspace, store, result))
+    return result, planned
 
 
 def _side(keep: list[str]) -> Side:
@@ -93,9 +96,6 @@ def _merged_records(workspace: Workspace, store: MemoryStore, keep: list[str], r
         change.put(as_heir(merged, [loser]))
         change.spelled_like[winner.id], change.file_names[winner.id] = spellings[takes_theirs], name
         aside = f"; {_set_aside(loser, change)}" if loser.body != winner.body else ""
-        home = home_of(winner)
-        if aside and home and b"\n=======" in (existing(workspace.root, home[1]) or b""):
-            _set_aside(winner, change)  # its file is still to be settled by hand, perhaps the other way
         result.settled.append((winner.key, f"kept {'theirs' if takes_theirs else 'ours'}{aside}"))
     for name in store.folder.names("sources"):
         data = existing(store.folder.part("sources"), name) or b""
@@ -129,72 +129,41 @@ def _late_edits(workspace: Workspace, store: MemoryStore, result: Resolved) -> C
 
 
 def _merged_blocks(workspace: Workspace, store: MemoryStore, keep: list[str], result: Resolved) -> Change:
-    formats = {} if store.is_private else detect(workspace.root, None, workspace.root)[1]
-    formats |= {
-        path: source.format
-        for (outside, path), source in Sources(workspace, store).known.items()
-        if not outside
-    }
+    formats = detect(workspace.root, None, workspace.root)[1]
+    formats |= {path: source.format for path, source in Sources(store.folder).in_the_repo.items()}
     for path, name in formats.items():
         data = None if link_target(workspace.root / path) else existing(workspace.root, path)
         try:
             text, spelling = line_endings.to_text(data or b"")
             if has_conflict_markers(text):
-                joined, losers = _joined(text, Source(name, path), takes_theirs="theirs" in keep)
-                change, by_tag = (
-                    Change("resolve"),
-                    {tag_of(e.record.id): e.record for e in workspace.entries()},
-                )
-                for item in (item for item in losers if item.tag in by_tag):
-                    aside = _set_aside(replace(by_tag[item.tag], body=title_and_body(item.text)[1]), change)
-                    result.settled.append((by_tag[item.tag].key, f"both sides edited it; {aside}"))
-                workspace.commit(store, change)
-                sync.write_changes(
-                    workspace, [FileChange(path, data, line_endings.to_bytes(joined, spelling))]
-                )
+                joined = line_endings.to_bytes(_joined(workspace, text, Source(name, path)), spelling)
+                write_changes(workspace.root, [FileChange(path, data, joined)])
                 result.settled.append((path, "rebuilt its block from both sides"))
         except BadInput as error:
             result.problems.append(error.at(path))
     return Change("resolve")
 
 
-def _joined(text: str, source: Source, *, takes_theirs: bool) -> tuple[str, list[Item]]:
-    """One block with the entries of both sides, and the hand edits that lost to the other side's."""
-    shape = shape_of(source)
+def _joined(workspace: Workspace, text: str, source: Source) -> str:
+    """The file with one list of the entries of both sides."""
     try:
-        cuts = [block.cut(side, shape) for side in sides(text)]
+        both = [read_owned(source, side.encode(), workspace.address()) for side in sides(text)]
     except BadInput:  # the conflict runs across an edge of the block
         raise _IN_OWN_TEXT from None
+    records = [entry.record for entry in workspace.entries(stores=[workspace.repo])]
+    cuts = [as_list(one.cut, one.context, records, workspace.repo.erased) for one in both]
     shorter, longer = sorted(cuts, key=lambda cut: len(cut.own))
     said, all_said = ([line for line in cut.own.split("\n") if line.strip()] for cut in (shorter, longer))
     if len(common_lines(said, all_said)) < len(said):
         raise _IN_OWN_TEXT
-    if all(cut.is_list or not cut.items for cut in cuts):
-        items = list_syntax.merged(cuts[0].items, cuts[1].items, [])
-        return block.paste(replace(longer, items=items, is_list=True), shape), []
-    both = [item for cut in (reversed(cuts) if takes_theirs else cuts) for item in cut.items]
-    edited = [item for item in both if base_of(item.text) != item.base]
-    kept: dict[str, Item] = {}
-    losers = []
-    for item in edited:
-        first = kept.setdefault(item.tag or item.text, item)
-        if first.text != item.text:
-            # What was typed below an entry is a memory of its own, and both sides' are kept.
-            known = next((other.text for other in both if other.tag == item.tag and other not in edited), "")
-            own, *added = sorted(
-                split_off(item, known or first.text.partition("\n")[0]), key=lambda part: not part.tag
-            )
-            kept |= {part.text: part for part in added}
-            losers += [own] if base_of(own.text) != own.base and own.text not in first.text else []
-    items = sorted(
-        (({item.tag: item for item in both if item.tag}) | kept).values(), key=lambda item: bool(item.tag)
+    return block.paste(
+        replace(longer, items=list_syntax.merged(cuts[0].items, cuts[1].items, [])), shape_of(source)
     )
-    return block.paste(replace(longer, items=items), shape), losers
 
 
 def _both_changed(workspace: Workspace, store: MemoryStore, keep: list[str], result: Resolved) -> Change:
     change, side = Change("resolve"), _side(keep)
-    for conflict in plan(workspace, store).conflicts:
+    for conflict in plan(workspace).conflicts:
         loser, winner = (
             (conflict.stored, conflict.in_file) if side == "file" else (conflict.in_file, conflict.stored)
         )

@@ -1,4 +1,4 @@
-"""Which files are synced: the imported ones, plus and minus those named in the config."""
+"""Which files are synced: those that are read in place, plus and minus those named in the config."""
 
 from dataclasses import dataclass, field, replace
 
@@ -15,7 +15,6 @@ class Settings:
     removed: list[str] = field(default_factory=list)
     shares: dict[str, list[str]] = field(default_factory=dict)  # target -> the formats whose rules it gets
     budget: int = DEFAULT_BUDGET
-    as_list: bool = False
     branch: str = ""  # if one is named, sync changes agent files there only
 
     @classmethod
@@ -32,8 +31,7 @@ class Settings:
             config.get("sync.remove", none),
             shares,
             config.get("sync.budget", DEFAULT_BUDGET),
-            config.is_adopted,
-            config.get("sync.branch", "") if config.is_adopted else "",
+            config.get("sync.branch", ""),
         )
 
     def as_changes(self) -> dict[str, object]:
@@ -43,8 +41,8 @@ class Settings:
             "sync.include": self.shares or None,
         }
 
-    def adding(self, path: str, shares: list[str], *, is_imported: bool) -> "Settings":
-        if not is_imported and claimant(path) is None:
+    def adding(self, path: str, shares: list[str], *, is_read: bool) -> "Settings":
+        if not is_read and claimant(path) is None:
             raise BadInput(
                 f"no agent reads a file at {path}", "Name one such as AGENTS.md, or import it with --from."
             )
@@ -54,7 +52,7 @@ class Settings:
         others = {target: names for target, names in self.shares.items() if target != path}
         return replace(
             self,
-            added=self.added if is_imported else sorted({*self.added, path}),
+            added=self.added if is_read else sorted({*self.added, path}),
             removed=[other for other in self.removed if other != path],
             shares=others | ({path: sorted(set(shares))} if shares else {}),
         )

@@ -4,18 +4,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 from posixpath import basename, dirname, join
 
+from memcli.agent_files.changes import FileChange
+from memcli.agent_files.synced_file import read_owned
+from memcli.disk.files import existing
 from memcli.disk.links import link_target
 from memcli.errors import BadInput
 from memcli.formats import line_endings
 from memcli.formats.compose import references
 from memcli.formats.contained_text import Texts, content_lines
 from memcli.formats.model import Document, Source
-from memcli.formats.registry import shape_of
 from memcli.store.workspace import Workspace
-from memcli.sync.destination import existing
-from memcli.sync.managed_block import block
-from memcli.sync.sync_plan import FileChange
-from memcli.sync.synced_file import read_owned
 
 _LEAST_SHARED = 0.6
 
@@ -53,10 +51,4 @@ def as_stub(workspace: Workspace, path: str) -> FileChange:
     text = "\n".join(
         ["@AGENTS.md\n", *(record.body for record in owned.document.records if record.body not in said)]
     )
-    return FileChange(
-        path,
-        data,
-        line_endings.to_bytes(
-            block.paste(replace(owned.cut, own=text, followed_by=""), shape_of(source)), owned.spelling
-        ),
-    )
+    return FileChange(path, data, owned.with_block(replace(owned.cut, own=text, followed_by="")))

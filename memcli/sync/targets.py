@@ -6,14 +6,11 @@ from typing import NamedTuple
 
 from memcli.disk.files import inside
 from memcli.errors import Declined, NotFound
-from memcli.formats.registry import claimant
 from memcli.store.workspace import Workspace
 from memcli.sync import sync
 from memcli.sync.settings import Settings
-from memcli.sync.sources import Sources
 from memcli.sync.sync_plan import Plan, plan
 from memcli.sync.target_files import read_files
-from memcli.sync.transaction import Transaction
 
 
 class Target(NamedTuple):
@@ -24,12 +21,11 @@ class Target(NamedTuple):
 
 def listing(workspace: Workspace) -> list[Target]:
     settings = Settings.of(workspace.repo.config)
-    formats = {path: format_.name for path in settings.added if (format_ := claimant(path))}
-    formats |= _read_by_sync(workspace, settings) | _imported(workspace)
+    files = read_files(workspace, settings)
+    holders = {path: owned.document for path, owned in files.owned.items() if owned.is_only_a_block}
     return [
-        Target(path, name, settings.shares.get(path, []))
-        for path, name in sorted(formats.items())
-        if path not in settings.removed and (path in settings.added or (workspace.root / path).exists())
+        Target(path, document.source.format, settings.shares.get(path, []))
+        for path, document in sorted((files.targets | holders).items())
     ]
 
 
@@ -37,7 +33,8 @@ def add(workspace: Workspace, path: str, shares: list[str], consent: Callable[[P
     file = inside(workspace.root, path)
     if basename(path) == "CLAUDE.local.md":
         raise Declined(
-            "CLAUDE.local.md is private", "`mem import` brings it into your own store, and syncs it there."
+            "CLAUDE.local.md is private",
+            "Only you are shown its rules, and the team's memories stay out of it.",
         )
     beside = workspace.root / dirname(path).removesuffix(".claude") / "AGENTS.md"
     if (
@@ -49,43 +46,23 @@ def add(workspace: Workspace, path: str, shares: list[str], consent: Callable[[P
             "Claude Code reads AGENTS.md already, and a new CLAUDE.md would switch that off",
             "If you want one, start it with the line @AGENTS.md.",
         )
-    is_imported = path in _imported(workspace) and file.exists()
-    settings = Settings.of(workspace.repo.config).adding(path, shares, is_imported=is_imported)
+    settings = Settings.of(workspace.repo.config)
+    settings = settings.adding(path, shares, is_read=path in read_files(workspace, settings).owned)
     if shares:
         workspace.refresh(warn=False)
-        consent(plan(workspace, workspace.repo, settings=settings))
+        consent(plan(workspace, settings=settings))
     return _switch_to(workspace, settings)
 
 
 def remove(workspace: Workspace, path: str) -> Plan:
-    if (
-        path not in _imported(workspace)
-        and not (workspace.root / path).exists()
-        and path not in Settings.of(workspace.repo.config).added
-    ):
+    if not (workspace.root / path).exists() and path not in Settings.of(workspace.repo.config).added:
         raise NotFound(f"{path} is not a target", "`mem target list` shows them.")
     return _switch_to(workspace, Settings.of(workspace.repo.config).removing(path))
 
 
-def _read_by_sync(workspace: Workspace, settings: Settings) -> dict[str, str]:
-    """With the files that sync made to hold a block, and those that join without an import."""
-    workspace.refresh(warn=False)
-    files = read_files(workspace, Transaction(workspace, workspace.repo, "", partly=True), settings)
-    holders = {path: owned.document for path, owned in files.owned.items() if owned.is_only_a_block}
-    return {path: document.source.format for path, document in (files.documents | holders).items()}
-
-
-def _imported(workspace: Workspace) -> dict[str, str]:
-    return {
-        path: source.format
-        for (outside, path), source in Sources(workspace, workspace.repo).known.items()
-        if not outside
-    }
-
-
 def _switch_to(workspace: Workspace, settings: Settings) -> Plan:
     with workspace.changing(workspace.repo, warn=False):
-        planned = plan(workspace, workspace.repo, settings=settings)
+        planned = plan(workspace, settings=settings)
         planned.pulled.files["config.toml"] = workspace.repo.config.edited(settings.as_changes())
         sync.apply(workspace, planned)
     return planned

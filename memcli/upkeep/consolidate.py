@@ -12,8 +12,8 @@ from memcli.record.model import Json, Lifecycle, Record
 from memcli.record.names import slug
 from memcli.record.times import instant
 from memcli.store import allowed_secrets, lookup
+from memcli.store.change import Change
 from memcli.store.lookup import numbered
-from memcli.store.memory_store import Change
 from memcli.store.workspace import Entry, Workspace
 from memcli.upkeep import clusters, llm, llm_prompts, proposals, summaries
 

@@ -8,7 +8,7 @@ import subprocess
 import pytest
 from support import Repo
 
-from memcli.sync.managed_block.block import END
+from memcli.formats.block.block import END
 
 OPEN_AT_ONCE = 4
 RULES = "# Shop\n\n## Rules\n\n" + "".join(f"- Rule {n} holds.\n- Spacer {n} stays.\n" for n in range(8))

@@ -8,7 +8,7 @@ import re
 import pytest
 from support import tree
 
-from memcli.sync.managed_block.block import END
+from memcli.formats.block.block import END
 
 FILES = ["AGENTS.md", "CLAUDE.md", "app/AGENTS.md"]
 

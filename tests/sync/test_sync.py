@@ -5,8 +5,8 @@ from samples import MORE_SAMPLES, SAMPLES
 from support import AGENTS, record_json, tree
 
 from memcli.formats import markdown
+from memcli.formats.block.block import END
 from memcli.formats.passages import MARKER_LINE
-from memcli.sync.managed_block.block import END
 
 LESSON = "Flush the zebra cache after a deploy"
 

@@ -3,7 +3,7 @@
 import pytest
 from support import Repo
 
-from memcli.sync.managed_block.block import END
+from memcli.formats.block.block import END
 
 
 @pytest.fixture

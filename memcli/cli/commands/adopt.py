@@ -57,8 +57,8 @@ def _steps(adoption: adopt.Adoption) -> list[str]:
     skipped = [*adoption.generated, *adoption.samples]
     steps = {
         "create .mem/, the team's memory": adoption.store == "new",
-        "upgrade .mem/ to store format 2, which an older mem refuses": adoption.store == "older",
-        f"read {some(adoption.files)}": adoption.files,
+        "take up the memories in .mem/": adoption.store == "older",
+        f"read {some(adoption.files)} in place": adoption.files,
         f"recall the lessons in {summary(adoption.lessons)}, which stay where they are": adoption.lessons,
         f"leave alone {counted(len(skipped), 'generated or sample file')}: {some(skipped)}": skipped,
         f"have `mem sync` list new lessons in the agent files, on {adoption.branch}": adoption.gets_blocks,

@@ -34,7 +34,7 @@ def erase_command(
             say(f"{entry.record.id[:8]}  {entry.record.key} ({entry.state})")
         confirm(f"Erase {counted(len(chosen), 'record')}? This cannot be undone.", yes=False)
     result = erase.erase(workspace, reference, writer)
-    files = [change.path for change in result.files]
+    files = result.files
     if as_json:
         show_json(result.to_json())
     say(

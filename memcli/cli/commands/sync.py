@@ -26,9 +26,8 @@ def sync_command(
     Example: `mem sync --dry-run`
     """
 
-    plans = sync.sync(options.open_workspace(), dry_run=check or dry_run)
-    shared = plans[0]
-    problems = report(plans, as_json=as_json, done=not (check or dry_run), with_diff=dry_run)
+    shared = sync.sync(options.open_workspace(), dry_run=check or dry_run)
+    problems = report(shared, as_json=as_json, done=not (check or dry_run), with_diff=dry_run)
     if not as_json and not check:
         _offer_stubs(shared)
     if check and (shared.files or shared.taken):
@@ -71,11 +70,11 @@ def resolve_command(
     Example: `mem resolve`, or `mem resolve --keep store`
     """
 
-    result = resolve.resolve(options.open_workspace(), keep or [])
+    result, planned = resolve.resolve(options.open_workspace(), keep or [])
     for what, how in [] if as_json else result.settled:
         say(f"{what}: {how}")
     settled = [{"what": what, "how": how} for what, how in result.settled]
-    problems = report(result.plans, as_json=as_json, done=True, extra={"settled": settled})
+    problems = report(planned, as_json=as_json, done=True, extra={"settled": settled})
     if result.settled and not result.problems and not as_json:
         say("In a merge or rebase, `git add` these files and .mem, and go on.")
     named = {problem.path for problem in result.problems}

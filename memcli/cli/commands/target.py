@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+from memcli.agent_files.changes import write_changes
 from memcli.cli import options
 from memcli.cli.diffs import confirm, file_difference, show_difference
 from memcli.cli.output import finish, say, show_json, show_table
@@ -35,7 +36,7 @@ def list_(as_json: options.AsJson = False) -> None:
             ("file", "format", "includes"), ((at.path, at.format, ", ".join(at.include)) for at in listed)
         )
     else:
-        say("No targets yet. `mem import` or `mem target add AGENTS.md` makes some.")
+        say("No targets yet. `mem target add AGENTS.md` makes one.")
 
 
 @app.command()
@@ -59,7 +60,7 @@ def add(
 
     workspace = options.open_workspace()
     plan = targets.add(workspace, _in_repo(workspace, file), include or [], consent)
-    finish(report([plan], as_json=as_json, done=True))
+    finish(report(plan, as_json=as_json, done=True))
 
 
 @app.command()
@@ -70,7 +71,7 @@ def remove(file: File, as_json: options.AsJson = False) -> None:
     """
 
     workspace = options.open_workspace()
-    finish(report([targets.remove(workspace, _in_repo(workspace, file))], as_json=as_json, done=True))
+    finish(report(targets.remove(workspace, _in_repo(workspace, file)), as_json=as_json, done=True))
 
 
 @app.command()
@@ -84,5 +85,5 @@ def stub(file: File, yes: options.Yes = False, as_json: options.AsJson = False) 
     change = stubs.as_stub(workspace, _in_repo(workspace, file))
     show_difference(file_difference(change.path, change.before, change.after), as_message=as_json)
     confirm("Replace it?", yes=yes)
-    sync.write_changes(workspace, [change])
+    write_changes(workspace.root, [change])
     finish(report(sync.sync(workspace), as_json=as_json, done=True))

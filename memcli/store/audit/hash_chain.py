@@ -1,6 +1,5 @@
 """The tracked log: a graph of events, one file each, with no head or counter for branches to conflict on."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from memcli.disk.files import read_bytes
@@ -38,9 +37,8 @@ class Summary:
 
 
 class Log:
-    def __init__(self, folder: Folder, final_newline: Callable[[], bool]) -> None:
+    def __init__(self, folder: Folder) -> None:
         self.folder = folder
-        self._final_newline = final_newline
 
     def names(self) -> set[str]:
         return {
@@ -95,7 +93,7 @@ class Log:
             event, parents=sorted(heads), n=max(heads.values(), default=0) + 1, usage=usage.to_json()
         )
         name, data = linked.file()
-        self.folder.apply({path_of(name): data + b"\n" * self._final_newline()})
+        self.folder.apply({path_of(name): data + b"\n"})
         if usage.days:
             reads.mark_sent(self.folder, through, timestamp(event.time))
         return name

@@ -2,9 +2,6 @@
 
 It is only a cache. `refresh` compares it with the files' stat data, and an old, damaged or foreign
 index is thrown away, never migrated.
-
-A row of `files` is named by its file under records/. A lesson file's is `/PATH`, and each of its lessons
-has one more, `/PATH/LINE`, with no stamp.
 """
 
 import json
@@ -13,46 +10,32 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from memcli.disk.config import Config
 from memcli.disk.files import destroy, read_bytes
 from memcli.disk.store_folder import Folder, Stamp
 from memcli.errors import BadInput, Problem, notice
 from memcli.record import limits
-from memcli.record.model import Record, from_valid_json
-from memcli.record.names import canonical
+from memcli.record.model import Json, Record, from_valid_json
+from memcli.record.names import digest
 from memcli.report import Reporter
-from memcli.store.index import outlines, postings
+from memcli.store.index import agent_rules, outlines, postings, rows
 from memcli.store.index.followed_files import FollowedFiles
+from memcli.store.index.rows import AGENT_FILE, IN_LIST, JOINED, LEFT_ITS_FILE
 
 Result = TypeVar("Result")
-IN_LIST = "IN (SELECT value FROM json_each(?))"  # takes a list as one JSON parameter
+Standing = Literal["", "superseded", "in its file", "left its file"]
 
-_VERSION = 8
-# A file changed this recently could change again within one tick of the file system's clock.
-_RACY_NANOSECONDS = 20_000_000
-_COARSE_RACY_NANOSECONDS = 2_000_000_000
-_SCHEMA = """
-CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
-CREATE TABLE files (row INTEGER PRIMARY KEY AUTOINCREMENT, name BLOB UNIQUE, stamp INTEGER);
-CREATE TABLE problems (row INTEGER PRIMARY KEY, line INTEGER, message TEXT);
-CREATE TABLE derived (name TEXT PRIMARY KEY, value TEXT);
-CREATE TABLE records (row INTEGER PRIMARY KEY, id TEXT, key TEXT, version REAL, is_copy INTEGER, in_place INTEGER,
-                      json TEXT);
-CREATE INDEX records_id ON records (id);
-CREATE INDEX records_key ON records (key);
-CREATE INDEX records_copies ON records (is_copy) WHERE is_copy;
-CREATE TABLE retirements (row INTEGER, old TEXT, new TEXT);
-CREATE INDEX retirements_row ON retirements (row);
-CREATE INDEX retirements_old ON retirements (old);
-"""
+_VERSION = 9
 
 
 class Index:
     def __init__(self, folder: Folder, reporter: Reporter, *, is_repo: bool = True) -> None:
         self.folder = folder
-        self._is_repo = is_repo
+        self.is_repo = is_repo
+        self.repo = folder if is_repo else None  # the store of the repo whose agent files are read in place
+        self._name = "index.sqlite"
         self._reporter = reporter
         self._db: sqlite3.Connection | None = None
         self._in_memory = False
@@ -64,11 +47,34 @@ class Index:
             self._db = None
 
     def discard(self) -> None:
-        """Delete the index file and its journal."""
+        """Delete the index files and their journals."""
         self.close()
-        for name in ("index.sqlite", "index.sqlite-journal"):
+        for name in (name for name in self.folder.names("local") if name.startswith("index")):
             with suppress(OSError):
                 destroy(self.folder.part(f"local/{name}"))
+
+    def follow_personal_files_of(self, repo: Folder | None) -> None:
+        """The user's store serves every repo, so one that has personal files gets an index of its own."""
+        name = f"index-{digest(str(repo.path), 12)}.sqlite" if repo else "index.sqlite"
+        if name != self._name:
+            self.close()
+        self.repo, self._name = repo, name
+
+    def has_personal_files(self) -> bool:
+        return bool(
+            json.loads(self._healing(lambda db: rows.meta(db, agent_rules.STATE)) or "{}").get("has_personal")
+        )
+
+    def agent_sources(self) -> list[Json]:
+        """The fields of a `Source` for each agent file that is read in place."""
+        return list(json.loads(self._healing(lambda db: rows.meta(db, agent_rules.SOURCES)) or "[]"))
+
+    def rules(self, ids: Iterable[str]) -> dict[str, Record]:
+        """Those of the ids that are rules of agent files."""
+        found = self.records(
+            f"id {IN_LIST} AND in_place = {AGENT_FILE}", [json.dumps(list(ids))], in_place=True
+        )
+        return {record.id: record for _, _, record, _ in found}
 
     def refresh(self) -> None:
         if self._inode != self._inode_on_disk():  # another process has replaced it
@@ -84,7 +90,7 @@ class Index:
 
     def _inode_on_disk(self) -> int | None:
         try:
-            return None if self._in_memory else os.stat(f"{self.folder.path}/local/index.sqlite").st_ino
+            return None if self._in_memory else os.stat(f"{self.folder.path}/local/{self._name}").st_ino
         except OSError:
             return None
 
@@ -93,22 +99,25 @@ class Index:
 
     def records(
         self, where: str = "1", parameters: Sequence[Any] = (), *, in_place: bool = False
-    ) -> list[tuple[int, str, Record, bool]]:
-        """Each matching row's number, file name and record, and whether another record supersedes it.
+    ) -> list[tuple[int, str, Record, Standing]]:
+        """Each matching row's number, file name, record and standing.
 
-        The lessons that are read in place are among them only with `in_place`.
+        These are the store's own files. With `in_place` they are what a reader sees: lessons and rules from
+        the repo's files too, and not the annotations that those rules hold already.
         """
-        where = where if in_place else f"NOT in_place AND ({where})"
-        sql = f"""SELECT row, name, json, EXISTS (SELECT 1 FROM retirements WHERE old = records.id)
+        where = f"is_hidden != {JOINED} AND ({where})" if in_place else f"NOT in_place AND ({where})"
+        sql = f"""SELECT row, name, json, CASE WHEN in_place = {AGENT_FILE} THEN 'in its file'
+                      WHEN EXISTS (SELECT 1 FROM retirements WHERE old = records.id) THEN 'superseded'
+                      WHEN is_hidden = {LEFT_ITS_FILE} THEN 'left its file' ELSE '' END
                   FROM records JOIN files USING (row) WHERE NOT is_copy AND ({where})"""
         return self._healing(
             lambda db: [
-                (row, os.fsdecode(name), from_valid_json(json.loads(text)), bool(superseded))
-                for row, name, text, superseded in db.execute(sql, parameters)
+                (row, os.fsdecode(name), from_valid_json(json.loads(text)), standing)
+                for row, name, text, standing in db.execute(sql, parameters)
             ]
         )
 
-    def with_ids(self, ids: Iterable[str]) -> list[tuple[int, str, Record, bool]]:
+    def with_ids(self, ids: Iterable[str]) -> list[tuple[int, str, Record, Standing]]:
         return self.records(f"id {IN_LIST}", [json.dumps(list(ids))])
 
     def digests(self) -> dict[str, str]:
@@ -116,7 +125,7 @@ class Index:
         return dict(self.query(f"SELECT id, digest FROM {outlines.COUNTED}"))
 
     def size(self) -> int:
-        return int(self._healing(lambda db: _meta(db, "size")) or 0)
+        return int(self._healing(lambda db: rows.meta(db, "size")) or 0)
 
     def write(self, work: Callable[[sqlite3.Connection], None]) -> None:
         """One transaction. If the file is read-only, go on with a copy, whose rows are the same."""
@@ -180,8 +189,8 @@ class Index:
     def _open(self) -> sqlite3.Connection:
         target, identity = ":memory:", f"{_VERSION}.{postings.VERSION}"
         if not self._in_memory:
-            target = str(self.folder.local("index.sqlite"))
-            check_side_files(self.folder, "index.sqlite")
+            target = str(self.folder.local(self._name))
+            check_side_files(self.folder, self._name)
             # The inode ties the index to this checkout: one that came with a clone is not trusted.
             identity += f":{self.folder.part('local').stat().st_ino}"
         db = self._db = sqlite3.connect(target, timeout=300, isolation_level=None, check_same_thread=False)
@@ -192,27 +201,32 @@ class Index:
         if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
             db.execute("BEGIN IMMEDIATE")
             if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
-                for statement in (_SCHEMA + outlines.SCHEMA + postings.SCHEMA).split(";"):
+                for statement in (rows.SCHEMA + outlines.SCHEMA + postings.SCHEMA).split(";"):
                     db.execute(statement)
                 db.execute("INSERT INTO meta VALUES ('identity', ?)", [identity])
             db.execute("COMMIT")
             self._follow_files(db)
-        if _meta(db, "identity") != identity:
+        if rows.meta(db, "identity") != identity:
             raise sqlite3.DatabaseError("the index is of another version or checkout")
         return db
 
     def _follow_files(self, db: sqlite3.Connection) -> None:
+        self._follow_records(db)
+        if self.repo:
+            agent_rules.follow(db, self.repo, self.folder)
+
+    def _follow_records(self, db: sqlite3.Connection) -> None:
         started = time.time_ns()
-        followed = FollowedFiles(self.folder, Config(self.folder)) if self._is_repo else None
+        followed = FollowedFiles(self.folder, Config(self.folder)) if self.is_repo else None
         lessons = {f"/{path}": stamp for path, stamp in followed.stamps().items()} if followed else {}
         around = f"{self.folder.records_stamp()}:{_summary(lessons)}"
-        last_around, _, last_sum = (_meta(db, "glance") or "").partition(" ")
+        last_around, _, last_sum = (rows.meta(db, "glance") or "").partition(" ")
         if around == last_around and str(self.folder.sum_of_stamps()) == last_sum:
             return
         records = self.folder.record_stamps()
         stamps = records | lessons
         summary = _summary(stamps)
-        if _meta(db, "summary") == summary:
+        if rows.meta(db, "summary") == summary:
             return
         # A glance cannot see into a subfolder, and would count an editor's leftovers.
         glance = f"{around} {sum(map(hash, records.values()))}" if self.folder.holds_only(records) else ""
@@ -223,21 +237,23 @@ class Index:
             known = {os.fsdecode(name): (row, stamp) for row, name, stamp in listing}
             changed = [name for name, stamp in stamps.items() if known.get(name, (0, 0))[1] != hash(stamp)]
             gone = [known[name][0] for name in [*changed, *(known.keys() - stamps.keys())] if name in known]
-            racy = {name for name in changed if _is_racy(stamps[name], started)}
-            ids, writer = _remove(db, gone), postings.Writer(db)
+            racy = {name for name in changed if rows.is_racy(stamps[name], started)}
+            ids, writer = rows.remove(db, gone), postings.Writer(db)
             for name in self._reporter.track(sorted(changed), "Indexing"):
-                row = _add_file(db, name, 0 if name in racy else hash(stamps[name]))
+                row = rows.add_file(db, name, 0 if name in racy else hash(stamps[name]))
                 try:
                     if followed and name.startswith("/"):
                         for line, lesson in followed.read(name[1:]):
-                            ids += _add(db, writer, _add_file(db, f"{name}/{line}"), lesson, in_place=True)
+                            ids += rows.add(
+                                db, writer, rows.add_file(db, f"{name}/{line}"), lesson, rows.LESSON_FILE
+                            )
                     else:
-                        ids += _add(db, writer, row, self._parse(name))
+                        ids += rows.add(db, writer, row, self._parse(name))
                 except BadInput as error:
                     db.execute("INSERT INTO problems VALUES (?, ?, ?)", [row, error.line, str(error)])
             writer.finish()
             _mark_copies(db, ids)
-            db.execute("REPLACE INTO meta VALUES ('size', (SELECT count(*) FROM records))")
+            rows.count(db)
             db.execute("REPLACE INTO meta VALUES ('summary', ?)", ["" if racy else summary])
             db.execute("REPLACE INTO meta VALUES ('glance', ?)", ["" if racy else glance])
 
@@ -250,71 +266,17 @@ class Index:
         return parse(read_bytes(path, limits.RECORD_BYTES))
 
 
-def place_in_file(name: str) -> tuple[str, int] | None:
-    """The path and line of a lesson that is read in place, from its name in the index."""
-    path, _, line = name.rpartition("/")
-    return (path[1:], int(line)) if name.startswith("/") else None
-
-
-def _add_file(db: sqlite3.Connection, name: str, stamp: int | None = None) -> int:
-    return db.execute("INSERT INTO files VALUES (NULL, ?, ?)", [os.fsencode(name), stamp]).lastrowid or 0
-
-
-def _add(
-    db: sqlite3.Connection, writer: postings.Writer, row: int, record: Record, *, in_place: bool = False
-) -> list[str]:
-    fields = [
-        row,
-        record.id,
-        canonical(record.key),
-        float(record.version or 1),
-        in_place,
-        json.dumps(record.to_json()),
-    ]
-    db.execute("INSERT INTO records VALUES (?, ?, ?, ?, 0, ?, ?)", fields)
-    if retired := [(row, old, record.id) for old in record.retires]:
-        db.executemany("INSERT INTO retirements VALUES (?, ?, ?)", retired)
-    if not in_place:
-        outlines.add(db, row, record)
-    writer.add(row, record)
-    return [record.id]
-
-
-def _meta(db: sqlite3.Connection, name: str) -> Any:
-    return (db.execute("SELECT value FROM meta WHERE name = ?", [name]).fetchone() or [None])[0]
-
-
 def _summary(stamps: dict[str, Stamp]) -> str:
     return f"{len(stamps)}:{sum(map(hash, stamps.values()))}:{sum(map(len, stamps))}"
-
-
-def _is_racy(stamp: Stamp, now: int) -> bool:
-    changed = stamp[1] if os.name == "posix" else stamp[0]
-    window = _RACY_NANOSECONDS if changed % 1_000_000_000 else _COARSE_RACY_NANOSECONDS
-    return abs(now - changed) < window
-
-
-def _remove(db: sqlite3.Connection, rows: list[int]) -> list[str]:
-    lessons = f"""SELECT lesson.row FROM files AS file JOIN files AS lesson
-                  ON lesson.name > CAST(file.name || '/' AS BLOB) AND lesson.name < CAST(file.name || '0' AS BLOB)
-                  WHERE file.row {IN_LIST} AND lesson.stamp IS NULL"""
-    rows = rows + [row for (row,) in db.execute(lessons, [json.dumps(rows)])]
-    parameters = [json.dumps(rows)]
-    ids = [
-        record_id for (record_id,) in db.execute(f"SELECT id FROM records WHERE row {IN_LIST}", parameters)
-    ]
-    for table in ("files", "problems", "records", "outlines", "retirements"):
-        db.execute(f"DELETE FROM {table} WHERE row {IN_LIST}", parameters)
-    postings.remove(db, rows)
-    return ids
 
 
 def _mark_copies(db: sqlite3.Connection, ids: Iterable[str]) -> None:
     """Where files share an id, a lesson file counts, then the highest version, then the shortest name."""
     db.execute(
-        """UPDATE records SET is_copy = NOT is_copy
-           WHERE id IN (SELECT value FROM json_each(?)) AND is_copy = (row = (
-               SELECT row FROM records AS duplicate JOIN files USING (row) WHERE duplicate.id = records.id
+        f"""UPDATE records SET is_copy = NOT is_copy
+           WHERE id {IN_LIST} AND in_place != {AGENT_FILE} AND is_copy = (row = (
+               SELECT row FROM records AS duplicate JOIN files USING (row)
+               WHERE duplicate.id = records.id AND in_place != {AGENT_FILE}
                ORDER BY in_place DESC, version DESC, length(name), name LIMIT 1))""",
         [json.dumps(list(ids))],
     )

@@ -14,20 +14,19 @@ from memcli.disk.store_folder import Folder, Stamp, source_file_name, stamp_of
 from memcli.errors import BadInput
 from memcli.formats.lesson_files import USUAL_PLACES, could_hold_lessons, is_lesson_file, is_within, place_of
 from memcli.record import limits
-from memcli.record.model import Address, Record
+from memcli.record.model import Record
 
 _NOTHING: list[str] = []
 
 
 class FollowedFiles:
-    """An adopted repo follows all the usual places, so that a new one needs no change to the config."""
+    """All the usual places are followed, so that a new one needs no change to the config."""
 
     def __init__(self, folder: Folder, config: Config) -> None:
         self._root = folder.path.parent
-        usual = USUAL_PLACES if config.is_adopted else []
         self.added, self.removed = config.get("lessons.add", _NOTHING), config.get("lessons.remove", _NOTHING)
-        self.places = [*usual, *self.added]
-        self._address = Address("repo", config.get("address.repo", self._root.name))
+        self.places = [*USUAL_PLACES, *self.added]
+        self._address = config.address
         self._folder = folder
 
     @cached_property
@@ -39,7 +38,7 @@ class FollowedFiles:
         return self._folder.names("sources")
 
     def is_imported(self, path: str) -> bool:
-        """As when CLAUDE.md has the line `@tasks/lessons.md`. Its text is in the store, and once is enough."""
+        """As an agent file, which it is then read as."""
         return source_file_name(None, "", path) in self._sources
 
     def follows(self, path: str) -> bool:

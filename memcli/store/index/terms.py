@@ -3,8 +3,9 @@
 import json
 from collections.abc import Iterable
 
-from memcli.store.index.database import IN_LIST, Index
+from memcli.store.index.database import Index
 from memcli.store.index.postings import row_and_rule
+from memcli.store.index.rows import IN_LIST
 
 
 def any_of(terms: Iterable[str]) -> str:

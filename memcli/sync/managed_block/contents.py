@@ -9,29 +9,28 @@ from typing import NamedTuple
 
 from memcli.formats import line_endings
 from memcli.formats.agents import agents_md, memories, windsurf
+from memcli.formats.block.entries import Context, is_pointer, is_written, item_for
+from memcli.formats.block.items import Item
 from memcli.formats.contained_text import Texts
 from memcli.formats.lesson_files import LESSONS
 from memcli.formats.model import home_of
 from memcli.record.globs import whole_folder
 from memcli.record.kinds import DATA_KINDS
 from memcli.record.model import Record
-from memcli.record.names import canonical
+from memcli.record.names import canonical, digest, id_as_name
 from memcli.store.index.outlines import Outline
-from memcli.sync.managed_block import block
-from memcli.sync.managed_block.entries import Context, is_pointer, is_written, item_for
-from memcli.sync.managed_block.items import SHORT, Item
 from memcli.sync.managed_block.routes import BlockFile, Router, folder_of
-from memcli.sync.matching import is_copy
 from memcli.sync.settings import Settings
 
 Candidate = Record | Outline
+_FRAME, _FRAME_LINES = 400, 5  # what a list takes at most beside its entries, with guards and a few headings
 
 
 class Memories(NamedTuple):
     live: list[Record]
     candidates: list[Candidate]  # for blocks, the most wanted first
     loaded: Callable[[Candidate], Record]
-    is_declined: Callable[[Record, str], bool]
+    declined: set[str]  # the names of markers
 
 
 @dataclass
@@ -42,9 +41,13 @@ class BlockContents:
     limit: str = ""  # what kept them out
 
 
-def context_of(file: BlockFile, as_list: bool = False) -> Context:
-    in_graph = file.format == "mcp-jsonl"
-    return Context(file.folder, in_graph, as_list and not in_graph)
+def declined_mark(rule: Record, path: str) -> str:
+    """The name of an empty file in `synced/`, which says that someone deleted an included rule from a list."""
+    return f"{id_as_name(rule.id)}.{digest(path, 6)}.off"
+
+
+def context_of(file: BlockFile) -> Context:
+    return Context(file.folder, file.format == "mcp-jsonl")
 
 
 def fill(
@@ -73,7 +76,7 @@ def fill(
             records += [
                 r
                 for r in _shared(stored.live, formats, file)
-                if not stored.is_declined(r, path) and r.id not in there
+                if declined_mark(r, path) not in stored.declined and r.id not in there
             ]
     blocks = {}
     sizes = {path: _size(text) for path, text in own.items() if basename(path) in agents_md.NAMES}
@@ -89,7 +92,7 @@ def fill(
             settings,
         )
         if path in sizes and blocks[path].entries:
-            sizes[path] += _frame(settings) + sum(_cost(item) for _, item in blocks[path].entries)
+            sizes[path] += _FRAME + sum(_cost(item) for _, item in blocks[path].entries)
     return blocks
 
 
@@ -131,10 +134,7 @@ def _priority(record: Candidate) -> tuple[bool, float, float, str]:
 
 def _shared(live: list[Record], formats: list[str], file: BlockFile) -> list[Record]:
     shared, pointed_to = [], set[object]()
-    originals = (record for record in live if not is_copy(record))
-    for record in sorted(
-        originals, key=lambda record: (record.text("mem.thread"), record.position, record.id)
-    ):
+    for record in sorted(live, key=lambda record: (record.text("mem.thread"), record.position, record.id)):
         home = home_of(record)
         if (
             is_written(record)
@@ -158,21 +158,8 @@ def _size(text: str) -> int:
 
 
 def _cost(item: Item) -> int:
-    if len(item.tag) == SHORT:
-        return (
-            _size(f"{item.tag}{item.base}- {item.text}\n\n{item.group}")
-            + 2 * item.text.count("\n")
-            + 8 * bool(item.group)
-        )
-    return _size(f"{item.marker}\n{item.text}\n\n")
-
-
-def _frame(settings: Settings) -> int:
-    """A list's is taken at its largest, with guards and a few headings."""
-    return 400 if settings.as_list else _size(f"\n\n{block.BEGIN}\n\n{block.END}\n")
-
-
-_FRAME_LINES = 5
+    indents = 2 * item.text.count("\n") + 8 * bool(item.group)
+    return _size(f"{item.tag}{item.base}- {item.text}\n\n{item.group}") + indents
 
 
 def _by_folder_above(paths: Iterable[str]) -> dict[str, list[str]]:
@@ -218,7 +205,7 @@ def _filled(
 ) -> BlockContents:
     filled, said = BlockContents(file), Texts([own])
     spare = budget = settings.budget
-    bytes_left, lines_left = room[0] - _frame(settings), room[1] - _FRAME_LINES
+    bytes_left, lines_left = room[0] - _FRAME, room[1] - _FRAME_LINES
     our_limit = f"sync.budget, {budget:,} bytes"
     for candidate in wanted:
         if isinstance(candidate, Outline) and candidate.size >= min(bytes_left, spare):
@@ -231,7 +218,7 @@ def _filled(
         # Sharing a tool's rules was asked for by name, so the budget does not apply to them.
         allowed = min(bytes_left, spare) if is_written(record) else bytes_left
         item = (
-            item_for(record, context_of(file, settings.as_list))
+            item_for(record, context_of(file))
             if len(record.body.strip()) < allowed or not is_written(record)
             else None
         )
@@ -243,7 +230,4 @@ def _filled(
         filled.entries.append((record, item))
         bytes_left, spare = bytes_left - _cost(item), spare - _cost(item)
         lines_left -= item.text.count("\n") + 3
-    if not context_of(file, settings.as_list).in_list:
-        # By id, so that two branches' additions scatter; another tool's rules follow in their own order.
-        filled.entries.sort(key=lambda entry: (0, entry[0].id) if is_written(entry[0]) else (1, ""))
     return filled

@@ -5,10 +5,10 @@ from collections import Counter
 from pathlib import Path
 
 from memcli.formats import markdown
+from memcli.formats.block.items import Cut, Item, tag_of
+from memcli.formats.block.list_syntax import SCOPE, TOPIC, base_of
 from memcli.record.model import Record
 from memcli.sync import formatters
-from memcli.sync.managed_block.items import Cut, Item, short_tag_of
-from memcli.sync.managed_block.list_syntax import SCOPE, TOPIC, base_of
 
 _FEWEST_IN_A_TOPIC = 3
 # Prettier respells emphasis, pads tables and formats code.
@@ -18,7 +18,7 @@ _ABOVE_A_LIST = re.compile(r"\n\n(?= *(?:[-*+]|1\.) )")
 
 def arranged(entries: list[tuple[Record, Item]], present: Cut, root: Path) -> list[Item]:
     """New entries go first. A successor takes the place of what it supersedes."""
-    there = present.items if present.is_list else []
+    there = present.items
     by_text = {base_of(item.text, item.group, 16): at for at, item in enumerate(there) if item.text}
     by_tag = {item.tag: at for at, item in enumerate(there) if item.tag and item.text}
     topics = {item.group.removeprefix(TOPIC): item.group for item in there if not SCOPE.fullmatch(item.group)}
@@ -30,9 +30,7 @@ def arranged(entries: list[tuple[Record, Item]], present: Cut, root: Path) -> li
         if at is not None:
             item = item._replace(text=there[at].text, group=there[at].group)
         else:
-            earlier = (
-                by_tag[tag] for tag in map(short_tag_of, [record.id, *record.retires]) if tag in by_tag
-            )
+            earlier = (by_tag[tag] for tag in map(tag_of, [record.id, *record.retires]) if tag in by_tag)
             at = next(earlier, -1)
             if (
                 is_tight and "```" not in item.text

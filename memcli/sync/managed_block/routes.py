@@ -1,6 +1,5 @@
 """Which files a memory goes to, so that every agent reads it and none reads it twice."""
 
-import re
 from dataclasses import dataclass
 from functools import cached_property
 from posixpath import basename, commonpath, dirname, join
@@ -23,7 +22,6 @@ _RULE_FILES = {
     "windsurf": (windsurf.LEGACY_NAME, windsurf.RULES, ".md"),
     "cline": (cline.RULES, cline.RULES, ".md"),
 }
-_OUR_FILE = re.compile(r"mem(-[\w-]+)?(\.instructions)?\.mdc?")
 
 
 class BlockFile(NamedTuple):
@@ -38,10 +36,6 @@ class BlockFile(NamedTuple):
         shape = shape_of(Source(self.format, self.path))
         activation = Activation(paths=tuple(folder_glob(self.folder)))
         return front_matter.written(shape.express(activation, self.path)) if isinstance(shape, Note) else ""
-
-
-def could_be_ours(path: str) -> bool:
-    return _OUR_FILE.fullmatch(basename(path)) is not None
 
 
 def folder_of(paths: list[str]) -> str:

@@ -10,7 +10,8 @@ from contextlib import suppress
 from memcli.disk.files import read_bytes
 from memcli.errors import BadInput, Declined
 from memcli.record.names import digest
-from memcli.store.memory_store import Change, MemoryStore
+from memcli.store.change import Change
+from memcli.store.memory_store import MemoryStore
 from memcli.store.merge_conflicts import contested_keys
 from memcli.store.workspace import Workspace
 from memcli.upkeep.dedup.statements import Statement

@@ -23,7 +23,7 @@ def _notice(workspace: Workspace, written: Written, match: Match) -> Json:
     supersede = {"tool": "write", "arguments": {"id": mine, "supersedes": old.record.id}}
     confirm = {"tool": "archive", "arguments": {"id": mine, "repeats": old.record.id}}
     would_lose_a_symptom = bool(lacking_symptoms(old.record, written.record)) and (
-        old.entry.in_place or not workspace.may_replace(old.record)
+        old.entry.in_lesson_file or not workspace.may_replace(old.record)
     )
     return {
         "relation": "conflict" if match.relation == "conflict" else "similar",

@@ -10,7 +10,7 @@ from memcli.record.model import Json
 from memcli.record.names import canonical
 from memcli.store import lookup
 from memcli.store.census import Census
-from memcli.store.memory_store import Change
+from memcli.store.change import Change
 from memcli.store.merge_conflicts import contested_keys
 from memcli.store.workspace import Entry, Workspace
 from memcli.upkeep.dedup import distinct, statements

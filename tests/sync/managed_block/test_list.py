@@ -4,8 +4,8 @@ import pytest
 from support import AGENTS, record_json
 
 from memcli.formats import markdown
+from memcli.formats.block.block import END
 from memcli.record.names import key_from
-from memcli.sync.managed_block.block import END
 
 LESSONS = {
     "cache": "Flush the zebra cache after a deploy",

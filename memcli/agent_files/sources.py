@@ -4,46 +4,51 @@ import json
 from dataclasses import asdict
 
 from memcli.disk.files import read_bytes
-from memcli.disk.store_folder import source_file_name
+from memcli.disk.store_folder import STORE_NAME, Folder, source_file_name
 from memcli.errors import BadInput, Problem
 from memcli.formats.model import Document, Source, home_of, in_file_order, present
 from memcli.formats.registry import FORMATS
 from memcli.formats.source_json import source_from_json
 from memcli.record.encoding import decode
-from memcli.record.model import Record
+from memcli.record.model import Json, Record
 from memcli.record.validate import load_json
-from memcli.store.memory_store import Change, MemoryStore
-from memcli.store.workspace import Workspace
 
 Identity = tuple[str, str]
 
 
 class Sources:
-    """The sources of one repo in one store. The user's store holds those of many repos."""
+    """The user's store holds those of many repos, so there `repo` names one."""
 
-    def __init__(self, workspace: Workspace, store: MemoryStore) -> None:
+    def __init__(self, store: Folder, repo: str | None = None) -> None:
         self.known: dict[Identity, Source] = {}
         self.problems: list[Problem] = []
-        self._repo = workspace.address().value if store.is_private else None
-        for name in sorted(store.folder.names("sources")):
+        self._repo = repo
+        shown = store.path if repo else STORE_NAME
+        for name in sorted(store.names("sources")):
             try:
-                data = load_json(decode(read_bytes(store.folder.part(f"sources/{name}")))[0])
+                data = load_json(decode(read_bytes(store.part(f"sources/{name}")))[0])
                 source = source_from_json(data)
                 if data.get("repo") == self._repo:
                     self.known[source.identity] = source
             except BadInput as error:
-                self.problems.append(error.at(store.shown_path(name, "sources")))
+                self.problems.append(error.at(f"{shown}/sources/{name}"))
 
-    def save(self, source: Source, change: Change) -> None:
-        if self.known.get(source.identity) != source:
-            text = json.dumps(present({**asdict(source), "repo": self._repo}), indent=1)
-            change.files[self._file(source)] = f"{text}\n".encode()
-            self.known[source.identity] = source
+    @property
+    def in_the_repo(self) -> dict[str, Source]:
+        return {path: source for (outside, path), source in self.known.items() if not outside}
 
-    def forget(self, source: Source, change: Change) -> None:
-        change.files[self._file(source)] = None
+    def with_those_in_place(self, fields: list[Json]) -> dict[Identity, Source]:
+        """Given what an index knows of the files as they stand."""
+        return self.known | {source.identity: source for source in map(source_from_json, fields)}
 
-    def _file(self, source: Source) -> str:
+    def saved(self, source: Source) -> dict[str, bytes | None]:
+        """The store's files that must change for it."""
+        if self.known.get(source.identity) == source:
+            return {}
+        text = json.dumps(present({**asdict(source), "repo": self._repo}), indent=1)
+        return {self.file_of(source): f"{text}\n".encode()}
+
+    def file_of(self, source: Source) -> str:
         return f"sources/{source_file_name(self._repo, *source.identity)}"
 
 

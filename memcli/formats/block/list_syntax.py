@@ -9,9 +9,9 @@ import re
 from itertools import groupby
 
 from memcli.formats import markdown
+from memcli.formats.block.items import SHORT, Cut, Item
 from memcli.formats.formatting import without_formatting
 from memcli.record.names import digest
-from memcli.sync.managed_block.items import SHORT, Cut, Item
 
 INDEX = re.compile(r"^ {0,3}<!-- mem:index ([0-9a-f\s]*)-->[ \t]*$", re.MULTILINE)
 SCOPE = re.compile(r"For `[^`]+`(?:, *`[^`]+`)*")
@@ -29,13 +29,8 @@ def base_of(text: str, group: str, length: int = SHORT) -> str:
 
 def read(inner: str, cut: Cut) -> None:
     """Add what stands between a block's markers to `cut`."""
-    cut.is_list, index = True, INDEX.search(inner)
+    index = INDEX.search(inner)
     cut.guards = tuple(tool for tool, (start, _) in GUARDS.items() if start in inner)
-    listed = "".join("".join(INDEX.findall(inner)).split())
-    pairs = [
-        (listed[at : at + SHORT], listed[at + SHORT : at + 2 * SHORT])
-        for at in range(0, len(listed), 2 * SHORT)
-    ]
     heading_ends = inner.count("\n", 0, index.start()) if index else 3
     comments = {comment for guard in GUARDS.values() for comment in guard}
     lines = ["" if line.strip() in comments else line for line in INDEX.sub("", inner).split("\n")]
@@ -51,12 +46,28 @@ def read(inner: str, cut: Cut) -> None:
         else:
             cut.items.append(Item("", "", _unmarked(text) if kind == "item" else text, group))
         follows_prose = kind in ("paragraph", "other")
-    for at, item in enumerate(cut.items):
+    cut.items = tagged(cut.items, inner)
+
+
+def tagged(items: list[Item], index: str) -> list[Item]:
+    """Each entry that the index knows gets its tag. What only the index has comes last, with no text."""
+    listed = "".join("".join(INDEX.findall(index)).split())
+    pairs = [
+        (listed[at : at + SHORT], listed[at + SHORT : at + 2 * SHORT])
+        for at in range(0, len(listed), 2 * SHORT)
+    ]
+    found = []
+    for item in items:
         base = base_of(item.text, item.group)
         if not item.tag and (pair := next((pair for pair in pairs if pair[1] == base), None)):
             pairs.remove(pair)
-            cut.items[at] = item._replace(tag=pair[0], base=base)
-    cut.items = [item for item in cut.items if item.text] + [Item(*pair, "") for pair in pairs]
+            item = item._replace(tag=pair[0], base=base)
+        found.append(item)
+    return [item for item in found if item.text] + [Item(*pair, "") for pair in pairs]
+
+
+def index_of(items: list[Item]) -> str:
+    return f"<!-- mem:index {''.join(item.tag + item.base for item in items)} -->"
 
 
 def _unmarked(item: str) -> str:
@@ -74,7 +85,7 @@ def write(cut: Cut, *, markers: bool) -> list[str]:
     )
     level = "#" * (len(heading) - len(heading.lstrip("#")) + 1 if heading.startswith("#") else 3)
     # New entries go first, right below the index, which changes with them: git sees one change there.
-    index = [f"<!-- mem:index {''.join(item.tag + item.base for item in cut.items)} -->"]
+    index = [index_of(cut.items)]
     guards = [GUARDS[tool] for tool in cut.guards]
     parts = [heading, *([*(start for start, _ in guards), *index] if markers else [])]
     shown = [item for item in cut.items if item.text]

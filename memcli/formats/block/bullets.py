@@ -5,14 +5,14 @@ from dataclasses import replace
 from functools import lru_cache
 
 from memcli.formats import markdown
+from memcli.formats.block import list_syntax
+from memcli.formats.block.items import Item, tag_of
 from memcli.formats.formatting import is_reformatted
 from memcli.formats.layout import code_list
 from memcli.formats.line_diff import common_lines, stretches
 from memcli.formats.line_endings import with_lf
 from memcli.record.globs import folder_glob, whole_folder
 from memcli.record.model import Record
-from memcli.sync.managed_block import list_syntax
-from memcli.sync.managed_block.items import Item, short_tag_of
 
 # Markdown would take these for emphasis, a tag or an escape, and an agent the last for an import.
 _CODE_LIKE = re.compile(r"\*\*?/|/\*|\*\.\w|__[^\W_]\w*__|<[!/]?[\w-][^:]*$|\w\\\w|(?:^|(?<=[\s*_~\[>]))@\S")
@@ -27,7 +27,7 @@ def item_for(record: Record, folder: str, pointer: str = "") -> Item:
     is_scoped = record.paths and whole_folder(record.paths) != folder and not pointer
     group = f"For {code_list(record.paths)}" if is_scoped else ""
     text = _tidy(pointer or _text_of(record))
-    return Item(short_tag_of(record.id), list_syntax.base_of(text, group), text, group)
+    return Item(tag_of(record.id), list_syntax.base_of(text, group), text, group)
 
 
 def paths_under(group: str, folder: str) -> list[str]:

@@ -1,12 +1,11 @@
-"""What a managed block holds, in either style: a section for each memory in store format 1, a list in format 2."""
+"""What a managed block holds."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from memcli.disk.store_folder import id_in_name
-from memcli.record.names import digest
 
-SHORT = 4  # the characters of a tag and of a base in a list's index
+SHORT = 4  # the characters of a tag and of a base
 
 
 class Item(NamedTuple):
@@ -15,7 +14,8 @@ class Item(NamedTuple):
     tag: str  # stands for the record's id
     base: str  # a digest of the text as mem wrote it
     text: str
-    group: str = ""  # in a list, the heading above it
+    group: str = ""  # the heading above it
+    name: str = ""  # in a graph, its entity's
 
     @property
     def marker(self) -> str:
@@ -28,25 +28,20 @@ class Cut:
 
     own: str
     items: list[Item] = field(default_factory=list)
-    has_block: bool = False
     followed_by: str = ""  # the owner's text below the block
-    is_list: bool = False
-    heading: str = ""  # of a list
-    guards: tuple[str, ...] = ()  # the tools that a list tells to leave it alone
+    heading: str = ""
+    guards: tuple[str, ...] = ()  # the tools that the list tells to leave it alone
+    unread: str = ""  # a block of store format 1 as it stands, which `store/upgrade.py` turns into items
 
     @property
     def tags(self) -> set[str]:
         return {item.tag for item in self.items}
 
+    @property
+    def has_entries(self) -> bool:
+        return bool(self.items or self.unread)
+
 
 def tag_of(record_id: str) -> str:
-    return digest(record_id, 12)
-
-
-def short_tag_of(record_id: str) -> str:
     """It also stands in the name of the record's file."""
     return id_in_name(record_id)[:SHORT]
-
-
-def tags_of(record_id: str) -> set[str]:
-    return {tag_of(record_id), short_tag_of(record_id)}

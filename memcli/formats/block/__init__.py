@@ -1,0 +1,1 @@
+"""The managed block: the list of written memories that sync keeps in an agent file."""

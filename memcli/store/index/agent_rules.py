@@ -1,0 +1,179 @@
+"""The rules of a repo's agent files, in the index. They are read in place, and joined with their annotations.
+
+Every command asks whether they have changed, so the answer comes from stat data. Git lists the repo's files
+only when a folder has changed, and the agent files are read only when one of them, or that list, has.
+"""
+
+import json
+import os
+import re
+import sqlite3
+import time
+import zlib
+from dataclasses import asdict
+from posixpath import dirname
+from typing import TYPE_CHECKING
+
+from memcli.disk import git
+from memcli.disk.config import Config
+from memcli.disk.store_folder import Folder, stamp_of
+from memcli.record.model import Json, Record, from_valid_json
+from memcli.store.index import postings, rows
+from memcli.store.index.rows import AGENT_FILE, IN_LIST, JOINED, LEFT_ITS_FILE
+
+if TYPE_CHECKING:
+    from memcli.formats.model import Document
+
+STATE, SOURCES = "agent files", "agent sources"  # in `meta`
+_MOST_FOLDERS = 2000  # that are watched, the shallowest first; git's index tells of a file added elsewhere
+_MAY_BE_ONE = r"(?i)\.(?:md|mdc|mdx|markdown|txt|rst|jsonl?)$|rules|memor"
+_STORED = "home NOT NULL AND NOT in_place AND NOT is_copy"
+
+
+def follow(db: sqlite3.Connection, repo: Folder, own: Folder) -> None:
+    """`own` is the store that this index is of: the repo's, or the user's for the repo's personal files."""
+    root, kept = os.fspath(repo.path.parent), json.loads(rows.meta(db, STATE) or "{}")
+    state = kept | {
+        "stored": [*db.execute(f"SELECT count(*), total(row) FROM records WHERE {_STORED}").fetchone()]
+    }
+    if not _is_current(root, kept.get("folders")):
+        state |= _listed(repo)
+    is_same = all(state[name] == kept.get(name) for name in ("stored", "listing"))
+    is_same = is_same and _is_current(root, kept.get("files"))
+    if is_same and state == kept:
+        return
+    db.execute("BEGIN IMMEDIATE")
+    with db:
+        state["digests"] = json.loads(rows.meta(db, STATE) or "{}").get(
+            "digests", {}
+        )  # now that we hold the lock
+        if not is_same:
+            state |= _read_again(db, repo, own, state["digests"])
+        rows.set_meta(db, STATE, json.dumps(state))
+
+
+def _stamped(root: str, paths: list[str], since: int) -> list[object]:
+    """The paths, and a sum of their stat data. There is none while a change could still go unseen."""
+    stamps = [stamp_of(os.stat(f"{root}/{path}")) for path in paths if os.path.exists(f"{root}/{path}")]
+    return [
+        paths,
+        None
+        if any(rows.is_racy(stamp, since) or stamp[1] > since for stamp in stamps)
+        else _sum(root, paths),
+    ]
+
+
+def _sum(root: str, paths: list[str]) -> int:
+    total = 0
+    for path in paths:
+        try:
+            total += hash(stamp_of(os.stat(f"{root}/{path}")))
+        except OSError:
+            continue
+    return total
+
+
+def _is_current(root: str, stamped: list[object] | None) -> bool:
+    return bool(stamped and isinstance(stamped[0], list) and stamped[1] == _sum(root, stamped[0]))
+
+
+def _listed(repo: Folder) -> Json:
+    from memcli.disk.file_listing import list_files
+
+    root, started = repo.path.parent, time.time_ns()
+    paths = list_files(root)
+    folders = {".", ".claude", ".claude/rules", ".cursor", ".cursor/rules", "memories"}
+    for folder in map(dirname, paths):
+        while folder and folder not in folders:
+            folders.add(folder)
+            folder = dirname(folder)
+    candidates = [
+        path for path in filter(re.compile(_MAY_BE_ONE).search, paths) if os.path.lexists(root / path)
+    ]
+    personal = [f"{folder}/CLAUDE.local.md" for folder in {".", *filter(None, map(dirname, candidates))}]
+    candidates += sorted(path for path in personal if os.path.lexists(root / path))
+    watched = sorted(folders, key=lambda folder: (folder.count("/"), folder))[:_MOST_FOLDERS]
+    watched += [".gitignore", os.path.relpath(git.index_file(root), root)]
+    return {"folders": _stamped(os.fspath(root), watched, started), "listing": _digest(candidates)}
+
+
+def _read_again(db: sqlite3.Connection, repo: Folder, own: Folder, digests: dict[str, int]) -> Json:
+    from memcli.agent_files import in_place
+    from memcli.record.secrets.masking import Masker
+
+    root, started = repo.path.parent, time.time_ns()
+    everything, others = in_place.rules(repo, Masker(own.names("allowed")))
+    documents = [document for document in everything if document.private == (own.path != repo.path)]
+    by_path = _joined(db, documents, Config(repo).address.value or "")
+    now = {path: _digest([record.to_json() for record in records]) for path, records in by_path.items()}
+    changed = [path for path in now.keys() | digests.keys() if now.get(path) != digests.get(path)]
+    sql = f"SELECT row FROM records WHERE in_place = {AGENT_FILE} AND home {IN_LIST}"
+    rows.remove(db, [row for (row,) in db.execute(sql, [json.dumps(changed)])])
+    writer = postings.Writer(db)
+    for path in sorted(changed):
+        for at, record in enumerate(by_path.get(path, ()), 1):
+            rows.add(db, writer, rows.add_file(db, f"/{path}/0{at}"), record, AGENT_FILE)
+    writer.finish()
+    rows.count(db)
+    rows.set_meta(db, SOURCES, json.dumps([asdict(document.source) for document in documents]))
+    settings = [repo.path / "config.toml", repo.path / "sources", own.path / "allowed"]
+    watched = [
+        *(one.source.path for one in everything),
+        *others,
+        *(os.path.relpath(one, root) for one in settings),
+    ]
+    has_personal = any(document.private for document in everything)
+    return {
+        "files": _stamped(os.fspath(root), watched, started),
+        "digests": now,
+        "has_personal": has_personal,
+    }
+
+
+def _joined(db: sqlite3.Connection, documents: list["Document"], address: str) -> dict[str, list[Record]]:
+    """Also marks the stored records that a file now speaks for."""
+    from memcli.agent_files import annotations
+    from memcli.formats.matching import ANNOTATES, BASE, is_edited, match
+
+    paths = {document.source.path for document in documents}
+    listing = db.execute(f"SELECT row, json FROM records WHERE {_STORED}").fetchall()
+    stored = {row: from_valid_json(json.loads(text)) for row, text in listing}
+    ours = {
+        row: record
+        for row, record in stored.items()
+        if record.address.value == address
+        and (record.text("mem.thread") in paths or ANNOTATES in record.attributes)
+    }
+    replaced = {old for record in ours.values() for old in record.retires}
+    found = [record for document in documents for record in document.records]
+    standing = [record for record in ours.values() if record.id not in replaced]
+    pairs = match(found, standing, lambda record: record.text("mem.thread") not in paths)
+    paired = {record.id for record in pairs.values()}
+    marks = [
+        (
+            JOINED
+            if record.id in paired or ANNOTATES in record.attributes
+            else LEFT_ITS_FILE * (row in ours),
+            row,
+        )
+        for row, record in stored.items()
+    ]
+    db.executemany("UPDATE records SET is_hidden = ? WHERE row = ?", marks)
+    written = f"SELECT key FROM records WHERE home IS NULL AND NOT in_place AND key {IN_LIST}"
+    keys = {key for (key,) in db.execute(written, [json.dumps([record.key for record in found])])}
+    keys |= {record.key for record in pairs.values()}
+    ids, by_path = paired | replaced, dict[str, list[Record]]()
+    for record in found:
+        if (copy := pairs.get(record.id)) is None:
+            rule = annotations.distinct(record, ids, keys)
+        elif is_edited(copy) and copy.text(BASE) == record.text(BASE):
+            rule = copy  # it was edited while the file was away, and the file has not changed since
+        else:
+            rule = annotations.joined(record, copy)
+        keys.add(rule.key)
+        by_path.setdefault(record.text("mem.thread"), []).append(rule)
+    return by_path
+
+
+def _digest(value: object) -> int:
+    return zlib.crc32(json.dumps(value).encode())
