@@ -12,7 +12,7 @@ from memcli.formats.model import RAW
 from memcli.record.model import Json, Record
 
 _HOME = ("mem.origin", "mem.outside", "mem.thread")
-_OF_THE_FILE = (*_HOME, "mem.position", "mem.title", BASE, ANNOTATES, "mem.copy")
+_OF_THE_FILE = (*_HOME, "mem.position", "mem.title", BASE, ANNOTATES)
 
 
 def joined(found: Record, stored: Record) -> Record:

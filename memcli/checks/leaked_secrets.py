@@ -44,7 +44,7 @@ def leaks(workspace: Workspace, files: set[str] | None = None) -> list[Problem]:
             outside, path = home_of(entry.record) or ("", "")
             # A copy of what the repo's own file says adds no leak, and must not block a teammate.
             is_copy = bool(path) and not outside and secret.text in in_agent_file(path)
-            step = f"remove it from {path} and sync" if is_copy else "remove it"
+            step = f"remove it from {path} and import that again" if is_copy else "remove it"
             message = (
                 f"this looks like a secret ({secret.kind}); {step}, "
                 f"or run `mem confirm {entry.record.id} --allow-secret` if it is none"

@@ -18,6 +18,7 @@ from memcli.store.audit import pending
 from memcli.store.audit.event import Event, Touch, record_digest, text_digest
 from memcli.store.audit.hash_chain import Log
 from memcli.store.change import Change
+from memcli.store.index.agent_rules import REPLACED
 from memcli.store.index.database import Index
 from memcli.store.index.rows import IN_LIST, LESSON_FILE, place_in_file
 
@@ -108,17 +109,18 @@ class MemoryStore:
             refuse_if_in_place(name)
         self.was_changed = True
         retired = [old for record in change.records.values() for old in record.retires]
-        has_rules = change.restore or self.index.rules(
-            [*change.records, *change.archive, *change.erase, *retired]
-        )
-        if not (self.index.repo and has_rules) or change.operation in _COPYING:
+        rules = self.index.rules([*change.records, *change.archive, *change.erase, *retired])
+        if not (self.index.repo and (rules or change.restore)) or change.operation in _COPYING:
             self._commit(change, event)
             return
         from memcli.agent_files.changes import write_changes
         from memcli.store.rule_edits import take_to_files
 
         root = self.index.repo.path.parent
+        edited = [old for old in rules.values() if change.records.get(old.id, old).version != old.version]
         files = take_to_files(self.index, root, change)
+        for old in edited:
+            self._keep_version(old, f"{REPLACED}{old.version or 1}")
         # A text is in its new home before it leaves the old one.
         is_leaving = bool(change.archive or retired)
         write_changes(root, [] if is_leaving else files)
@@ -136,7 +138,7 @@ class MemoryStore:
             digests = (record_digest(old) if old else None, record_digest(new) if new else None)
             touches.append(Touch(record_id, *digests, flags.get(record_id)))
             if old and new and old.body != new.body:
-                self._keep_version(old)
+                self._keep_version(old, f".{record_digest(old)}")
         event = replace(event, records=touches, retired=self._retired(change, before))
         if touches:
             with suppress(BadInput):  # the attempt to finish it will say why
@@ -178,11 +180,11 @@ class MemoryStore:
         records = self._stored(ids) | change.records
         return {id_: text_digest(records[id_]) for id_ in ids if id_ in records}
 
-    def _keep_version(self, old: Record) -> None:
+    def _keep_version(self, old: Record, suffix: str) -> None:
         """Git keeps the versions that were committed. This keeps the others, for `mem history`."""
         with suppress(OSError, BadInput):
             self.folder.local("versions").mkdir(exist_ok=True)
-            name = f"versions/{id_as_name(old.id)}.{record_digest(old)}"
+            name = f"versions/{id_as_name(old.id)}{suffix}"
             write_cache(self.folder.local(name), json.dumps(old.to_json(), ensure_ascii=False).encode())
 
     def _write(self, change: Change) -> None:

@@ -8,6 +8,7 @@ from memcli.agent_files.annotations import annotation, joined
 from memcli.agent_files.changes import FileChange
 from memcli.agent_files.sources import Sources
 from memcli.agent_files.synced_file import Owned, read_owned
+from memcli.disk import git
 from memcli.disk.files import existing
 from memcli.errors import Declined
 from memcli.formats.matching import ANNOTATES, BASE, print_of
@@ -16,6 +17,8 @@ from memcli.formats.registry import FORMATS
 from memcli.record.model import Record
 from memcli.store.change import Change
 from memcli.store.index.database import Index
+
+_FILE_SPELLING = "mem.raw.file"  # on an archived rule whose file went with it
 
 
 class _File:
@@ -41,7 +44,14 @@ class _File:
         self._records[at : at + 1] = [new] if new else []
 
     def put_back(self, rule: Record) -> None:
+        if self._before is None:
+            self._owned.spelling = rule.attributes.get(_FILE_SPELLING, self._owned.spelling)
         self._records.insert(max(int(rule.position) - 1, 0), rule)
+
+    def kept_whole(self, rule: Record) -> Record:
+        """A rule that has left the file, with all that is needed to put it back."""
+        is_gone = self.change().after is None
+        return rule.with_attributes({_FILE_SPELLING: self._owned.spelling}) if is_gone else rule
 
     def change(self) -> FileChange:
         is_same = self._records == self._owned.document.records
@@ -84,7 +94,10 @@ def take_to_files(index: Index, root: Path, change: Change) -> list[FileChange]:
         new = change.records.pop(rule.id, rule)
         if rule.id in change.erase or rule.id in retired:
             file_of(rule).replace(rule, None, is_erased=rule.id in change.erase)
-            change.records |= {} if rule.id in change.erase else {rule.id: new}
+            if rule.id not in change.erase:
+                if index.is_repo:
+                    _require_shared(root, rule)
+                change.put(file_of(rule).kept_whole(new))
             continue
         if print_of(new) != print_of(rule):
             file_of(rule).replace(rule, new)
@@ -97,14 +110,26 @@ def take_to_files(index: Index, root: Path, change: Change) -> list[FileChange]:
         old = stored.get(rule.id)
         is_imported = old and ANNOTATES not in old.attributes and _was_imported(index, old)
         # A copy that `mem import` made stays one, of the text that it copied.
-        new_part = (
-            joined(old, rule) if old and is_imported else annotation(file_of(rule).as_found(rule), rule)
-        )
+        if old and is_imported:
+            copy = joined(old.with_attributes({_FILE_SPELLING: None}), rule)
+            new_part: Record | None = replace(copy, version=old.version)
+        else:
+            new_part = annotation(file_of(rule).as_found(rule), rule)
         if new_part and (not old or _said(new_part) != _said(old)):
             change.put(new_part)
         elif old and not new_part:
             change.drop.add(rule.id)
     return [one for file in files.values() if (one := file.change()).after != one.before]
+
+
+def _require_shared(root: Path, rule: Record) -> None:
+    """The store is committed, so it takes no text from a file that is kept out of git."""
+    path = rule.text("mem.thread")
+    if git.commit(root) and not git.ask(root, "--literal-pathspecs", "ls-files", "--", path):
+        raise Declined(
+            f"git does not track {path}, and this would copy {rule.key} into the shared store",
+            "Remove the rule from that file, or `git add` the file first.",
+        )
 
 
 def _said(record: Record) -> Record:
@@ -122,4 +147,8 @@ def _has_its_home_here(index: Index, root: Path, copy: Record) -> bool:
     if copy.text("mem.outside") or copy.text("mem.origin") not in FORMATS:
         return False
     is_read = any(source["path"] == path for source in index.agent_sources())
-    return is_read or not (os.path.lexists(root / path) or _was_imported(index, copy))
+    return (
+        is_read
+        or _FILE_SPELLING in copy.attributes
+        or not (os.path.lexists(root / path) or _was_imported(index, copy))
+    )

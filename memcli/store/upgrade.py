@@ -48,7 +48,10 @@ def upgrade(store: MemoryStore, event: Event, reporter: Reporter) -> None:
         store.refresh()
         store.commit(_without_copies(store, repo.path.parent), event)
     marks = {f"synced/{name}": None for name in store.folder.names("synced") if not name.endswith(".off")}
-    store.folder.apply({"config.toml": store.config.edited({"format": FORMAT}), **marks})
+    store.folder.apply(dict(marks))
+    store.folder.apply(
+        {"config.toml": store.config.edited({"format": FORMAT})}
+    )  # last: it says that all is done
     store.refresh()
     if store.index.is_repo:
         step = f"commit {', '.join([f'{STORE_NAME}/', *sorted(set(paths))])}. An older mem refuses it from now on"

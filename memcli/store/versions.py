@@ -73,6 +73,11 @@ def steps(workspace: Workspace, reference: str) -> list[Step]:
                 if touch.archived is not None and event.operation != "prune":
                     happened.append("archived" if touch.archived else "restored")
                 own += [Step(what, record_id, texts.get(touch.after or ""), event, "") for what in happened]
+        if entry.in_agent_file:  # an edit of its file is on no log
+            shown = {step.record.body for step in own if step.record} | {entry.record.body}
+            for text in sorted(texts.values(), key=lambda text: text.version or 1):
+                if text.body not in shown:
+                    own.append(Step("edited" if own else "written", record_id, text, None, ""))
         if all(step.record != entry.record for step in own):
             own.append(Step("edited" if own else "written", record_id, entry.record, None, ""))
         found += [*own[:-1], replace(own[-1], state=entry.state)]

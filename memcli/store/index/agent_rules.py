@@ -10,7 +10,8 @@ import re
 import sqlite3
 import time
 import zlib
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from itertools import islice
 from posixpath import dirname
 from typing import TYPE_CHECKING
 
@@ -18,6 +19,7 @@ from memcli.disk import git
 from memcli.disk.config import Config
 from memcli.disk.store_folder import Folder, stamp_of
 from memcli.record.model import Json, Record, from_valid_json
+from memcli.record.names import id_as_name
 from memcli.store.index import postings, rows
 from memcli.store.index.rows import AGENT_FILE, IN_LIST, JOINED, LEFT_ITS_FILE
 
@@ -25,7 +27,9 @@ if TYPE_CHECKING:
     from memcli.formats.model import Document
 
 STATE, SOURCES = "agent files", "agent sources"  # in `meta`
+REPLACED = ".rule-"  # in local/versions/, between a rule's id and the version that an edit replaced
 _MOST_FOLDERS = 2000  # that are watched, the shallowest first; git's index tells of a file added elsewhere
+_MOST_NEW_FOLDERS = 50  # below each folder that git does not track
 _MAY_BE_ONE = r"(?i)\.(?:md|mdc|mdx|markdown|txt|rst|jsonl?)$|rules|memor"
 _STORED = "home NOT NULL AND NOT in_place AND NOT is_copy"
 
@@ -44,9 +48,8 @@ def follow(db: sqlite3.Connection, repo: Folder, own: Folder) -> None:
         return
     db.execute("BEGIN IMMEDIATE")
     with db:
-        state["digests"] = json.loads(rows.meta(db, STATE) or "{}").get(
-            "digests", {}
-        )  # now that we hold the lock
+        # Another process may have written before we had the lock.
+        state["digests"] = json.loads(rows.meta(db, STATE) or "{}").get("digests", {})
         if not is_same:
             state |= _read_again(db, repo, own, state["digests"])
         rows.set_meta(db, STATE, json.dumps(state))
@@ -55,12 +58,8 @@ def follow(db: sqlite3.Connection, repo: Folder, own: Folder) -> None:
 def _stamped(root: str, paths: list[str], since: int) -> list[object]:
     """The paths, and a sum of their stat data. There is none while a change could still go unseen."""
     stamps = [stamp_of(os.stat(f"{root}/{path}")) for path in paths if os.path.exists(f"{root}/{path}")]
-    return [
-        paths,
-        None
-        if any(rows.is_racy(stamp, since) or stamp[1] > since for stamp in stamps)
-        else _sum(root, paths),
-    ]
+    is_racy = any(rows.is_racy(stamp, since) or stamp[1] > since for stamp in stamps)
+    return [paths, None if is_racy else sum(map(hash, stamps))]
 
 
 def _sum(root: str, paths: list[str]) -> int:
@@ -82,18 +81,25 @@ def _listed(repo: Folder) -> Json:
 
     root, started = repo.path.parent, time.time_ns()
     paths = list_files(root)
-    folders = {".", ".claude", ".claude/rules", ".cursor", ".cursor/rules", "memories"}
+    folders = {"."}
     for folder in map(dirname, paths):
         while folder and folder not in folders:
             folders.add(folder)
             folder = dirname(folder)
+    # A folder that is still empty may get an agent file next.
+    untracked = git.ask(root, "ls-files", "-z", "--others", "--exclude-standard", "--directory") or ""
+    for top in (path for path in untracked.split("\0") if path.endswith("/")):
+        below = islice(os.walk(root / top), _MOST_NEW_FOLDERS)
+        folders |= {os.path.relpath(folder, root) for folder, _, _ in below}
+    folders = {folder for folder in folders if not f"{folder}/".startswith(f"{repo.path.name}/")}
     candidates = [
         path for path in filter(re.compile(_MAY_BE_ONE).search, paths) if os.path.lexists(root / path)
     ]
-    personal = [f"{folder}/CLAUDE.local.md" for folder in {".", *filter(None, map(dirname, candidates))}]
+    personal = [f"{folder}/CLAUDE.local.md" for folder in folders]
     candidates += sorted(path for path in personal if os.path.lexists(root / path))
     watched = sorted(folders, key=lambda folder: (folder.count("/"), folder))[:_MOST_FOLDERS]
-    watched += [".gitignore", os.path.relpath(git.index_file(root), root)]
+    watched += [path for path in paths if path.endswith(".gitignore")]
+    watched += [os.path.relpath(git.index_file(root), root)]
     return {"folders": _stamped(os.fspath(root), watched, started), "listing": _digest(candidates)}
 
 
@@ -104,7 +110,7 @@ def _read_again(db: sqlite3.Connection, repo: Folder, own: Folder, digests: dict
     root, started = repo.path.parent, time.time_ns()
     everything, others = in_place.rules(repo, Masker(own.names("allowed")))
     documents = [document for document in everything if document.private == (own.path != repo.path)]
-    by_path = _joined(db, documents, Config(repo).address.value or "")
+    by_path = _joined(db, own, documents, Config(repo).address.value or "")
     now = {path: _digest([record.to_json() for record in records]) for path, records in by_path.items()}
     changed = [path for path in now.keys() | digests.keys() if now.get(path) != digests.get(path)]
     sql = f"SELECT row FROM records WHERE in_place = {AGENT_FILE} AND home {IN_LIST}"
@@ -116,7 +122,8 @@ def _read_again(db: sqlite3.Connection, repo: Folder, own: Folder, digests: dict
     writer.finish()
     rows.count(db)
     rows.set_meta(db, SOURCES, json.dumps([asdict(document.source) for document in documents]))
-    settings = [repo.path / "config.toml", repo.path / "sources", own.path / "allowed"]
+    settings = [repo.path / "config.toml", repo.path / "sources"]
+    settings += [own.path / name for name in ("allowed", "archived", "erased", "local/versions")]
     watched = [
         *(one.source.path for one in everything),
         *others,
@@ -130,10 +137,12 @@ def _read_again(db: sqlite3.Connection, repo: Folder, own: Folder, digests: dict
     }
 
 
-def _joined(db: sqlite3.Connection, documents: list["Document"], address: str) -> dict[str, list[Record]]:
+def _joined(
+    db: sqlite3.Connection, own: Folder, documents: list["Document"], address: str
+) -> dict[str, list[Record]]:
     """Also marks the stored records that a file now speaks for."""
     from memcli.agent_files import annotations
-    from memcli.formats.matching import ANNOTATES, BASE, is_edited, match
+    from memcli.formats.matching import ANNOTATES, BASE, is_edited, match, text_digest_of
 
     paths = {document.source.path for document in documents}
     listing = db.execute(f"SELECT row, json FROM records WHERE {_STORED}").fetchall()
@@ -146,6 +155,13 @@ def _joined(db: sqlite3.Connection, documents: list["Document"], address: str) -
     }
     replaced = {old for record in ours.values() for old in record.retires}
     found = [record for document in documents for record in document.records]
+    # An archived text is not the rule that has since taken its heading.
+    texts, archived = set(map(text_digest_of, found)), own.names("archived")
+    replaced |= {
+        record.id
+        for record in ours.values()
+        if id_as_name(record.id) in archived and record.body and text_digest_of(record) not in texts
+    }
     standing = [record for record in ours.values() if record.id not in replaced]
     pairs = match(found, standing, lambda record: record.text("mem.thread") not in paths)
     paired = {record.id for record in pairs.values()}
@@ -162,7 +178,8 @@ def _joined(db: sqlite3.Connection, documents: list["Document"], address: str) -
     written = f"SELECT key FROM records WHERE home IS NULL AND NOT in_place AND key {IN_LIST}"
     keys = {key for (key,) in db.execute(written, [json.dumps([record.key for record in found])])}
     keys |= {record.key for record in pairs.values()}
-    ids, by_path = paired | replaced, dict[str, list[Record]]()
+    ids, by_path = paired | replaced | own.names("erased"), dict[str, list[Record]]()
+    versions = _versions(own)
     for record in found:
         if (copy := pairs.get(record.id)) is None:
             rule = annotations.distinct(record, ids, keys)
@@ -170,9 +187,17 @@ def _joined(db: sqlite3.Connection, documents: list["Document"], address: str) -
             rule = copy  # it was edited while the file was away, and the file has not changed since
         else:
             rule = annotations.joined(record, copy)
+        if (version := versions.get(id_as_name(rule.id), 1)) > (rule.version or 1):
+            rule = replace(rule, version=version)
         keys.add(rule.key)
         by_path.setdefault(record.text("mem.thread"), []).append(rule)
     return by_path
+
+
+def _versions(own: Folder) -> dict[str, int]:
+    """A file has no place for a rule's version, so it follows from the texts that this checkout has replaced."""
+    kept = (name.partition(REPLACED) for name in own.names("local/versions"))
+    return dict(sorted((name, int(number) + 1) for name, _, number in kept if number.isdecimal()))
 
 
 def _digest(value: object) -> int:
