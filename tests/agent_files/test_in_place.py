@@ -40,9 +40,9 @@ def stored(repo):
     return b"".join(tree(repo / ".mem", skip=["local"]).values()).decode()
 
 
-def hook(repo, event, **fields):
-    message = {"hook_event_name": event, "session_id": "one", "cwd": str(repo.path), **fields}
-    return repo.mem("hook", "claude-code", stdin=json.dumps(message).encode()).out
+def hook(repo, name, **fields):
+    message = {"hook_event_name": "PostToolUse", "session_id": "one", "cwd": str(repo.path), **fields}
+    return repo.mem("hook", name, stdin=json.dumps(message).encode()).out
 
 
 def test_rules_have_the_ids_and_keys_that_an_import_gives_them(shop):
@@ -64,7 +64,7 @@ def test_every_reader_sees_the_file_as_it_stands_on_a_branch(shop):
     assert "Never run turbo" in shop.read("agents/build")["body"]
     assert "Never run turbo" in shop.mem("export", "--to", "agents-md", "--origin", "agents-md").out
     assert "Never run turbo" in shop.json("history", "agents/build")[-1]["record"]["body"]
-    touched = hook(shop, "PostToolUse", tool_name="Read", tool_input={"file_path": str(shop / "web/app.tsx")})
+    touched = hook(shop, "tool", tool_name="Read", tool_input={"file_path": str(shop / "web/app.tsx")})
     assert "Never nest components" in touched
     shop.commit()
     shop.git("switch", "-q", "main")
@@ -75,13 +75,13 @@ def test_recall_brief_dedup_and_stale_know_the_rules(shop):
     shop.put({"scripts/db.sh": "true\n"}).commit()
     shop.git("rm", "-q", "scripts/db.sh")
     rule = "\n## Database\n\nOn `ECONNREFUSED 127.0.0.1:5433`, start Postgres with `scripts/db.sh`.\n"
-    shop.put({"AGENTS.md": AGENTS + rule, "GEMINI.md": "## Tests\n\nRun pnpm test with Postgres up.\n"})
+    shop.put({"AGENTS.md": AGENTS + rule + "\n## Checks\n\nRun pnpm test with Postgres up.\n"})
     shop.commit()
     assert [one["key"] for one in shop.json("recall", "connect ECONNREFUSED 127.0.0.1:5433")] == [
         "agents/database"
     ]
     assert "Keep components small" in shop.mem("brief", "--path", "web/app.tsx").out
-    assert "GEMINI.md" in shop.mem("dedup", code=None).out
+    assert "agents/checks" in shop.mem("dedup", "--json", code=None).out
     assert "scripts/db.sh" in shop.mem("stale", code=1).out
 
 
@@ -183,7 +183,7 @@ def test_pins_tags_and_symptoms_store_no_text(shop, key, path, words):
     attributes = shop.read(key)["attributes"]
     assert (attributes["mem.pinned"], attributes["mem.tags"]) == (True, ["ops"])
     assert [one["key"] for one in shop.json("recall", "ERR_PNPM_NO_LOCKFILE missing")] == [key]
-    shop.mem("unpin", key)
+    shop.mem("pin", key, "--off")
     assert "mem.pinned" not in shop.read(key)["attributes"]
     shop.mem("check", "--strict")
     shop.mem("audit", "verify", "--strict")
@@ -195,7 +195,7 @@ def test_a_pin_follows_a_renamed_heading_and_goes_with_unpin(shop):
     [pinned] = [one for one in shop.records() if one["attributes"].get("mem.pinned")]
     assert pinned["body"].startswith("## Compile")
     shop.replace("AGENTS.md", "## Compile", "## Build")
-    shop.mem("unpin", "agents/build")
+    shop.mem("pin", "agents/build", "--off")
     assert tree(shop / ".mem/records", skip=[]) == {}
 
 

@@ -75,6 +75,21 @@ def test_it_can_be_changed(old):
     old.mem("audit", "verify")
 
 
+def test_it_is_whole_after_the_upgrade_of_both_stores(old, isolated):
+    history = old.json("history", "lint")
+    old.write("Deploy from main only", "--key", "new")
+    old.write("I work late", "--key", "mine", "--private")
+    assert "format = 3" in old.text(".mem/config.toml")
+    assert "format = 3" in (isolated / "mem/config.toml").read_text()
+    assert b"set up for tabs" not in b"".join(tree(isolated / "mem", skip=["local"]).values())
+    kept = [one for one in old.json("list", "--all") if one["record"]["key"] not in ("new", "mine")]
+    assert [{name: one[name] for name in EXPECTED[0]} for one in kept] == EXPECTED
+    assert old.json("history", "lint") == history
+    verdict = old.json("audit", "verify")
+    assert [problem["message"] for problem in verdict["problems"]] == ["old events were pruned: 1"]
+    assert old.json("audit", "verify", "--private")["verdict"] == "verified"
+
+
 def test_its_agent_files_come_back(old, folder):
     old.mem("export", "--to", "cursor", "--origin", "cursor", "--out", folder / "exported")
     folder.mem("convert", SAMPLE / "lossless", "--to", "cursor", "--out", folder / "converted")
@@ -90,7 +105,7 @@ def test_its_bundles_import(repo, bundle):
 
 @pytest.mark.parametrize("command", [["init"], ["list"], ["write", "Text"], ["sync"], ["check"], ["eject"]])
 def test_a_newer_format_is_refused_and_left_alone(old, command):
-    old.replace(".mem/config.toml", "format = 1", "format = 3")
+    old.replace(".mem/config.toml", "format = 1", "format = 4")
     before = tree(old.path, skip=[".git"])
-    assert "store format 3, and this mem reads formats up to 2. Upgrade mem." in old.mem(*command, code=2).err
+    assert "store format 4, and this mem reads formats up to 3. Upgrade mem." in old.mem(*command, code=2).err
     assert tree(old.path, skip=[".git"]) == before

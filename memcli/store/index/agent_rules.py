@@ -175,8 +175,9 @@ def _joined(
         for row, record in stored.items()
     ]
     db.executemany("UPDATE records SET is_hidden = ? WHERE row = ?", marks)
-    written = f"SELECT key FROM records WHERE home IS NULL AND NOT in_place AND key {IN_LIST}"
-    keys = {key for (key,) in db.execute(written, [json.dumps([record.key for record in found])])}
+    written = f"SELECT id, key FROM records WHERE home IS NULL AND NOT in_place AND key {IN_LIST}"
+    holders = db.execute(written, [json.dumps([record.key for record in found])])
+    keys = {key for id_, key in holders if id_as_name(id_) not in archived}
     keys |= {record.key for record in pairs.values()}
     ids, by_path = paired | replaced | own.names("erased"), dict[str, list[Record]]()
     versions = _versions(own)
