@@ -20,6 +20,7 @@ from memcli.operations.init import init
 from memcli.report import Reporter
 from memcli.store.change import Change
 from memcli.store.index.followed_files import FollowedFiles, lesson_files
+from memcli.store.upgrade import was_adopted
 from memcli.store.workspace import Workspace
 from memcli.sync import formatters, stubs, sync
 from memcli.sync.settings import Settings
@@ -54,8 +55,7 @@ def plan(start: Path) -> Adoption:
     found = find_root(start)
     root = found or git.work_tree(start) or start
     config = Config(Folder(root / STORE_NAME))
-    is_adopted = config.get("sync.branch", "")
-    store = "adopted" if is_adopted else "older" if found else "new"
+    store = "adopted" if was_adopted(config) else "older" if found else "new"
     if found and Folder(root / STORE_NAME).part(f"local/{_UNFINISHED}").exists():
         store = "new"
     adoption = Adoption(root, store, config.get("sync.branch", "") or _default_branch(root))
@@ -122,26 +122,15 @@ def _take_over(adoption: Adoption, workspace: Workspace) -> None:
         settings = Settings.of(store.config)
         has_a_file = adoption.files or adoption.generated or settings.added
         changes = {
-            # mdformat rewrites every file that ends in .md, front matter and all, and cannot be told not to.
-            "records.avoid_md_suffix": "mdformat" in formatters.in_use(root) or None,
             "sync.branch": adoption.branch,
             "sync.add": settings.added or (None if has_a_file else ["AGENTS.md"]),
         }
-        files: dict[str, bytes | None] = {
-            **formatters.configs_for_the_store(root),
-            "config.toml": store.config.edited(changes),
-        }
         store.folder.local(_UNFINISHED).touch()
-        workspace.commit(store, Change("adopt", files=files))
+        workspace.commit(store, Change("adopt", files={"config.toml": store.config.edited(changes)}))
+        formatters.keep_out_of(store.folder)  # the repo may have taken one up since `mem init`
     write_changes(root, [FileChange(at, existing(root, at), new) for at, new in adoption.ignores.items()])
     synced = sync.sync(workspace, on_any_branch=True)
-    adoption.findings += [
-        *synced.problems,
-        *(
-            Problem(one.path, f"{one.key} changed here and in the store; `mem resolve` settles it")
-            for one in synced.conflicts
-        ),
-    ]
+    adoption.findings += [*synced.problems, *(conflict.problem for conflict in synced.conflicts)]
     adoption.findings += _advice(adoption, synced)
     store.folder.local(_UNFINISHED).unlink()
 

@@ -5,6 +5,7 @@ from typing import Any
 from memcli.cli.diffs import difference, file_difference, show_difference
 from memcli.cli.output import problems_json, say, show_json, show_table
 from memcli.errors import Problem, notice
+from memcli.formats.model import home_of
 from memcli.report import symptom_lines
 from memcli.sync.sync_plan import Plan
 
@@ -14,11 +15,7 @@ def report(
 ) -> list[Problem]:
     """Show what a sync did or would do, and give the problems."""
     taken, files, conflicts = plan.taken, plan.files, plan.conflicts
-    problems = [*plan.advice, *plan.problems]
-    problems += [
-        Problem(at.path, f"{at.key} changed here and in the store; `mem resolve` settles it")
-        for at in conflicts
-    ]
+    problems = [*plan.advice, *plan.problems, *(conflict.problem for conflict in conflicts)]
     # A bullet does not show its symptom, so whoever deleted or rewrote it may not know of one.
     problems += [
         notice(record.key, f"its symptom {symptom!r} is archived with it; `mem restore` brings both back")
@@ -44,7 +41,10 @@ def report(
             }
         )
         return problems
-    rows = [(record.key, f"{what} in the store") for what, record in taken]
+    rows = [
+        (record.key, f"{what} in {record.text('mem.thread') if home_of(record) else 'the store'}")
+        for what, record in taken
+    ]
     rows += [
         (at.path, "created" if at.before is None else "deleted" if at.after is None else "updated")
         for at in files

@@ -6,6 +6,7 @@ from memcli.disk import git
 from memcli.disk.config import Config, new_config
 from memcli.disk.locations import find_root
 from memcli.disk.store_folder import STORE_NAME, Folder
+from memcli.sync import formatters
 
 
 def init(start: Path) -> tuple[Path, bool]:
@@ -16,4 +17,6 @@ def init(start: Path) -> tuple[Path, bool]:
     Config(folder)  # refuses a store of a newer format before anything is added to it
     repo = git.repo_address(root)
     folder.create(new_config(repo, project=repo.rpartition("/")[0] or repo))
+    if existing is None:
+        formatters.keep_out_of(folder)
     return folder.path, existing is None

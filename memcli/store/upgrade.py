@@ -17,7 +17,7 @@ from memcli.agent_files.annotations import annotation, unfiled
 from memcli.agent_files.changes import FileChange, write_changes
 from memcli.agent_files.sources import Sources
 from memcli.disk import git
-from memcli.disk.config import FORMAT
+from memcli.disk.config import FORMAT, Config
 from memcli.disk.store_folder import STORE_NAME
 from memcli.errors import Declined, notice
 from memcli.formats import markdown
@@ -48,7 +48,8 @@ def upgrade(store: MemoryStore, event: Event, reporter: Reporter) -> None:
         store.refresh()
         store.commit(_without_copies(store, repo.path.parent), event)
     marks = {f"synced/{name}": None for name in store.folder.names("synced") if not name.endswith(".off")}
-    store.folder.apply({"config.toml": store.config.edited({"format": FORMAT}), **marks})
+    adopted = {"sync.branch": store.config.get("sync.branch", "")} if was_adopted(store.config) else {}
+    store.folder.apply({"config.toml": store.config.edited({"format": FORMAT, **adopted}), **marks})
     store.refresh()
     if store.index.is_repo:
         step = f"commit {', '.join([f'{STORE_NAME}/', *sorted(set(paths))])}. An older mem refuses it from now on"
@@ -122,6 +123,11 @@ def _rewrite_blocks(store: MemoryStore) -> list[str]:
     ]
     write_changes(store.folder.path.parent, changes)
     return [change.path for change in changes]
+
+
+def was_adopted(config: Config) -> bool:
+    """Adoption sets `sync.branch`, which a team may then empty. Only adoption made format 2."""
+    return config.format == 2 or "branch" in config.get("sync", dict[str, object]())
 
 
 def as_list(cut: Cut, context: Context, records: Iterable[Record] = (), erased: Iterable[str] = ()) -> Cut:

@@ -35,10 +35,7 @@ def eject(workspace: Workspace, *, dry_run: bool) -> Ejected:
     store = workspace.repo
     with workspace.changing(*([] if dry_run else [store])):
         planned = plan(workspace, settings=replace(Settings.of(store.config), branch=""))
-        if unsettled := [
-            *planned.problems,
-            *(f"{one.path}: {one.key} changed here and in the store" for one in planned.conflicts),
-        ]:
+        if unsettled := [*planned.problems, *(conflict.problem for conflict in planned.conflicts)]:
             raise Declined(str(unsettled[0]).rstrip("."), "Nothing was changed.")
         entries = [entry for entry in workspace.entries(stores=[store]) if not entry.in_lesson_file]
         live = {

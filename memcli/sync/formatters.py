@@ -3,7 +3,9 @@
 import re
 from pathlib import Path
 
+from memcli.disk.config import Config
 from memcli.disk.files import existing
+from memcli.disk.store_folder import Folder
 from memcli.errors import BadInput
 
 # Both tools take the config that is nearest to a file, so the repo's own need not change.
@@ -25,9 +27,13 @@ def in_use(root: Path) -> str:
     return "\n".join(f"{name}\n{_text(root, name)}" for name in names if name != _MARKDOWNLINT)
 
 
-def configs_for_the_store(root: Path) -> dict[str, bytes]:
+def keep_out_of(store: Folder) -> None:
     """Editors run Prettier in any repo, and Biome only in one that is set up for it."""
-    return {name: data for name, data in _IGNORES.items() if name != "biome.json" or "biome" in in_use(root)}
+    used = in_use(store.path.parent)
+    files = {name: data for name, data in _IGNORES.items() if name != "biome.json" or "biome" in used}
+    if "mdformat" in used:  # it rewrites every .md file, front matter and all, and cannot be told not to
+        files["config.toml"] = Config(store).edited({"records.avoid_md_suffix": True})
+    store.apply({**files})
 
 
 def ignores(root: Path, *, wanted: bool) -> dict[str, bytes | None]:

@@ -16,7 +16,7 @@ from memcli.store.workspace import Workspace
 from memcli.sync.managed_block import contents, list_order
 from memcli.sync.managed_block.hand_edits import Conflict, HandEdits, Side
 from memcli.sync.managed_block.lists import lists_of
-from memcli.sync.managed_block.routes import Router
+from memcli.sync.managed_block.routes import Router, is_ours
 from memcli.sync.settings import Settings
 from memcli.sync.target_files import Files, read_files
 from memcli.sync.transaction import Transaction
@@ -77,7 +77,7 @@ def plan(workspace: Workspace, prefer: Side | None = None, settings: Settings | 
     edits = HandEdits(transaction, workspace.address(), prefer)
     for path, cut in lists.items():
         edits.take(path, files.owned[path].context, cut)
-    edits.finish([owned.cut.own for owned in files.owned.values()])
+    edits.finish([files.own_text(path) for path in files.owned])
     planned.pulled, planned.taken, planned.conflicts = (
         transaction.change,
         _taken(transaction),
@@ -87,7 +87,7 @@ def plan(workspace: Workspace, prefer: Side | None = None, settings: Settings | 
     held = files.unreadable | {one.path for one in edits.conflicts} | {one.path for one in edits.problems}
     blocks = _fill(workspace, transaction, files, planned)
     for path in sorted({*lists, *blocks} - held):
-        if change := _file_change(files, path, lists.get(path), blocks.get(path)):
+        if change := _file_change(files, settings, path, lists.get(path), blocks.get(path)):
             planned.files.append(change)
     planned.drifted = edits.paths | {change.path for change in planned.files}
     return planned
@@ -110,7 +110,7 @@ def _fill(
         *workspace.repo.folder.names("synced"),
         *(name.partition("/")[2] for name in planned.pulled.files),
     }
-    own = {path: files.owned[path].cut.own if path in files.owned else "" for path in files.targets}
+    own = {path: files.own_text(path) for path in files.targets}
     memories = contents.Memories(live, candidates, transaction.loaded, declined)
     blocks = contents.fill(memories, Router(files.targets, has_claude_file), settings, own)
     for path, found in list(blocks.items()):
@@ -120,7 +120,7 @@ def _fill(
             keys = ", ".join(record.key for record in found.left_out[:5]) + ", …" * (len(found.left_out) > 5)
             message = f"left out {len(found.left_out):,} to keep within {found.limit}: {keys}"
             planned.advice.append(notice(path, message))
-    if candidates and not (blocks or files.unreadable or settings.removed):
+    if candidates and not (blocks or files.unreadable or settings.removed or files.has_generated_root_file):
         planned.advice.append(
             notice("", "no agent file takes your memories yet; try `mem target add AGENTS.md`")
         )
@@ -128,13 +128,14 @@ def _fill(
 
 
 def _file_change(
-    files: Files, path: str, present: Cut | None, filled: contents.BlockContents | None
+    files: Files, settings: Settings, path: str, present: Cut | None, filled: contents.BlockContents | None
 ) -> FileChange | None:
     owned, present = files.owned.get(path), present or Cut("")
     items = list_order.arranged(filled.entries, present, files.root) if filled else []
     if sorted(present.items) == sorted(items):
         return None
-    if owned and not items and owned.is_only_a_block:
+    was_made_by_sync = is_ours(path) or path in (*settings.added, *settings.removed)
+    if owned and not items and owned.is_only_a_block and was_made_by_sync:
         return FileChange(path, owned.data, None)
     if owned is None:
         assert filled

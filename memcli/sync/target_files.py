@@ -12,6 +12,7 @@ from memcli.errors import BadInput, Problem
 from memcli.formats.model import Document, Source
 from memcli.formats.registry import claimant
 from memcli.store.workspace import Workspace
+from memcli.sync.managed_block.routes import is_ours
 from memcli.sync.settings import Settings
 
 
@@ -22,6 +23,15 @@ class Files:
     owned: dict[str, Owned] = field(default_factory=dict)  # every file that was read
     unreadable: set[str] = field(default_factory=set)
     problems: list[Problem] = field(default_factory=list)
+    has_generated_root_file: bool = False
+
+    def own_text(self, path: str) -> str:
+        """What a file says outside its block."""
+        if (owned := self.owned.get(path)) is None:
+            return ""
+        if owned.context.in_graph:
+            return "\n".join(record.body for record in owned.document.records)
+        return owned.cut.own
 
     def may_write(self, path: str) -> bool:
         """A block goes into a file that was read, or where there is none yet and git would see one."""
@@ -40,6 +50,9 @@ def read_files(workspace: Workspace, settings: Settings) -> Files:
         problem for problem in found.problems if not problem.notice and problem.path not in personal
     ]
     files.unreadable = {problem.path for problem in files.problems} | _outside_sparse_checkout(workspace.root)
+    files.has_generated_root_file = any(
+        why == "generated" and "/" not in path for path, why in found.left_alone.items()
+    )
     for path in settings.added:
         try:
             if inside(workspace.root, path) and claimant(path) is None and path not in files.owned:
@@ -50,6 +63,8 @@ def read_files(workspace: Workspace, settings: Settings) -> Files:
     # A file that cannot be read is still where its agent looks, so nothing is routed around it.
     bare = ((path, claimant(path)) for path in (*settings.added, *sorted(files.unreadable)))
     files.targets = {path: Document(Source(format_.name, path)) for path, format_ in bare if format_}
+    # An owner's empty file is still a target once it holds a list.
+    files.targets |= {path: owned.document for path, owned in files.owned.items() if not is_ours(path)}
     files.targets |= {
         path: document for (_, path), document in found.documents.items() if path not in personal
     }

@@ -55,12 +55,11 @@ def test_long_lines_pass_where_the_repo_limits_them(folder, node_tools):
 
 
 @pytest.mark.parametrize("tool", ["prettier", "biome", "mdformat"])
-@pytest.mark.parametrize("store_format", [1, 2])
-def test_a_rewrite_is_no_tampering_and_no_edit(repo, node_tools, tool, store_format):
-    repo.put({"AGENTS.md": AGENTS + "\n* one\n* two\n"})
-    repo.adopt() if store_format == 2 else repo.mem("import")
-    for config in (".prettierrc", "biome.json"):
-        (repo / ".mem" / config).unlink(missing_ok=True)
+@pytest.mark.parametrize("start", [["init"], ["adopt", "--yes"]], ids=["init", "adopt"])
+def test_a_rewrite_spares_the_store_and_is_no_edit(folder, node_tools, tool, start):
+    repo = folder.put({"AGENTS.md": AGENTS + "\n* one\n* two\n", "tox.ini": f"[testenv]\ndeps = {tool}\n"})
+    repo.put({"a.js": "export const a  =  1\n"}).git("init", "-q")
+    repo.mem(*start, "--no-model")
     taught(repo)
     commands = {
         "prettier": [node_tools / tool, "--write", "--prose-wrap=always", "--print-width=30", "."],
@@ -68,7 +67,7 @@ def test_a_rewrite_is_no_tampering_and_no_edit(repo, node_tools, tool, store_for
         "mdformat": [BIN / tool, "."],
     }
     run(repo, *commands[tool])
-    assert len(repo.dirty()) > 5
+    assert repo.dirty() and not [line for line in repo.dirty() if ".mem/" in line]
     formatted = tree(repo.path, skip=(".git", "local"))
     repo.mem("audit", "verify", "--strict")
     repo.mem("sync")

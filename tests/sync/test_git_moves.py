@@ -1,22 +1,19 @@
-"""Git's ordinary moves archive nothing, in either store format. A person's deletion does."""
+"""Git's ordinary moves archive nothing, and sync undoes none of them in the owner's text."""
 
 import pytest
-from support import AGENTS
+from support import tree
+
+from memcli.formats.block.block import END
 
 SECTION = "## Lint\n\nRun the okapi linter.\n\n"
 
 
-@pytest.fixture(params=["format 1", "format 2"])
-def team(request):
-    if request.param == "format 2":
-        repo = request.getfixturevalue("adopted")
-    else:
-        repo = request.getfixturevalue("repo").put({"AGENTS.md": AGENTS})
-        repo.mem("import")
-    repo.write("Flush the zebra cache after a deploy", "--key", "cache")
-    repo.mem("sync")
-    repo.commit()
-    return repo
+@pytest.fixture
+def team(adopted):
+    adopted.write("Flush the zebra cache after a deploy", "--key", "cache")
+    adopted.mem("sync")
+    adopted.commit()
+    return adopted
 
 
 def add_both(repo):
@@ -73,7 +70,7 @@ def test_a_file_that_went_back_archives_nothing(team, move):
     assert "gnu" not in team.text("AGENTS.md")
     team.settle()
     assert team.keys("--archived") == []
-    assert "gnu" in team.text("AGENTS.md") and SECTION in team.text("AGENTS.md")
+    assert "gnu" in team.text("AGENTS.md") and SECTION not in team.text("AGENTS.md")
 
 
 @pytest.mark.parametrize("then", ["nothing", "commit", "merge"])
@@ -92,19 +89,45 @@ def test_a_deletion_by_hand_archives(team, then):
         team.commit()
         team.git("merge", "--no-edit", "tidy")
     team.settle()
-    assert team.keys("--archived") == ["agents/lint", "gnu"]
+    assert team.keys("--archived") == ["gnu"] and not team.found("okapi")
+
+
+@pytest.mark.parametrize("place", ["## Test", END], ids=["in the owner's text", "in the list"])
+@pytest.mark.parametrize("move", ["restore", "revert"])
+def test_a_token_that_was_taken_back_stays_gone(team, place, move):
+    token = "ghp_" + "x7Kq2LmN9pR4sT6vW8yZ1aB3cD5eF0gH2jK4"
+    team.replace("AGENTS.md", place, f"- Deploy with {token}\n\n{place}")
+    team.mem("sync")
+    if move == "restore":
+        team.git("restore", "AGENTS.md")
+    else:
+        team.git("add", "-A")
+        team.git("commit", "-qm", "Deploy", "--no-verify")
+        team.git("revert", "--no-edit", "HEAD")
+    team.settle()
+    team.commit()
+    assert not [path for path, data in tree(team.path, skip=[".git"]).items() if token.encode() in data]
+    if (move, place) != ("restore", END):  # there the bullet had become a record, with its token masked
+        assert "Deploy with" not in team.text("AGENTS.md") and not team.found('"Deploy with"')
+
+
+def test_an_overwritten_file_gets_its_list_back(team):
+    (team / "CLAUDE.md").symlink_to("AGENTS.md")
+    team.put({"CLAUDE.md": "# Notes\n\nUse pnpm.\n"}).settle()
+    text = team.text("AGENTS.md")
+    assert text.startswith("# Notes\n\nUse pnpm.\n") and "zebra" in text and "Postgres" not in text
+    assert team.keys("--archived") == [] and (team / "CLAUDE.md").is_symlink()
 
 
 @pytest.mark.parametrize("accept", [False, True])
-def test_an_overwritten_file_is_named_with_the_way_back(team, accept):
-    (team / "CLAUDE.md").symlink_to("AGENTS.md")
-    team.put({"CLAUDE.md": "# Notes\n\nUse pnpm.\n"})
-    for command in ("sync", "import"):
-        said = team.mem(command, code=1).err
-        assert "probably overwritten" in said and "mem resolve --keep store" in said
-    assert team.keys("--archived") == [] and team.text("AGENTS.md") == "# Notes\n\nUse pnpm.\n"
+def test_an_emptied_list_is_named_with_the_way_back(team, accept):
+    for text in ("Feed the gnu first", "Shear the yak last", "Never log tokens"):
+        team.write(text)
+    team.mem("sync")
+    team.put({"AGENTS.md": "".join(x for x in team.text("AGENTS.md").splitlines(True) if x[:2] != "- ")})
+    said = team.mem("sync", code=1).err
+    assert "probably overwritten" in said and "mem resolve --keep store" in said
+    assert team.keys("--archived") == []
     team.mem("resolve", *([] if accept else ["--keep", "store"]))
     team.settle()
-    text = team.text("AGENTS.md")
-    assert "Use pnpm." in text and "zebra" in text and ("Postgres up" in text) != accept
-    assert bool(team.keys("--archived")) == accept
+    assert ("zebra" in team.text("AGENTS.md")) != accept and len(team.keys("--archived")) == 4 * accept

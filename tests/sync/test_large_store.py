@@ -9,7 +9,9 @@ from support import AGENTS, record_json
 from memcli.report import Reporter
 from memcli.store.index import database
 from memcli.store.workspace import Workspace
+from memcli.sync.managed_block import lists
 from memcli.sync.sync_plan import plan
+from memcli.sync.transaction import Transaction
 
 
 def some_records(pick, count):
@@ -36,7 +38,7 @@ def some_records(pick, count):
 
 @pytest.mark.parametrize("is_adopted", [False, True])
 def test_the_plan_is_the_same_with_few_records_parsed(repo, monkeypatch, is_adopted):
-    repo.put({"AGENTS.md": AGENTS, "api/AGENTS.md": "# API\n"}).mem("import")
+    repo.put({"AGENTS.md": AGENTS, "api/AGENTS.md": "# API\n"})
     repo.put({".mem/config.toml": repo.text(".mem/config.toml") + "\n[sync]\nbudget = 1500\n"})
     if is_adopted:
         repo.adopt()
@@ -48,9 +50,11 @@ def test_the_plan_is_the_same_with_few_records_parsed(repo, monkeypatch, is_adop
         workspace = Workspace(repo.path, Reporter())
         workspace.refresh()
         parsed.clear()
-        quick = plan(workspace, workspace.repo)
+        quick = plan(workspace)
         assert len(set(parsed)) < 60
-        whole = plan(workspace, workspace.repo, prefer="file")  # which loads every record
+        with monkeypatch.context() as patch:
+            patch.setattr(lists, "Transaction", lambda *arguments, partly: Transaction(*arguments))
+            whole = plan(workspace)
         assert len(set(parsed)) > 140
         assert quick.files
         assert quick == whole

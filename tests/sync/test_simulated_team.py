@@ -154,4 +154,4 @@ def test_a_team_meets_no_conflict_and_loses_nothing(tmp_path):
 
 @pytest.mark.interop
 def test_the_same_with_prettier_on_each_commit(tmp_path, node_tools):
-    simulate(tmp_path, seed=2, branches=8, prettier=node_tools / "prettier")
+    simulate(tmp_path, seed=2, branches=20, prettier=node_tools / "prettier")

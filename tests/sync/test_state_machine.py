@@ -19,9 +19,7 @@ class Team:
         self.words = (f"word{n}x" for n in itertools.count())
         self.branch, self.other = "main", "side"
         self.expected = {"main": set(), "side": set()}
-        repo.put(
-            {path: f"# {path}\n\nAbout {path}.\n\n## Notes\n\nNotes on {path}.\n" for path in FILES}
-        ).mem("import")
+        repo.put({path: f"# {path}\n\nAbout {path}.\n\n## Notes\n\nNotes on {path}.\n" for path in FILES})
         repo.commit()
         repo.git("branch", "side")
 
@@ -52,18 +50,14 @@ class Team:
 
     def edit_by_hand(self):
         def change(lines):
-            if prose := [
-                at for at, line in enumerate(lines) if line[:1].isalpha() and not line.startswith("Applies")
-            ]:
+            if prose := [at for at, line in enumerate(lines) if re.match(r"(- )?[A-Za-z]", line)]:
                 lines[self.random.choice(prose)] += f" {self.word()}"
 
         self._edit(change)
 
     def add_by_hand(self):
         def change(lines):
-            places = [
-                at for at, line in enumerate(lines) if line.startswith(("## Notes", "<!-- mem:entry", END))
-            ]
+            places = [at for at, line in enumerate(lines) if line.startswith(("## Notes", "- ", END))]
             lines.insert(
                 self.random.choice([*places, len(lines)]), f"## Topic {self.word()}\n\nText {self.word()}\n"
             )
@@ -74,11 +68,8 @@ class Team:
         self.settle()
 
         def change(lines):
-            if starts := [at for at, line in enumerate(lines) if line.startswith("<!-- mem:entry")]:
-                start = self.random.choice(starts)
-                del lines[
-                    start : next(at for at in range(start + 1, len(lines)) if lines[at].startswith("<!--"))
-                ]
+            if bullets := [at for at, line in enumerate(lines) if line.startswith("- ")]:
+                del lines[self.random.choice(bullets)]
 
         self._edit(change)
 

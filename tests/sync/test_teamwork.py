@@ -8,7 +8,7 @@ from memcli.formats.block.block import END
 
 @pytest.fixture
 def team(repo):
-    repo.put({"AGENTS.md": "# Shop\n\nBe brief.\n", "docs/a.md": "", "site/b.md": ""}).mem("import")
+    repo.put({"AGENTS.md": "# Shop\n\nBe brief.\n", "docs/a.md": "", "site/b.md": ""})
     repo.write("Start Postgres first", "--key", "pg", "--path", "docs")
     repo.mem("sync")
     repo.commit()
@@ -57,7 +57,7 @@ def test_conflict_markers_in_an_agent_file_are_an_error(team):
     team.git("add", "AGENTS.md")
     for arguments in ([], ["--staged"]):
         assert "error: AGENTS.md" in team.mem("check", *arguments, code=1).err
-    assert [path.split("/")[0] for path in team.json("status")["unmerged"]] == [".mem", "AGENTS.md"]
+    assert [path.split("/")[0] for path in team.json("status")["unmerged"]] == ["AGENTS.md"]
 
 
 def test_agents_get_the_newest_decision_of_a_key(team):
@@ -71,10 +71,12 @@ def test_agents_get_the_newest_decision_of_a_key(team):
     assert len(team.write("We have no YAML", "--supersedes", "yaml")["supersedes"]) == 2
 
 
-def test_a_deeper_heading_stays_in_its_entry(team):
+def test_a_paragraph_typed_below_a_heading_is_a_memory_with_that_tag(team):
     team.replace("AGENTS.md", END, f"### Why\n\nThe tests need it.\n\n{END}")
     team.mem("sync")
-    assert team.read("pg")["body"] == "Start Postgres first\n\n### Why\n\nThe tests need it."
+    assert team.read("pg")["body"] == "Start Postgres first"
+    [typed] = team.records("--tag", "Why")
+    assert typed["body"] == "The tests need it." and "### Why" in team.text("AGENTS.md")
 
 
 def test_editing_what_an_entry_applies_to_changes_its_paths(team):
@@ -85,23 +87,24 @@ def test_editing_what_an_entry_applies_to_changes_its_paths(team):
         ["site/**", "*.md"],
         "Start Postgres first",
     )
-    assert team.text("AGENTS.md").count("Applies to") == 1
+    assert team.text("AGENTS.md").count("### For") == 1
 
 
 def test_a_list_typed_at_the_end_of_a_block_is_a_memory_of_its_own(team):
     team.replace("AGENTS.md", END, f"- Never log tokens\n\n{END}")
     team.mem("sync")
     bodies = sorted(record["body"] for record in team.records("--kind", "lesson"))
-    assert bodies == ["- Never log tokens", "Start Postgres first"]
+    assert bodies == ["Never log tokens", "Start Postgres first"]
 
 
 def test_eject_says_what_only_the_store_holds_and_a_later_sync_doubles_nothing(team):
     team.write("Use uv")
+    team.write("The deploy failed at noon", "--kind", "event")
     team.mem("hook", "install")
     preview = team.mem("eject", "--dry-run")
     assert "only copy of 1 memory" in preview.err and "pre-commit hook" in preview.out
-    team.mem("eject")
     before = team.keys()
+    team.mem("eject")
     team.mem("sync")
     assert team.keys() == before and team.text("AGENTS.md").count("Start Postgres") == 1
 
@@ -127,9 +130,7 @@ def test_bare_remotes_of_one_name_do_not_share_private_memories(tmp_path):
 
 def test_folders_of_like_names_get_rule_files_of_their_own(repo):
     folders = ["a/b", "a-b"]
-    repo.put({"CLAUDE.md": "Be brief.\n"} | {f"{one}/AGENTS.md": f"# {one}\n" for one in folders}).mem(
-        "import"
-    )
+    repo.put({"CLAUDE.md": "Be brief.\n"} | {f"{one}/AGENTS.md": f"# {one}\n" for one in folders})
     for one in folders:
         repo.write(f"The zebra lives in {one}", "--path", one, "--force")
     repo.mem("sync")

@@ -23,6 +23,6 @@ def init_command(
         show_json({"path": str(folder), "created": created})
     elif created:
         say(f"Created {folder}. Commit it with your code.")
-        say('Next: `mem import` reads your agent files, and `mem write "..."` adds a memory.')
+        say('Next: `mem write "..."` adds a memory, and `mem adopt` connects your agents.')
     else:
         say(f"{folder} is there already.")

@@ -26,17 +26,16 @@ def sync_command(
     Example: `mem sync --dry-run`
     """
 
-    shared = sync.sync(options.open_workspace(), dry_run=check or dry_run)
-    problems = report(shared, as_json=as_json, done=not (check or dry_run), with_diff=dry_run)
+    planned = sync.sync(options.open_workspace(), dry_run=check or dry_run)
+    problems = report(planned, as_json=as_json, done=not (check or dry_run), with_diff=dry_run)
     if not as_json and not check:
-        _offer_stubs(shared)
-    if check and (shared.files or shared.taken):
+        _offer_stubs(planned)
+    if check and (planned.files or planned.taken):
         problems.append(Problem("", "the store and the agent files are out of step; run `mem sync`"))
     finish(problems)
 
 
 def _offer_stubs(plan: Plan) -> None:
-
     for agents, claude in near_copies(plan.documents):
         names = (agents.source.path, claude.source.path)
         finish(

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from memcli.formats import markdown
 from memcli.formats.block import bullets
 from memcli.formats.block.items import Item
+from memcli.formats.contained_text import Texts
 from memcli.formats.layout import code_list, scope_line
 from memcli.formats.model import home_of
 from memcli.formats.shapes.note import Activation
@@ -37,6 +38,11 @@ def item_for(record: Record, context: Context) -> Item:
         record, context.folder, _pointer(record, context) if is_pointer(record, context) else ""
     )
     return item._replace(name=record.key) if context.in_graph else item
+
+
+def stands_in(texts: Texts, record: Record, context: Context) -> bool:
+    """In the record's own words, or as a list shows them."""
+    return record.body in texts or item_for(record, context).text in texts
 
 
 def _pointer(record: Record, context: Context) -> str:

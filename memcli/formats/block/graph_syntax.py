@@ -26,6 +26,7 @@ def read(text: str) -> Cut:
             items.append(Item("", "", "\n\n".join(texts), group, line.name))
         elif found := next(filter(list_syntax.INDEX.fullmatch, line.texts), None):
             index += f"{found}\n"
+            items += [Item("", "", text) for text in line.texts if text != found]  # an agent added these
         else:
             own.append(raw)
     return Cut("\n".join(own), list_syntax.tagged(items, index), unread="\n".join(unread))

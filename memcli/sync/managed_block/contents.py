@@ -222,6 +222,8 @@ def _filled(
             if len(record.body.strip()) < allowed or not is_written(record)
             else None
         )
+        if item and len(item.text.split()) > 2 and item.text in said:
+            continue
         if item is None or _cost(item) > allowed or item.text.count("\n") + 3 > lines_left:
             filled.left_out.append(record)
             by_budget = is_written(record) and spare <= bytes_left and (item is None or _cost(item) > spare)

@@ -34,6 +34,10 @@ class Conflict(NamedTuple):
     stored: Record | None
     in_file: Record | None
 
+    @property
+    def problem(self) -> Problem:
+        return Problem(self.path, f"{self.key} changed here and in the store; `mem resolve` settles it")
+
 
 class HandEdits:
     def __init__(self, transaction: Transaction, address: Address, prefer: Side | None) -> None:
@@ -82,7 +86,7 @@ class HandEdits:
             record = transaction.records[listed.id]
             if not entries.is_written(record):  # another tool's rule, which stays in that tool's own file
                 transaction.change.files[f"synced/{declined_mark(record, path)}"] = b""
-            elif not (transaction.retirement(record.id) or record.body in own):
+            elif not (transaction.retirement(record.id) or entries.stands_in(own, record, context)):
                 is_changed = entries.item_for(record, context).base != base
                 if is_changed and self._prefer is None:
                     self.conflicts.append(Conflict(path, record.key, record, None))

@@ -107,5 +107,7 @@ def _ids_ever_stored(store: MemoryStore) -> set[str]:
     return set(re.findall(r"(?m)\.([0-9a-f]+)\.\w+\"?$", "\n".join([names, *uncommitted.names(root)])))
 
 
-def _shared(one: set[str], other: set[str]) -> float:
-    return len(one & other) / (len(one | other) or 1)
+def _shared(old: set[str], new: set[str]) -> float:
+    """A text that was only added to is an edit, however much was added."""
+    share = len(old & new) / (len(old | new) or 1)
+    return max(share, _LEAST_SHARED) if len(old) > 1 and old <= new else share
