@@ -1,19 +1,21 @@
 """`mem resolve`. Whichever side loses is kept as an archived memory."""
 
 from dataclasses import dataclass, field, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from memcli.agent_files.annotations import unfiled
 from memcli.agent_files.changes import FileChange, write_changes
 from memcli.agent_files.detect import detect
 from memcli.agent_files.sources import Sources
 from memcli.agent_files.synced_file import read_owned
+from memcli.disk import git
 from memcli.disk.files import existing
 from memcli.disk.links import link_target
 from memcli.errors import BadInput, Problem
 from memcli.formats import line_endings
 from memcli.formats.block import block, list_syntax
 from memcli.formats.documents import derived_id
-from memcli.formats.line_diff import common_lines
 from memcli.formats.model import Source
 from memcli.formats.registry import shape_of
 from memcli.record.carry_over import as_heir
@@ -152,13 +154,25 @@ def _joined(workspace: Workspace, text: str, source: Source) -> str:
         raise _IN_OWN_TEXT from None
     records = [entry.record for entry in workspace.entries(stores=[workspace.repo])]
     cuts = [as_list(one.cut, one.context, records, workspace.repo.erased) for one in both]
-    shorter, longer = sorted(cuts, key=lambda cut: len(cut.own))
-    said, all_said = ([line for line in cut.own.split("\n") if line.strip()] for cut in (shorter, longer))
-    if len(common_lines(said, all_said)) < len(said):
+    ours, theirs = (cut.own.split() for cut in cuts)
+    words = ours if ours == theirs else _own_text_merged(workspace.root, source).split()
+    if (kept := next((cut for cut in cuts if cut.own.split() == words), None)) is None:
         raise _IN_OWN_TEXT
-    return block.paste(
-        replace(longer, items=list_syntax.merged(cuts[0].items, cuts[1].items, [])), shape_of(source)
-    )
+    items = list_syntax.merged(cuts[0].items, cuts[1].items, [])
+    return block.paste(replace(kept, items=items), shape_of(source))
+
+
+def _own_text_merged(root: Path, source: Source) -> str:
+    """As git merges the file without its block. Only the base tells an added line from a deleted one."""
+    with TemporaryDirectory() as folder:
+        files = {stage: Path(folder, stage) for stage in "213"}  # ours, the base, theirs
+        for stage, file in files.items():
+            text = git.ask(root, "show", f":{stage}:./{source.path}") or ""
+            own = block.cut(line_endings.with_lf(text), shape_of(source)).own
+            file.write_text(own.rstrip() + "\n", "utf-8", "surrogateescape")
+        if not (merged := git.ask(root, "merge-file", "-p", *map(str, files.values()))):
+            raise _IN_OWN_TEXT
+    return merged
 
 
 def _both_changed(workspace: Workspace, store: MemoryStore, keep: list[str], result: Resolved) -> Change:

@@ -8,7 +8,7 @@ import re
 import pytest
 from support import tree
 
-from memcli.formats.block.block import END
+from memcli.formats.block.block import BEGIN, END
 
 FILES = ["AGENTS.md", "CLAUDE.md", "app/AGENTS.md"]
 
@@ -101,11 +101,16 @@ class Team:
         self.repo.mem("sync", "--check")
         self.repo.mem("check")
         stored = " ".join(str(record) for record in self.repo.records("--all"))
+        # A rule that one branch archived and the other kept reads as its file has it. Its record has the rest.
+        stored += str(tree(self.repo / ".mem/records"))
         assert {word for word in self.expected[self.branch] if word not in stored} == set()
         assert not any(b"<<<<<<<" in data for data in tree(self.repo.path).values())
 
     def _keep_both_sides_of_own_text(self, path):
-        self.repo.put({path: re.sub(r"^(<{7}|={7}|>{7}).*\n", "", self.repo.text(path), flags=re.MULTILINE)})
+        text = re.sub(r"(?m)^(<{7}|={7}|>{7}).*\n", "", self.repo.text(path))
+        if text.count(END) > text.count(BEGIN):  # both sides ended a block that began above the conflict
+            text = text.replace(END, "", 1)
+        self.repo.put({path: text})
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", 6))))

@@ -108,7 +108,8 @@ def change_graph(repo, change):
 def test_a_graph_takes_lessons_and_gives_edits_back(repo):
     repo.put_example().adopt().write(LESSON, "--key", "cache")
     repo.settle()
-    more = "Rollbacks, restores, failovers, migrations, imports, restarts, resizes and key rotations in staging, canary or production count too"
+    more = "Rollbacks, restores, failovers, migrations, imports, restarts, resizes and key rotations "
+    more += "in staging, canary or production count too"
     change_graph(repo, lambda named, _: named["cache"]["observations"].append(more))
     assert repo.read("cache")["body"] == f"{LESSON}\n\n{more}" and more in repo.text("AGENTS.md")
     change_graph(repo, lambda named, _: named["mem:index"]["observations"].append("Feed the okapi first"))

@@ -146,3 +146,17 @@ def test_a_hand_edit_is_late_only_if_it_follows_the_retirement(team):
     team.replace(file, "Postgres 16", "Postgres 17")
     team.mem("pin", "pg")
     assert "not in force" in team.mem("check").err
+
+
+def test_resolve_does_not_bring_back_a_rule_that_one_side_deleted(team):
+    edits = (lambda to=to: team.replace("AGENTS.md", "Be brief.\n\n", to) for to in ("", "Be exact.\n\n"))
+    on_two_branches(team, *edits)
+    assert "the conflict is in your own text" in team.mem("resolve", code=1).err
+
+
+def test_resolve_joins_a_first_list_with_a_rule_added_in_its_place(repo):
+    repo.put({"AGENTS.md": "# Shop\n\nBe brief.\n"}).commit()
+    rules = "# Shop\n\nBe brief.\n\nBe kind.\n"
+    on_two_branches(repo, lambda: repo.write("Use uv"), lambda: repo.put({"AGENTS.md": rules}))
+    repo.mem("resolve")
+    assert repo.text("AGENTS.md").startswith(rules) and repo.text("AGENTS.md").count("- Use uv") == 1
