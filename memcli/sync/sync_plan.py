@@ -75,8 +75,10 @@ def plan(workspace: Workspace, prefer: Side | None = None, settings: Settings | 
     planned.advice += store.index.unreadable_lesson_files()
     transaction, lists = lists_of(workspace, files)
     edits = HandEdits(transaction, workspace.address(), prefer)
+    including = {os.path.realpath(files.root / path) for path in Settings.of(store.config).shares}
     for path, cut in lists.items():
-        edits.take(path, files.owned[path].context, cut)
+        includes_rules = os.path.realpath(files.root / path) in including
+        edits.take(path, files.owned[path].context, cut, includes_rules=includes_rules)
     edits.finish([files.own_text(path) for path in files.owned])
     planned.pulled, planned.taken, planned.conflicts = (
         transaction.change,

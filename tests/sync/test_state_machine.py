@@ -4,11 +4,15 @@ import itertools
 import os
 import random
 import re
+from dataclasses import replace
 
 import pytest
 from support import tree
 
-from memcli.formats.block.block import BEGIN, END
+from memcli.formats.block import block
+from memcli.formats.block.block import END
+from memcli.formats.shapes.sections import Sections
+from memcli.record.conflict_markers import sides
 
 FILES = ["AGENTS.md", "CLAUDE.md", "app/AGENTS.md"]
 
@@ -107,9 +111,12 @@ class Team:
         assert not any(b"<<<<<<<" in data for data in tree(self.repo.path).values())
 
     def _keep_both_sides_of_own_text(self, path):
-        text = re.sub(r"(?m)^(<{7}|={7}|>{7}).*\n", "", self.repo.text(path))
-        if text.count(END) > text.count(BEGIN):  # both sides ended a block that began above the conflict
-            text = text.replace(END, "", 1)
+        """The conflict in the list is left to mem."""
+        cuts = [block.cut(side, Sections()) for side in sides(self.repo.text(path))]
+        lines = cuts[0].own.split("\n")
+        own = "\n".join([*lines, *(line for line in cuts[1].own.split("\n") if line not in lines)]) + "\n"
+        ours, theirs = (block.paste(replace(cut, own=own, followed_by=""), Sections()) for cut in cuts)
+        text = f"<<<<<<< ours\n{ours}=======\n{theirs}>>>>>>> theirs\n"
         self.repo.put({path: text})
 
 

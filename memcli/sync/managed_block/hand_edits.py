@@ -49,8 +49,8 @@ class HandEdits:
         self._typed: list[tuple[str, Context, Item]] = []
         self._missing: list[tuple[str, Context, Record, str]] = []
 
-    def take(self, path: str, context: Context, cut: Cut) -> None:
-        found = list_edits.find(cut.items, context, self._transaction)
+    def take(self, path: str, context: Context, cut: Cut, *, includes_rules: bool) -> None:
+        found = list_edits.find(cut.items, context, self._transaction, includes_rules=includes_rules)
         if found.has_a_broken_record:
             self.problems.append(
                 Problem(path, "skipped, because one of its records is broken; `mem check` names it")

@@ -27,7 +27,7 @@ class Edits(NamedTuple):
     has_a_broken_record: bool
 
 
-def find(items: list[Item], context: Context, transaction: Transaction) -> Edits:
+def find(items: list[Item], context: Context, transaction: Transaction, *, includes_rules: bool) -> Edits:
     by_tag: dict[str, list[Record]] = {}
     for record in transaction.records.values():
         by_tag.setdefault(tag_of(record.id), []).append(record)
@@ -49,7 +49,9 @@ def find(items: list[Item], context: Context, transaction: Transaction) -> Edits
     ]
     typed = [item for item in items if not item.tag]
     # An entry whose record this repo never had came with a copied file, and is a memory of its own.
-    if unknown := [item for item in items if item.tag and item.text and item.tag not in by_tag]:
+    # Where rules are included, it is rather one that has left its own file, as a rule does without a trace.
+    unknown = [item for item in items if item.tag and item.text and item.tag not in by_tag]
+    if unknown and not includes_rules:
         removed = {
             *map(tag_of, transaction.store.erased),
             *(id_[:SHORT] for id_ in _ids_ever_stored(transaction.store)),
