@@ -23,7 +23,7 @@ from memcli.errors import Declined, notice
 from memcli.formats import markdown
 from memcli.formats.block import bullets, graph_syntax
 from memcli.formats.block.entries import Context, is_pointer, item_for
-from memcli.formats.block.items import Cut, Item
+from memcli.formats.block.items import ENTRY, Cut, Item
 from memcli.formats.documents import IMPORTER, derived_id
 from memcli.formats.matching import ANNOTATES, is_edited, print_of
 from memcli.formats.registry import claimant
@@ -164,9 +164,9 @@ def _entries(block: str, context: Context) -> Iterator[tuple[str, str, str]]:
         lines = map(graph_syntax.entity_in, block.split("\n"))
         parts = ((f"## {line.name}", *line.texts) for line in lines)
         block = "\n".join(
-            "\n\n".join(sorted(texts, key=lambda text: not graph_syntax.ENTRY.match(text))) for texts in parts
+            "\n\n".join(sorted(texts, key=lambda text: not ENTRY.match(text))) for texts in parts
         )
-    first, *rest = graph_syntax.ENTRY.split(re.sub(r"(?m)^ *<!-- mem:(?:begin|end)\b.*", "", block))
+    first, *rest = ENTRY.split(re.sub(r"(?m)^ *<!-- mem:(?:begin|end)\b.*", "", block))
     for tag, base, text in [("", "", first), *zip(rest[::3], rest[1::3], rest[2::3], strict=True)]:
         yield tag, base, text.strip("\n").rstrip()
 

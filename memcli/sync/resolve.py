@@ -15,6 +15,7 @@ from memcli.disk.links import link_target
 from memcli.errors import BadInput, Problem
 from memcli.formats import line_endings
 from memcli.formats.block import block, list_syntax
+from memcli.formats.block.items import Cut
 from memcli.formats.documents import derived_id
 from memcli.formats.model import Source
 from memcli.formats.registry import shape_of
@@ -34,6 +35,7 @@ from memcli.sync.managed_block.hand_edits import Side
 from memcli.sync.sync_plan import Plan, plan
 
 CHOICES = ("file", "store", "ours", "theirs")
+_OURS_BASE_THEIRS = "213"  # the stages of a conflict in git's index
 _IN_OWN_TEXT = BadInput(
     "the conflict is in your own text", "Settle that part by hand, then run `mem resolve` again."
 )
@@ -148,29 +150,34 @@ def _merged_blocks(workspace: Workspace, store: MemoryStore, keep: list[str], re
 
 def _joined(workspace: Workspace, text: str, source: Source) -> str:
     """The file with one list of the entries of both sides."""
+    root, shape = workspace.root, shape_of(source)
     try:
         both = [read_owned(source, side.encode(), workspace.address()) for side in sides(text)]
     except BadInput:  # the conflict runs across an edge of the block
         raise _IN_OWN_TEXT from None
-    records = [entry.record for entry in workspace.entries(stores=[workspace.repo])]
-    cuts = [as_list(one.cut, one.context, records, workspace.repo.erased) for one in both]
-    ours, theirs = (cut.own.split() for cut in cuts)
-    words = ours if ours == theirs else _own_text_merged(workspace.root, source).split()
-    if (kept := next((cut for cut in cuts if cut.own.split() == words), None)) is None:
+    staged = [
+        block.cut(line_endings.with_lf(git.ask(root, "show", f":{stage}:./{source.path}") or ""), shape)
+        for stage in _OURS_BASE_THEIRS
+    ]
+    ours, theirs = (one.cut for one in both)
+    words = ours.own.split() if ours.own.split() == theirs.own.split() else _own_text(root, staged).split()
+    if (kept := next((cut for cut in (ours, theirs) if cut.own.split() == words), None)) is None:
         raise _IN_OWN_TEXT
-    items = list_syntax.merged(cuts[0].items, cuts[1].items, [])
-    return block.paste(replace(kept, items=items), shape_of(source))
+    # Git shuffles the lines of a block of sections into those of a list, so then only its stages can be read.
+    cuts = staged if any(cut.unread for cut in staged) else [ours, Cut(""), theirs]
+    records = [entry.record for entry in workspace.entries(stores=[workspace.repo])]
+    ours, base, theirs = (as_list(cut, both[0].context, records, workspace.repo.erased) for cut in cuts)
+    items = list_syntax.merged(ours.items, theirs.items, base.items)
+    return block.paste(replace(kept, items=items, heading=ours.heading or theirs.heading, unread=""), shape)
 
 
-def _own_text_merged(root: Path, source: Source) -> str:
+def _own_text(root: Path, staged: list[Cut]) -> str:
     """As git merges the file without its block. Only the base tells an added line from a deleted one."""
     with TemporaryDirectory() as folder:
-        files = {stage: Path(folder, stage) for stage in "213"}  # ours, the base, theirs
-        for stage, file in files.items():
-            text = git.ask(root, "show", f":{stage}:./{source.path}") or ""
-            own = block.cut(line_endings.with_lf(text), shape_of(source)).own
-            file.write_text(own.rstrip() + "\n", "utf-8", "surrogateescape")
-        if not (merged := git.ask(root, "merge-file", "-p", *map(str, files.values()))):
+        files = [Path(folder, stage) for stage in _OURS_BASE_THEIRS]
+        for file, cut in zip(files, staged, strict=True):
+            file.write_text(cut.own.rstrip() + "\n", "utf-8", "surrogateescape")
+        if not (merged := git.ask(root, "merge-file", "-p", *map(str, files))):
             raise _IN_OWN_TEXT
     return merged
 

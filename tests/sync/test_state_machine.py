@@ -12,7 +12,6 @@ from support import tree
 from memcli.formats.block import block
 from memcli.formats.block.block import END
 from memcli.formats.shapes.sections import Sections
-from memcli.record.conflict_markers import sides
 
 FILES = ["AGENTS.md", "CLAUDE.md", "app/AGENTS.md"]
 
@@ -112,7 +111,7 @@ class Team:
 
     def _keep_both_sides_of_own_text(self, path):
         """The conflict in the list is left to mem."""
-        cuts = [block.cut(side, Sections()) for side in sides(self.repo.text(path))]
+        cuts = [block.cut(self.repo.git("show", f":{stage}:{path}") + "\n", Sections()) for stage in (2, 3)]
         lines = cuts[0].own.split("\n")
         own = "\n".join([*lines, *(line for line in cuts[1].own.split("\n") if line not in lines)]) + "\n"
         ours, theirs = (block.paste(replace(cut, own=own, followed_by=""), Sections()) for cut in cuts)

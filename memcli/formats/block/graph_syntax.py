@@ -3,14 +3,10 @@
 One more entity holds the index, as a list's does.
 """
 
-import re
-
 from memcli.errors import BadInput
 from memcli.formats.block import list_syntax
-from memcli.formats.block.items import SHORT, Cut, Item
+from memcli.formats.block.items import ENTRY, SHORT, Cut, Item
 from memcli.formats.shapes.graph_lines import Line, read_line, write_line
-
-ENTRY = re.compile(r"^ {0,3}<!-- mem:entry ([0-9a-f]+) ([0-9a-f]+) -->[ \t]*$", re.MULTILINE)
 
 
 def read(text: str) -> Cut:

@@ -1,11 +1,13 @@
 """What a managed block holds."""
 
+import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from memcli.disk.store_folder import id_in_name
 
 SHORT = 4  # the characters of a tag and of a base
+ENTRY = re.compile(r"^ {0,3}<!-- mem:entry ([0-9a-f]+) ([0-9a-f]+) -->[ \t]*$", re.MULTILINE)
 
 
 class Item(NamedTuple):

@@ -9,7 +9,7 @@ import re
 from itertools import groupby
 
 from memcli.formats import markdown
-from memcli.formats.block.items import SHORT, Cut, Item
+from memcli.formats.block.items import ENTRY, SHORT, Cut, Item
 from memcli.formats.formatting import without_formatting
 from memcli.record.names import digest
 
@@ -33,7 +33,8 @@ def read(inner: str, cut: Cut) -> None:
     cut.guards = tuple(tool for tool, (start, _) in GUARDS.items() if start in inner)
     heading_ends = inner.count("\n", 0, index.start()) if index else 3
     comments = {comment for guard in GUARDS.values() for comment in guard}
-    lines = ["" if line.strip() in comments else line for line in INDEX.sub("", inner).split("\n")]
+    said = ENTRY.sub("", INDEX.sub("", inner))  # a merge can leave an entry's marker in a list
+    lines = ["" if line.strip() in comments else line for line in said.split("\n")]
     group, follows_prose = "", False
     for kind, start, end in markdown.pieces("\n".join(lines)):
         text = "\n".join(lines[start:end]).rstrip()
