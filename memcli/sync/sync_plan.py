@@ -16,9 +16,9 @@ from memcli.store.workspace import Workspace
 from memcli.sync.managed_block import contents, list_order
 from memcli.sync.managed_block.hand_edits import Conflict, HandEdits, Side
 from memcli.sync.managed_block.lists import lists_of
-from memcli.sync.managed_block.routes import Router, is_ours
+from memcli.sync.managed_block.routes import Router
 from memcli.sync.settings import Settings
-from memcli.sync.target_files import Files, read_files
+from memcli.sync.target_files import Files, is_ours, read_files
 from memcli.sync.transaction import Transaction
 
 

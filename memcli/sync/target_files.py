@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
+from posixpath import basename
 
 from memcli.agent_files import in_place
 from memcli.agent_files.synced_file import Owned
@@ -12,7 +13,6 @@ from memcli.errors import BadInput, Problem
 from memcli.formats.model import Document, Source
 from memcli.formats.registry import claimant
 from memcli.store.workspace import Workspace
-from memcli.sync.managed_block.routes import is_ours
 from memcli.sync.settings import Settings
 
 
@@ -40,6 +40,11 @@ class Files:
         except BadInput:
             return False
         return path in self.owned or not (os.path.lexists(file) or git.ignored(self.root, [path]))
+
+
+def is_ours(path: str) -> bool:
+    """True for the name of a file that sync makes to hold a list."""
+    return basename(path).startswith(("mem.", "mem-"))
 
 
 def read_files(workspace: Workspace, settings: Settings) -> Files:

@@ -386,6 +386,13 @@ def test_eject_leaves_the_live_text_once_and_so_does_coming_back(synced):
     assert synced.found("okapi") == synced.keys("--kind", "lesson") == ["cache"]
 
 
+def test_a_lesson_superseded_after_an_eject_does_not_come_back(synced):
+    synced.mem("eject")
+    synced.write("Never flush the okapi cache", "--key", "cache")
+    synced.settle()
+    assert holders(synced) == [] and synced.keys("--kind", "lesson") == ["cache"]
+
+
 def test_a_key_corrected_on_two_branches_is_named_and_not_listed(synced):
     for branch in ("ibex", "okapi"):
         synced.git("switch", "-c", branch, "main")

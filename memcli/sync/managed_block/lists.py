@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from memcli.agent_files.synced_file import Owned
 from memcli.formats.block import block, list_syntax
-from memcli.formats.block.items import SHORT, Cut
+from memcli.formats.block.items import SHORT, Cut, tag_of
 from memcli.formats.shapes.sections import Sections
 from memcli.store.index.rows import IN_LIST
 from memcli.store.upgrade import as_list
@@ -48,4 +48,9 @@ def _taken_up_again(owned: Owned, transaction: Transaction) -> Cut:
     wrapped = f"{own[: found.start()]}{block.BEGIN}\n{text}\n{block.END}{own[found.end() :]}"
     cut = block.cut(wrapped, Sections())
     owned.cut = replace(cut, items=[])
+    # What was retired since is tagged as its record, or it would come back as a lesson that someone typed.
+    retired = [record for record in transaction.records.values() if transaction.retirement(record.id)]
+    for at, item in enumerate(cut.items):
+        if old := next((record for record in retired if is_stored(item, [record], owned.context)), None):
+            cut.items[at] = item._replace(tag=tag_of(old.id), base=list_syntax.base_of(item.text, item.group))
     return cut

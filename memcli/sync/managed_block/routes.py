@@ -1,6 +1,5 @@
 """Which files a memory goes to, so that every agent reads it and none reads it twice."""
 
-import re
 from dataclasses import dataclass
 from functools import cached_property
 from posixpath import basename, commonpath, dirname, join
@@ -139,11 +138,6 @@ class Router:
                     source.format, index if index in self.targets else join(folder, "mem.md")
                 )
         return list(found.values())
-
-
-def is_ours(path: str) -> bool:
-    """True for the name of a file that sync makes to hold a list."""
-    return bool(re.match(r"mem[-.]", basename(path)))
 
 
 def _our_stem(folder: str) -> str:
