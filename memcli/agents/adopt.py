@@ -6,7 +6,7 @@ from pathlib import Path
 
 from memcli.agent_files import in_place
 from memcli.agent_files.changes import FileChange, write_changes
-from memcli.agents import known_clients
+from memcli.agents.clients import Client, every
 from memcli.agents.setup import setup, setup_plan
 from memcli.checks import git_hook, merge_driver, stale
 from memcli.disk import git
@@ -40,7 +40,7 @@ class Adoption:
     ignores: dict[str, bytes | None] = field(default_factory=dict)
     lesson_count: int = 0  # once it is applied
     hook: bool = False
-    clients: list[known_clients.Client] = field(default_factory=list)
+    clients: list[Client] = field(default_factory=list)
     findings: list[Problem] = field(default_factory=list)
 
     @property
@@ -59,7 +59,7 @@ def plan(start: Path) -> Adoption:
     if found and Folder(root / STORE_NAME).part(f"local/{_UNFINISHED}").exists():
         store = "new"
     adoption = Adoption(root, store, config.get("sync.branch", "") or _default_branch(root))
-    adoption.clients = [client for client in known_clients.clients() if client.is_installed()]
+    adoption.clients = [client for client in every() if client.is_installed()]
     if git.work_tree(root):
         adoption.hook = store != "adopted" or not git_hook.is_shared(root)
     followed = FollowedFiles(Folder(root / STORE_NAME), config)

@@ -5,11 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from memcli.agents import known_clients
-from memcli.agents.client_names import CLAUDE_CODE, CODEX, GEMINI
+from memcli.agents.clients import Client, every
 from memcli.agents.hooks import conversation
-from memcli.agents.hooks.loaded_files import gemini_file_names
-from memcli.agents.setup import entries, setup_plan, user_wiring
+from memcli.agents.setup import entries, setup_plan
 from memcli.agents.setup.setup_plan import open_config
 from memcli.checks.check import find_problems
 from memcli.disk import clone_folder
@@ -33,12 +31,11 @@ def examine(start: Path) -> list[Finding]:
     findings = [_store(root), _model()]
     if not shutil.which("git"):
         findings.append(Finding("git", "error", "git is not on the PATH", "Install git."))
-    for client in known_clients.clients():
+    for client in every():
         if client.is_installed():
             findings += [] if client.starts_in_project else _server(root, client)
-            findings += _user_wiring(root, client) if client.hooks_file else []
-            if client.name == CLAUDE_CODE:
-                findings += _hooks(root)
+            if client.hooks_file_name:
+                findings += _repo_hooks(root, client) if client.repo_hooks else _user_wiring(root, client)
     return findings
 
 
@@ -75,7 +72,7 @@ def _runs(part: str, path: Path, program: str, again: str) -> Finding:
     return Finding(part, "error", f"{path} runs {program}, which is not found", mend)
 
 
-def _server(root: Path, client: known_clients.Client) -> Iterator[Finding]:
+def _server(root: Path, client: Client) -> Iterator[Finding]:
     places: dict[str | Path, tuple[str, ...]] = {client.user_file: client.user_keys(root)}
     if client.project_file:
         places[client.project_file] = (client.group, "mem")
@@ -89,7 +86,9 @@ def _server(root: Path, client: known_clients.Client) -> Iterator[Finding]:
         if entry is None:
             continue
         is_set_up, arguments = True, entry["args"]
-        if "--repo" in arguments and not any(one in arguments for one in (str(root), client.workspace)):
+        if "--repo" in arguments and not any(
+            one and one in arguments for one in (str(root), client.workspace)
+        ):
             yield Finding(client.name, "error", f"{root / place} serves another folder", again)
         else:
             yield _runs(client.name, root / place, str(entry.get("command")), again)
@@ -97,7 +96,7 @@ def _server(root: Path, client: known_clients.Client) -> Iterator[Finding]:
         yield Finding(client.name, "notice", "installed, but not connected to this repo", again)
 
 
-def _user_wiring(root: Path, client: known_clients.Client) -> Iterator[Finding]:
+def _user_wiring(root: Path, client: Client) -> Iterator[Finding]:
     """It is right if setting it up again would change nothing."""
     part, again = client.name + " hooks" * (not client.starts_in_project), f"Run `mem setup {client.name}`."
     plan = setup_plan.plan(root, [client], setup_plan.Choices())
@@ -112,25 +111,13 @@ def _user_wiring(root: Path, client: known_clients.Client) -> Iterator[Finding]:
         return
     yield Finding(part, "ok", f"in {client.hooks_file}")
     conversations = clone_folder.for_agents(root) / conversation.FOLDER
-    if client.name == CODEX and not any(conversations.glob(f"{CODEX}-*")):
-        yield Finding(part, "notice", "no hook has run in this clone yet", f"{user_wiring.TRUST}.")
-    if (
-        client.name == GEMINI
-        and not any((root / name).exists() for name in gemini_file_names(root))
-        and (root / "AGENTS.md").exists()
-    ):
-        yield Finding(
-            part, "notice", "it does not load AGENTS.md", "Add that to context.fileName in its settings."
-        )
+    for message, mend in client.advice(root, has_run=any(conversations.glob(f"{client.name}-*"))):
+        yield Finding(part, "notice", message, mend)
 
 
-def _hooks(root: Path) -> Iterator[Finding]:
-    part, again, events = "claude-code hooks", "Run `mem setup claude-code`.", set[str]()
-    places: list[str | Path] = [
-        known_clients.folder_of(CLAUDE_CODE) / "settings.json",
-        known_clients.SHARED_HOOKS,
-        known_clients.OWN_HOOKS,
-    ]
+def _repo_hooks(root: Path, client: Client) -> Iterator[Finding]:
+    part, again, events = f"{client.name} hooks", f"Run `mem setup {client.name}`.", set[str]()
+    places: list[str | Path] = [client.hooks_file, *client.repo_hooks]
     for place in places:
         try:
             config = open_config(root, place)
@@ -138,10 +125,10 @@ def _hooks(root: Path) -> Iterator[Finding]:
         except BadInput as error:
             yield _broken(part, root / place, error)
             continue
-        if config.disables_hooks():
-            yield Finding(part, "notice", f"{config.path} turns hooks off", "Remove disableAllHooks.")
+        if config.is_on(client.hooks_switch):
+            yield Finding(part, "notice", f"{config.path} turns hooks off", f"Remove {client.hooks_switch}.")
         events |= set(commands)
         for program in sorted(set(map(entries.hook_program, commands.values()))):
             yield _runs(part, config.path, program, again)
-    if missing := [event for event in entries.CLAUDE_EVENTS if event not in events]:
+    if missing := [event for event in entries.hooks(client) if event not in events]:
         yield Finding(part, "notice", f"there is no {' or '.join(missing)} hook", again)

@@ -7,8 +7,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from memcli.agents.client_names import CLAUDE_CODE, WITH_HOOKS
-
+_DEFAULT_CLIENT = "claude-code"
 _EVENTS = ("start", "prompt", "tool", "compact", "end")
 _PATIENCE = {"start": 18.0, "end": 18.0}  # seconds; the clients wait for 20
 _USUAL_PATIENCE = 8.0
@@ -60,10 +59,13 @@ def _giving_up_after(seconds: float) -> Iterator[None]:
 
 
 def _answer(event: str, arguments: list[str]) -> None:
+    from memcli.agents.clients import WITH_HOOKS
     from memcli.agents.hooks.answer import answer
 
     client = (
-        "".join(arguments[arguments.index("--client") + 1 :][:1]) if "--client" in arguments else CLAUDE_CODE
+        "".join(arguments[arguments.index("--client") + 1 :][:1])
+        if "--client" in arguments
+        else _DEFAULT_CLIENT
     )
     if client not in WITH_HOOKS:
         raise ValueError(f"--client takes one of {', '.join(WITH_HOOKS)}")

@@ -10,7 +10,7 @@ from memcli.formats.model import home_of
 from memcli.formats.shapes.note import Activation
 from memcli.formats.symptom_text import with_symptoms
 from memcli.record.model import Record
-from memcli.record.names import file_stem, first_words, key_from
+from memcli.record.names import file_stem, key_from
 
 MARKER_LINE = re.compile(
     r"^(?:- )?<!-- mem:(?:begin|end|entry|index)\b[^\n]*-->[ \t]*(?:\n|\Z)", re.MULTILINE
@@ -143,9 +143,7 @@ def _passage(records: list[Record]) -> Passage:
 
 def heading_of(record: Record) -> str:
     """For a written memory. A key that was made from the text would only say its first words twice."""
-    is_echo = record.key.rstrip("0123456789-") in {
-        made(record.body).rstrip("0123456789-") for made in (key_from, first_words)
-    }
+    is_echo = record.key.rstrip("0123456789-") == key_from(record.body).rstrip("0123456789-")
     return markdown.one_line(record.title or (record.kind.capitalize() if is_echo else record.key))
 
 

@@ -17,7 +17,7 @@ class Intake(NamedTuple):
 
 def take_in(checkout: Checkout, remote: str) -> Intake:
     ledger = Ledger(checkout.path, remote)
-    undone = sorted(path for path, breach in ledger.breaches.items() if breach.is_binding)
+    undone = sorted(ledger.breaches)
     if not undone:
         return Intake(remote, ledger, [])
     entries = {path: f"100644 blob {ledger.files[path]}" if path in ledger.files else None for path in undone}

@@ -17,15 +17,16 @@ from memcli.record.model import Record
 from memcli.record.names import canonical, id_as_name
 from memcli.record.portable_paths import folded
 from memcli.store import pool_roles
+from memcli.store.upgrade import gives_records_owners
 
 MEMBERS, RECORDS, ARCHIVED = (f"{STORE_NAME}/{part}/" for part in ("members", "records", "archived"))
+CONFIG = f"{STORE_NAME}/config.toml"
 
 
 class Breach(NamedTuple):
     author: str
     commit: str
     reason: str
-    is_binding: bool  # False if it is older than the pool's `OWNERS_MARK`, and so was taken in
 
     def __str__(self) -> str:
         return f"{self.author} changed this in {self.commit[:12]}, but {self.reason}"
@@ -35,7 +36,7 @@ class Ledger:
     def __init__(self, top: Path, revision: str) -> None:
         self.files: dict[str, str] = {}  # each path's blob, had nobody gone beyond their role
         self.breaches: dict[str, Breach] = {}  # those that still stand, by path
-        self.is_binding = False
+        self._has_owners = False
         self._top = top
         self._grants: dict[str, pool_roles.Grant | None] = {}
         self._owners: dict[str, str] = {}
@@ -58,7 +59,7 @@ class Ledger:
 
     def load(self, changes: Iterable[tuple[str, str | None]]) -> None:
         """Read the blobs that `objection` will be asked about."""
-        wanted = {blob for path, blob in changes if blob and path.startswith((MEMBERS, RECORDS))}
+        wanted = {blob for path, blob in changes if blob and path.startswith((MEMBERS, RECORDS, CONFIG))}
         self._data |= contents(self._top, wanted - self._data.keys())
 
     def role(self, email: str) -> str:
@@ -99,31 +100,23 @@ class Ledger:
         role = self.role(commit.author)
         for path, blob in changes.items():
             if blob == self.files.get(path):  # anyone may put a file back
-                self._settle(path, role)
+                self.breaches.pop(path, None)
                 continue
             needed = pool_roles.role_needed(path, existed=path in self.files, exists=bool(blob))
             reason = None
             if not pool_roles.allows(role, needed):
                 reason = f"has the role {role}, and it takes {needed}"
-            elif role != "admin" and self.is_binding:
+            elif role != "admin" and self._has_owners:
                 reason = self.objection(commit.author, path, blob)
             if reason:
-                self.breaches[path] = Breach(commit.author, commit.name, reason, self.is_binding)
-            else:
-                self._settle(path, role)
-                self._note_grant(path, blob)
-            if not (reason and self.is_binding):
-                self._put(commit.author, path, blob)
-
-    def _settle(self, path: str, role: str) -> None:
-        if path in self.breaches and (role == "admin" or self.breaches[path].is_binding):
-            del self.breaches[path]
-
-    def _note_grant(self, path: str, blob: str | None) -> None:
-        if path == f"{STORE_NAME}/{pool_roles.OWNERS_MARK}":
-            self.is_binding = True
-        elif path.startswith(MEMBERS):
-            self._grants[path] = pool_roles.parse(self._data.get(blob or "", b""))
+                self.breaches[path] = Breach(commit.author, commit.name, reason)
+                continue
+            self.breaches.pop(path, None)
+            self._put(commit.author, path, blob)
+            data = self._data.get(blob or "", b"")
+            if path.startswith(MEMBERS):
+                self._grants[path] = pool_roles.parse(data)
+            self._has_owners = self._has_owners or gives_records_owners(path, data)
 
     def _put(self, author: str, path: str, blob: str | None) -> None:
         if old := self._records.pop(path, None):

@@ -32,7 +32,7 @@ def create(workspace: Workspace, name: str, url: str) -> None:
         if checkout.git("ls-remote", "origin"):
             raise Declined("that repository is not empty", "If it is a pool, `mem pool add` joins it.")
         checkout.folder.create(new_config())
-        checkout.folder.apply(pool_roles.Grant(email, "admin", 1).file() | {pool_roles.OWNERS_MARK: b""})
+        checkout.folder.apply(pool_roles.Grant(email, "admin", 1).file())
         commit = checkout.git("commit-tree", checkout.snapshot(), "-m", "Create the pool")
         checkout.move_to(commit, commit)
         checkout.push(commit)

@@ -16,7 +16,7 @@ from memcli.errors import Declined, MemError, notice
 from memcli.pools import intake, manage
 from memcli.pools.checkout import SYNCED, Checkout
 from memcli.pools.intake import Intake
-from memcli.pools.ledger import RECORDS, Ledger
+from memcli.pools.ledger import CONFIG, RECORDS, Ledger
 from memcli.record.file import parse
 from memcli.record.model import Json
 from memcli.record.names import digest
@@ -75,8 +75,6 @@ def _sync(workspace: Workspace, checkout: Checkout, outcome: Outcome) -> None:
         taken = intake.take_in(checkout, remote)
         role = taken.ledger.role(email)  # by the remote's members: it may have changed since the write
         with checkout.folder.locked():
-            if role == "admin" and not taken.ledger.is_binding:
-                checkout.folder.apply({pool_roles.OWNERS_MARK: b""})
             commit, needs = _join(workspace, checkout, taken, email, outcome)
         if taken.undone != outcome.undone:
             outcome.undone = taken.undone
@@ -100,11 +98,7 @@ def _sync(workspace: Workspace, checkout: Checkout, outcome: Outcome) -> None:
 
 def _is_in_step(checkout: Checkout, remote: str) -> bool:
     """Spares the replay of the history when neither side has anything new."""
-    return (
-        checkout.folder.part(pool_roles.OWNERS_MARK).exists()
-        and checkout.git("rev-parse", "HEAD", SYNCED).split() == [remote, remote]
-        and not checkout.unpushed()
-    )
+    return checkout.git("rev-parse", "HEAD", SYNCED).split() == [remote, remote] and not checkout.unpushed()
 
 
 def _join(
@@ -119,6 +113,8 @@ def _join(
         for path in base.keys() & ours.keys()
         if len({base[path], ours[path], theirs.get(path)}) == 3  # each side changed it in its own way
     }
+    if ledger.role(email) != "admin" and not checkout.git("diff", "-I^format *=", SYNCED, "--", CONFIG):
+        contested.add(CONFIG)  # drop an upgrade by someone who has since lost the role, and push the rest
     mine = (_differing(base, ours) & _differing(theirs, ours)) - contested
     refused = _refused(ledger, email, {path: ours.get(path) for path in mine})
     edits = {

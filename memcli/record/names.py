@@ -59,11 +59,6 @@ def key_from(text: str) -> str:
     return "-".join(chosen) or "memory"
 
 
-def first_words(text: str) -> str:
-    """The key that the first release made of a text."""
-    return slug(" ".join(_telling(slug(text.replace("'", ""), 200).split("-"))[:6]), 48) or "memory"
-
-
 def _telling(words: list[str]) -> list[str]:
     return [word for word in words if word not in _FILLER]
 

@@ -22,8 +22,6 @@ from memcli.store.change import Change
 from memcli.store.memory_store import MemoryStore
 
 ROLES = ("none", "reader", "contributor", "admin")
-# Members' records are guarded in the history from the commit that added this file. Earlier ones stand.
-OWNERS_MARK = "members/own-records"
 
 
 class Grant(NamedTuple):
@@ -79,9 +77,20 @@ def require(store: MemoryStore, needed: str) -> tuple[str, str]:
     return email, role
 
 
-def check(store: MemoryStore, change: Change) -> None:
+def _has_roles(store: MemoryStore) -> bool:
     """A plain clone of a pool obeys its roles too."""
-    if change and (store.is_pool or store.folder.names("members")):
+    return store.is_pool or bool(store.folder.names("members"))
+
+
+def may_change_settings(store: MemoryStore) -> bool:
+    return (
+        not _has_roles(store)
+        or members(grants(store.folder)).get(identity(store.folder.path.parent)) == "admin"
+    )
+
+
+def check(store: MemoryStore, change: Change) -> None:
+    if change and _has_roles(store):
         email, role = require(store, "admin" if change.erase or change.files else "contributor")
         for file, record in () if role == "admin" else _touched(store, change).items():
             if (owner := _added_by(store, file)) not in (None, email):

@@ -55,6 +55,13 @@ def upgrade(store: MemoryStore, event: Event, reporter: Reporter) -> None:
         reporter.warn(notice("", f"the store was upgraded to format {FORMAT}; {step}"))
 
 
+def gives_records_owners(path: str, data: bytes) -> bool:
+    """Whether this file ends the part of a pool's history in which contributors could edit any record."""
+    if path == f"{STORE_NAME}/config.toml":
+        return not re.search(rb"(?m)^format *= *[12]\b", data)
+    return path == f"{STORE_NAME}/members/own-records"
+
+
 def _copies(store: MemoryStore) -> list[tuple[str, Record]]:
     """With their files' names."""
     return [

@@ -205,7 +205,11 @@ class Workspace:
                 store.was_changed = False
             yield
             for store in stores:
-                if store.was_changed and store.config.format < FORMAT and not store.is_pool:
+                if (
+                    store.was_changed
+                    and store.config.format < FORMAT
+                    and pool_roles.may_change_settings(store)
+                ):
                     from memcli.store.upgrade import upgrade
 
                     self.refresh(warn=False)

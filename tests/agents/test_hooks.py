@@ -172,6 +172,17 @@ def test_an_idle_hook_does_not_open_the_store(repo, chat):
     assert "hooks.answer" in imports and not {"typer", "sqlite3", "dataclasses"} & set(imports.split())
 
 
+def test_a_hook_imports_only_its_own_client(repo):
+    program = (
+        "import sys; from memcli.cli import agent_hook as h; h.run('tool', sys.argv); print(*sys.modules)"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", program, "--client", "codex"], input=b"{}", cwd=repo.path, capture_output=True
+    )
+    modules = {name.rpartition(".")[2] for name in done.stdout.decode().split() if ".clients." in name}
+    assert modules == {"client", "codex"}
+
+
 def test_a_hook_gives_up_rather_than_hang(repo):
     program = "from memcli.cli import agent_hook as h; h._USUAL_PATIENCE = 0.01; h.run('prompt', ['hook'])"
     never_closed, other_end = os.pipe()
@@ -190,7 +201,7 @@ def test_hooks_exit_0_whatever_happens(repo, folder, monkeypatch, event):
     for flags in (["--nope"], ["--client"], ["--client", "nobody"]):
         assert repo.mem("hook", event, *flags).out == ""
     assert repo.mem("hook", event, stdin=b"{\xff").out == ""
-    monkeypatch.setattr(answer, "events", None)
+    monkeypatch.setattr(answer, "clients", None)
     assert "AttributeError" in repo.mem("hook", event).err
 
 

@@ -6,7 +6,7 @@ import tomllib
 import pytest
 from support import Repo, tree
 
-from memcli.agents.setup import jsonc
+from memcli.agents import clients, jsonc
 
 WITH_USER_HOOKS = ["codex", "gemini-cli", "opencode", "copilot-cli", "cursor"]
 ALL = ["claude-code", "claude-desktop", "vscode", "windsurf", "cline", *WITH_USER_HOOKS]
@@ -160,9 +160,16 @@ def test_what_a_person_set_is_kept(repo, home):
     assert {name: home.text(name) for name in files} == files
 
 
-def test_an_earlier_setup_of_codex_is_replaced(repo, home):
-    entry = f'[mcp_servers.mem]\ncommand = "memcli"\nargs = ["mcp", "--repo", "{repo.path}"]\n'
-    repo.put({".codex/config.toml": entry}).mem("setup", "codex", "--yes")
-    assert "memcli" not in repo.text(".codex/config.toml") and "--if-set-up" in home.text(
-        ".codex/config.toml"
-    )
+def test_entries_of_an_earlier_release_are_removed(repo, home):
+    entry = f'command = "memcli"\nargs = ["mcp", "--repo", "{repo.path}"]\n'
+    name = clients.named("codex").user_keys(repo.path)[-1]
+    home.put({".codex/config.toml": f"# mine\n\n[mcp_servers.{name}]\n{entry}"})
+    repo.put({".codex/config.toml": f"[mcp_servers.mem]\n{entry}"}).mem("setup", "codex", "--yes")
+    assert "--if-set-up" in home.text(".codex/config.toml")
+    repo.mem("setup", "--remove", "--yes")
+    assert "memcli" not in repo.text(".codex/config.toml") and home.text(".codex/config.toml") == "# mine\n"
+
+
+def test_each_client_has_its_own_module_and_name():
+    assert sorted(client.name for client in clients.every()) == sorted(ALL) == sorted(clients.NAMES)
+    assert tuple(client.name for client in clients.every() if client.hooks_file_name) == clients.WITH_HOOKS

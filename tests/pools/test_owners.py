@@ -130,19 +130,72 @@ def test_a_key_taken_meanwhile_and_a_hand_edit_keep_both_texts(ana, bo, tmp_path
     assert ana.plain_clone().json("audit", "verify")["verdict"] != "failed"
 
 
-def test_edits_from_before_a_pool_had_owners_stand(ana, bo):
+def as_format_1(ana, files=()):
+    """A plain clone whose history starts anew, as a pool of an earlier release."""
     clone = ana.plain_clone()
     clone.git("checkout", "-q", "--orphan", "earlier")
-    clone.git("rm", "-qf", ".mem/members/own-records")
+    clone.put({".mem/config.toml": "format = 1\n", **dict.fromkeys(files, "")}).git("add", "-A")
     clone.git("commit", "-qm", "Create the pool", "--author", "Ana <ana@example.invalid>")
-    file = f".mem/records/{clone.record_file('staging').name}"
-    clone.replace(file, "Mondays", "Fridays")
-    commit_as_bo(clone)
     clone.git("push", "-qf", "origin", "earlier:main")
-    assert ana.sync()["undone"] == []  # which makes her checkout one of such a pool
-    assert ana.sync()["undone"] == []
+    return clone
+
+
+def edit_as_bo(clone, old, new):
     clone.git("pull", "-q", "origin", "main")
-    clone.replace(file, "Fridays", "Sundays")
+    file = f".mem/records/{clone.record_file('staging').name}"
+    clone.replace(file, old, new)
     commit_as_bo(clone)
     clone.git("push", "-q", "origin", "earlier:main")
+    return file
+
+
+def test_edits_from_before_a_pool_had_owners_stand(ana, bo):
+    clone = as_format_1(ana)
+    edit_as_bo(clone, "Mondays", "Fridays")
+    assert ana.sync()["undone"] == []
+    ana.mem("pool", "member", "team", "cy@example.invalid", "reader")
+    assert ana.sync()["undone"] == []
+    file = edit_as_bo(clone, "Fridays", "Sundays")
     assert ana.sync()["undone"] == [file] and texts(ana) == {"staging": "Staging resets on Fridays"}
+
+
+def test_an_old_pool_that_had_owners_keeps_them(ana, bo):
+    file = edit_as_bo(as_format_1(ana, [".mem/members/own-records"]), "Mondays", "Fridays")
+    assert bo.sync()["undone"] == [file] and ana.sync()["undone"] == [] and texts(ana) == {"staging": TEXT}
+
+
+def test_an_admins_first_change_upgrades_an_old_pool_for_everyone(ana, bo, tmp_path):
+    def published():
+        clone.git("pull", "-q", "--no-rebase", "origin", "main")
+        return clone.text(".mem/config.toml")
+
+    clone = as_format_1(ana)
+    ana.sync()
+    bo.sync()
+    bo.write("Previews reset at noon", "--key", "previews", "--pool", "team")
+    assert bo.sync()["pushed"] == ana.sync()["pulled"] == 1 and published() == "format = 1\n"
+    clone.git("config", "user.email", "bo@example.invalid")
+    clone.write("The cache holds 1 GB", "--key", "cache", "--level", "repo")
+    assert clone.text(".mem/config.toml") == "format = 1\n"
+    clone.commit()
+    clone.git("push", "-q", "origin", "earlier:main")
+
+    ana.write("Deploys go through Argo", "--key", "deploys", "--pool", "team")
+    bo.write("Logs are kept for a week", "--key", "logs", "--pool", "team")
+    assert ana.sync()["undone"] == bo.sync()["undone"] == ana.sync()["undone"] == []
+    assert published() == (tmp_path / "bo-home/pools/team/.mem/config.toml").read_text() == "format = 3\n"
+    assert sorted(texts(ana)) == sorted(texts(bo)) == ["cache", "deploys", "logs", "previews", "staging"]
+    assert clone.json("check")["problems"] == [] and clone.json("audit", "verify")["verdict"] != "failed"
+
+
+def test_an_upgrade_does_not_hold_up_someone_who_is_no_longer_an_admin(ana, bo):
+    ana.mem("pool", "member", "team", "bo@example.invalid", "admin")
+    ana.sync()
+    clone = as_format_1(ana)
+    bo.sync()
+    clone.put({".mem/members/z.json": '{"email": "bo@example.invalid", "role": "contributor", "n": 99}'})
+    clone.git("add", "-A")
+    clone.git("commit", "-qm", "Demote", "--author", "Ana <ana@example.invalid>")
+    clone.git("push", "-q", "origin", "earlier:main")
+    bo.write("Previews reset at noon", "--key", "previews", "--pool", "team")
+    assert bo.sync()["pushed"] == 1 and ana.sync()["undone"] == [] and "previews" in texts(ana)

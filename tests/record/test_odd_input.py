@@ -7,7 +7,8 @@ import warnings
 import pytest
 from support import record_json
 
-from memcli.agents.setup import jsonc, toml
+from memcli.agents import jsonc
+from memcli.agents.setup import toml
 from memcli.errors import BadInput
 from memcli.formats.compose import compose
 from memcli.formats.documents import read_document, write_document

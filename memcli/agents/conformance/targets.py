@@ -1,21 +1,25 @@
-"""What the cases run against: this library, or any MCP server. Either works in a scratch repo."""
+"""What the cases run against: mem's own server in this process, or any other. Either works in a scratch repo."""
 
 import asyncio
 import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
+from mcp import Client, StdioServerParameters
+from mcp.client.stdio import stdio_client
+
+from memcli.agents import mcp_server
 from memcli.agents.conformance import runner
 from memcli.agents.conformance.runner import Outcome
 from memcli.disk import git
-from memcli.errors import BadInput, MemError
+from memcli.errors import BadInput
 from memcli.operations import init
-from memcli.operations.connection import DEFAULT_BUDGET, Connection
-from memcli.operations.read import FILTER_NAMES
-from memcli.operations.write_request import request_of
+from memcli.operations.connection import Connection
 from memcli.record.model import Json, Writer
 
 _PATIENCE_SECONDS = 60
@@ -37,69 +41,39 @@ def _scratch_repo() -> Iterator[Path]:
         repo = Path(name, "repo")
         repo.mkdir()
         places = {"MEM_HOME": str(Path(name, "home")), "CLAUDE_PROJECT_DIR": str(repo), "MEM_MODEL": "off"}
-        earlier = {variable: os.environ.pop(variable) for variable in places if variable in os.environ}
-        os.environ.update(places)
-        try:
+        with patch.dict(os.environ, places):
             git.ask(repo, "init", "--quiet")
             init.init(repo)
             yield repo
-        finally:
-            for variable in places:
-                del os.environ[variable]
-            os.environ.update(earlier)
 
 
 async def _in_process(cases: list[Json], repo: Path) -> list[Outcome]:
     connection = Connection(repo, Writer("agent", "conformance"), "python")
-
-    def perform(operation: str, given: Json) -> Json | str:
-        try:
-            if operation == "write":
-                return connection.write(request_of(given))
-            if operation in ("read", "archive"):
-                reference = given.get("id") or given["key"]
-                return connection.read(reference) if operation == "read" else connection.archive(reference)
-            wanted = {name: given[name] for name in FILTER_NAMES if name in given}
-            limit = given.get("limit", 5)
-            if operation == "list":
-                return connection.list(
-                    wanted,
-                    archived=given.get("archived", False),
-                    limit=limit,
-                    cursor=None,
-                    budget=DEFAULT_BUDGET,
-                )
-            return connection.search(given["query"], wanted, limit=limit, offset=0, budget=DEFAULT_BUDGET)
-        except MemError as error:
-            return f"{error.code}: {error}"
-
     try:
-        return await runner.run(cases, lambda operation, given: asyncio.to_thread(perform, operation, given))
+        async with Client(mcp_server.build(lambda *_: connection)) as client:
+            return await runner.run(cases, partial(_call, client))
     finally:
         with connection.workspace() as workspace:
             workspace.close()
 
 
-async def _over_mcp(cases: list[Json], command: list[str], repo: Path) -> list[Outcome]:
-    from mcp import Client, StdioServerParameters
-    from mcp.client.stdio import stdio_client
+async def _call(client: Client, operation: str, given: Json) -> Json | str:
+    try:
+        reply = await client.call_tool(operation, given)
+        text = "".join(getattr(part, "text", "") for part in reply.content)
+        return text if reply.is_error else reply.structured_content or json.loads(text)
+    except Exception as error:  # whatever a server does wrong fails that case alone
+        return f"{type(error).__name__} ({error})"
 
+
+async def _over_mcp(cases: list[Json], command: list[str], repo: Path) -> list[Outcome]:
     server = StdioServerParameters(command=command[0], args=command[1:], cwd=repo, env=dict(os.environ))
     try:
         with open(repo.parent / "server.log", "w") as log:
             async with Client(
                 stdio_client(server, errlog=log), read_timeout_seconds=_PATIENCE_SECONDS
             ) as client:
-
-                async def call(operation: str, given: Json) -> Json | str:
-                    try:
-                        reply = await client.call_tool(operation, given)
-                        text = "".join(getattr(part, "text", "") for part in reply.content)
-                        return text if reply.is_error else reply.structured_content or json.loads(text)
-                    except Exception as error:  # whatever a server does wrong fails that case alone
-                        return f"{type(error).__name__} ({error})"
-
-                return await runner.run(cases, call)
+                return await runner.run(cases, partial(_call, client))
     except Exception as error:
         while isinstance(error, ExceptionGroup):
             error = error.exceptions[0]

@@ -2,14 +2,13 @@
 
 import os
 import re
-from contextlib import suppress
 from pathlib import Path
 
-from memcli.agents.client_names import CLAUDE_CODE, GEMINI
+from memcli.agents import clients
+from memcli.agents.events import Event, Json
 from memcli.agents.hooks import conversation as conversations
-from memcli.agents.hooks import events, failure_watch
+from memcli.agents.hooks import failure_watch
 from memcli.agents.hooks.conversation import Conversation
-from memcli.agents.hooks.events import Event, Json
 from memcli.disk import clone_folder
 from memcli.failures import commands
 from memcli.record.globs import covers
@@ -19,26 +18,27 @@ _MOST_WORDS, _MOST_FILES = 60, 10  # of a command, that are tried as the names o
 _ID = r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}"
 
 
-def answer(client: str, kind: str, given: Json, *, pool_sync: bool = False) -> str:
-    event = events.read(client, kind, given)
+def answer(name: str, kind: str, given: Json, *, pool_sync: bool = False) -> str:
+    client = clients.named(name)
+    if not (event := client.event(kind, given)):
+        return ""
     for place in [*filter(os.path.isdir, (event.folder, os.environ.get("CLAUDE_PROJECT_DIR", "")))] or ["."]:
         if root := clone_folder.store_root(folder := Path(place).resolve()):
             event = event._replace(folder=os.fspath(folder))
             break
-    # Claude Code's hooks are in the repo's own settings. The others' run in every project.
-    if not root or events.is_borrowed(client, given):
-        return events.spoken(event, "")
-    if client != CLAUDE_CODE and not clone_folder.mark(root, client).exists():
-        return events.spoken(event, "")
+    # Hooks in a user's settings run in every project, so they answer only in a clone that was set up.
+    if not root or not (client.repo_hooks or clone_folder.mark(root, name).exists()):
+        return client.spoken(event, "")
     with conversations.opened(root, event) as conversation:
+        compacted, conversation.transcript_read = client.compaction_since(event, conversation.transcript_read)
+        if compacted or event.kind == "compact" or event.source in ("compact", "clear"):
+            conversation.forget()
         text = _fitted(conversation.held + _respond(root, event, conversation, pool_sync))
         conversation.held, text = ("", text) if event.takes_an_answer else (text, "")
-    return events.spoken(event, text)
+    return client.spoken(event, text)
 
 
 def _respond(root: Path, event: Event, conversation: Conversation, pool_sync: bool) -> str:
-    if event.kind == "compact" or event.source in ("compact", "clear") or _has_compacted(event, conversation):
-        conversation.forget()
     if event.kind == "compact":
         return ""
     if not event.command and event.output:  # of mem's own tools
@@ -72,18 +72,6 @@ def _respond(root: Path, event: Event, conversation: Conversation, pool_sync: bo
 def _is_a_question(prompt: str) -> bool:
     """A plain word, such as "yes" or "continue", is none."""
     return not re.fullmatch(r"(?:[A-Za-z][a-z]*[.!]*)?", prompt.strip())
-
-
-def _has_compacted(event: Event, conversation: Conversation) -> bool:
-    """Gemini CLI has no event for it, but its transcript gains the summary."""
-    if event.client != GEMINI or not os.path.isfile(event.transcript):
-        return False
-    with suppress(OSError), open(event.transcript, "rb") as file:
-        file.seek(conversation.transcript_read)
-        added = file.read()
-        conversation.transcript_read = file.tell()
-        return b"<state_snapshot>" in added
-    return False
 
 
 def _newly_covered(root: Path, event: Event, conversation: Conversation) -> list[str]:

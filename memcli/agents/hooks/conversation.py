@@ -8,8 +8,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from memcli.agents.client_names import OPENCODE
-from memcli.agents.hooks.events import Event
+from memcli.agents.events import Event
 from memcli.disk import clone_folder
 from memcli.failures.attempts import Attempts
 
@@ -27,7 +26,7 @@ class Conversation:
         self.transcript_read = 0  # bytes
         self.forget()
         self.is_compacted = False
-        self.needs_briefing = event.client == OPENCODE  # which has no hook at the start
+        self.needs_briefing = not event.follows_a_start
 
     def forget(self) -> None:
         """After compaction the agent has lost all that it was given."""

@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from pathlib import Path
 
+from memcli.agents.events import Event
 from memcli.agents.hooks.conversation import Conversation
-from memcli.agents.hooks.events import Event
 from memcli.failures.attempts import Ending
 from memcli.failures.outcome import Outcome, outcome_of
 

@@ -7,9 +7,9 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Self
 
+from memcli.agents.events import Event
 from memcli.agents.hooks import failure_watch
 from memcli.agents.hooks.conversation import Conversation, stamp_of
-from memcli.agents.hooks.events import Event
 from memcli.agents.hooks.loaded_files import Loaded
 from memcli.disk.clone_folder import short_name
 from memcli.failures import commands, past, symptoms

@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from memcli.agents.known_clients import Client
-from memcli.agents.setup import entries, jsonc, toml
+from memcli.agents import jsonc
+from memcli.agents.clients import Client
+from memcli.agents.setup import entries, toml
 from memcli.disk.files import read_bytes
 from memcli.errors import BadInput
 from memcli.record.model import Json
-
-HOOK_SECONDS = 20
 
 
 class Config:
@@ -70,12 +69,11 @@ class Config:
             text = jsonc.put(text, keys, entry, self._empties)
         self._text = text
 
-    def set_server_for_all(self, client: Client, *, wanted: bool) -> None:
+    def set_server_for_all(self, keys: tuple[str, ...], entry: Json | None) -> None:
         """One that a person added under the same name stays as it is."""
-        keys = (client.group, "mem")
         present = self.server(keys)
-        if (present and entries.IF_SET_UP in present["args"]) or (wanted and not present):
-            self.set_server(keys, entries.server_for_all(client) if wanted else None)
+        if not present or entries.IF_SET_UP in present["args"]:
+            self.set_server(keys, entry)
 
     def set_default(self, keys: tuple[str, ...], value: Any, *, wanted: bool) -> None:
         """A setting that mem gives only where there is none, and takes back only if it gave it."""
@@ -102,13 +100,10 @@ class Config:
     def hooks(self) -> dict[str, str]:
         return {event: command for event in self._events() for _, command in self._handlers(event)}
 
-    def disables_hooks(self) -> bool:
-        return self._get(("disableAllHooks",)) is True
+    def is_on(self, setting: str) -> bool:
+        return self._get((setting,)) is True
 
-    def set_hooks(
-        self, commands: dict[str, str], *, timeout: int = HOOK_SECONDS, is_flat: bool = False
-    ) -> None:
-        """Cursor lists an event's handlers flat, and the others in groups."""
+    def set_hooks(self, client: Client, commands: dict[str, str]) -> None:
         for event in dict.fromkeys([*self._events(), *reversed(commands)]):
             found, command = [keys for keys, _ in self._handlers(event)], commands.get(event)
             for keys in reversed(found[bool(command) :]):
@@ -116,6 +111,6 @@ class Config:
             if command and found:
                 self._text = jsonc.put(self._text, (*found[0], "command"), command, self._empties)
             elif command:
-                handler = {"type": "command", "command": command, "timeout": timeout}
-                added = handler if is_flat else {"hooks": [handler]}
+                handler = {"type": "command", "command": command, "timeout": client.hook_timeout}
+                added = handler if client.has_flat_hooks else {"hooks": [handler]}
                 self._text = jsonc.put(self._text, ("hooks", event, -1), added, self._empties)

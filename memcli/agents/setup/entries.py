@@ -8,18 +8,11 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from memcli.agents.client_names import CODEX, COPILOT
-from memcli.agents.known_clients import Client
+from memcli.agents.clients import Client
 from memcli.record.model import Json
 
 PROGRAM = "memcli"  # other packages install a `mem`
 IF_SET_UP = "--if-set-up"
-CLAUDE_EVENTS = {
-    "SessionStart": "start",
-    "UserPromptSubmit": "prompt",
-    "PostToolUse": "tool",
-    "PostToolUseFailure": "tool",
-}
 _GUARD = f"command -v {PROGRAM} >/dev/null 2>&1 && "
 _HOOK = re.compile(
     r"memcli(?:\.exe)?'? hook [a-z]+(?: --pool-sync| --client [a-z-]+)? \|\| true$", re.IGNORECASE
@@ -34,20 +27,12 @@ def own_program() -> list[str]:
 
 def server(client: Client, root: Path, *, shared: bool) -> Json:
     command, *arguments = [PROGRAM] if shared else own_program()
-    repo = client.workspace if shared else str(root)
-    entry = {"command": command, "args": [*arguments, "mcp", *(["--repo", repo] if repo else [])]}
-    return {"type": "stdio", **entry} if client.needs_type else entry
-
-
-def server_for_all(client: Client) -> Json:
-    command, *arguments = own_program()
-    entry = {"command": command, "args": [*arguments, "mcp", "--agent", client.name, IF_SET_UP]}
-    # Codex gives a server only the variables that its entry names.
-    more: dict[str, Json] = {
-        CODEX: {"env_vars": ["MEM_HOME", "MEM_MODEL"]},
-        COPILOT: {"type": "local", "tools": ["*"]},
-    }
-    return entry | more.get(client.name, {})
+    if client.starts_in_project:
+        options = [] if shared else ["--agent", client.name, IF_SET_UP]
+    else:
+        repo = client.workspace if shared else str(root)
+        options = ["--repo", repo] if repo else []
+    return {"command": command, "args": [*arguments, "mcp", *options], **client.server_fields}
 
 
 def is_server(entry: Any) -> bool:
@@ -56,19 +41,18 @@ def is_server(entry: Any) -> bool:
     return "mcp" in arguments and PROGRAM in (Path(str(entry.get("command"))).stem, *arguments)
 
 
-def hooks(*, shared: bool, learn: bool, pool_sync: bool) -> dict[str, str]:
-    """Claude Code's command for each event. `|| true` covers a mem that is gone, or too old to know the hook."""
+def hooks(
+    client: Client, *, shared: bool = False, learn: bool = False, pool_sync: bool = False
+) -> dict[str, str]:
+    """The command for each of the client's events. `|| true` covers a mem that is gone."""
     program = _GUARD + PROGRAM if shared else shlex.join(own_program())
-    names = (
-        CLAUDE_EVENTS
-        | {"SessionStart": "start" + " --pool-sync" * pool_sync}
-        | ({"SessionEnd": "end"} if learn else {})
-    )
-    return {event: f"{program} hook {name} || true" for event, name in names.items()}
-
-
-def own_hook(name: str, client: str) -> str:
-    return f"{shlex.join(own_program())} hook {name} --client {client} || true"
+    caller = "" if client.repo_hooks else f" --client {client.name}"
+    start = "start --pool-sync" if pool_sync else "start"
+    return {
+        event: f"{program} hook {start if kind == 'start' else kind}{caller} || true"
+        for event, kind in client.hook_events.items()
+        if learn or kind != "end"
+    }
 
 
 def is_hook(handler: Any) -> bool:

@@ -1,6 +1,7 @@
 """What setup remembers about each file that it edited. It is never a copy, since configs hold secrets."""
 
 import json
+import os
 from pathlib import Path
 
 from memcli.disk.files import read_bytes, write_file
@@ -19,6 +20,12 @@ def load() -> dict[str, Json]:
         return {path: dict(receipt) for path, receipt in json.loads(read_bytes(_file())).items()}
     except (BadInput, ValueError, TypeError, AttributeError):
         return {}
+
+
+def is_marked_elsewhere(client: str, mark: Path) -> bool:
+    """Whether another clone uses this client's entries in the user's files."""
+    marks = (Path(path) for path, receipt in load().items() if receipt.get("mark") == client)
+    return any(other != mark and os.path.exists(other) for other in marks)
 
 
 def keep(path: Path, receipt: Json) -> None:

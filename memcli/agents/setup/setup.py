@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from memcli.agents import known_clients
+from memcli.agents import clients
 from memcli.agents.setup import git_exclude, receipts, setup_plan
 from memcli.agents.setup.setup_plan import Choices, Edit, Plan
 from memcli.disk import clone_folder
@@ -25,7 +25,7 @@ def apply(plan: Plan) -> None:
 
 def undo(root: Path, *, dry_run: bool) -> Plan:
     """For `mem eject`: this repo's entries go from every client, shared ones too."""
-    plan = setup_plan.plan(root, known_clients.clients(), Choices(shared=True, remove=True))
+    plan = setup_plan.plan(root, clients.every(), Choices(shared=True, remove=True))
     if not dry_run:
         apply(plan)
         clone_folder.remove(root)

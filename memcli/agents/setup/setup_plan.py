@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from memcli.agents.client_names import CLAUDE_CODE, CODEX, GEMINI, OPENCODE
-from memcli.agents.known_clients import OWN_HOOKS, SHARED_HOOKS, Client
-from memcli.agents.setup import entries, git_exclude, receipts, user_wiring
+from memcli.agents.clients import Client
+from memcli.agents.setup import entries, git_exclude, receipts
 from memcli.agents.setup.config_file import Config
 from memcli.disk import clone_folder
 from memcli.disk.files import inside, read_bytes
@@ -46,53 +45,44 @@ class Plan:
     problems: list[Problem] = field(default_factory=list)
 
     def add(self, client: Client) -> None:
-        if not client.starts_in_project:
-            self._add_server(client)
-        if client.name == CLAUDE_CODE:
-            self._add_hooks(client)
-        if client.hooks_file:
-            self._add_user_wiring(client, client.hooks_file)
+        self._add_server(client)
+        if client.repo_hooks:
+            self._add_repo_hooks(client, *client.repo_hooks)
+        elif client.hooks_file_name:
+            self._add_user_wiring(client)
 
-    def _add_user_wiring(self, client: Client, hooks_file: Path) -> None:
-        """It stays for as long as some clone uses it."""
+    def _add_user_wiring(self, client: Client) -> None:
+        """Entries in the user's files serve every clone with the client's mark, and go with the last one."""
         is_on, mark = not self.choices.remove, clone_folder.mark(self.root, client.name)
         # A mark holds its own path, so that one which has moved with its clone is noted again.
         is_new = self._put(client, mark, os.fsencode(mark) if is_on else None, {"mark": client.name})
-        wanted = is_on or user_wiring.is_used_elsewhere(client, self.root)
-        needs_agents_md = client.name == GEMINI and not (self.root / "GEMINI.md").exists()
+        changes_all = is_on or not receipts.is_marked_elsewhere(client.name, mark)
+        commands = entries.hooks(client) if is_on else {}
 
         def change(config: Config) -> None:
-            if config.path == client.user_file:
-                config.set_server(client.user_keys(self.root), None)  # one for each repo is no longer needed
-                if is_on or not wanted:
-                    config.set_server_for_all(client, wanted=wanted)
-            if config.path == hooks_file and (is_on or not wanted):
-                user_wiring.set_hooks(client, config, wanted=wanted)
-            if client.name == GEMINI and (not wanted or (is_on and needs_agents_md)):
-                config.set_default(("context", "fileName"), user_wiring.GEMINI_FILES, wanted=wanted)
+            if config.path == client.user_file and not is_on:
+                config.set_server(client.user_keys(self.root), None)
+            if config.path == client.user_file and changes_all:
+                entry = entries.server(client, self.root, shared=False)
+                config.set_server_for_all((client.group, "mem"), entry if is_on else None)
+            if config.path == client.hooks_file and changes_all:
+                config.set_hooks(client, commands)
+                for keys, value in client.defaults(self.root if is_on else None).items():
+                    config.set_default(keys, value, wanted=is_on)
 
-        files = [client.user_file] if client.starts_in_project and client.name != OPENCODE else []
-        if not client.has_own_hooks_file:
-            files.append(hooks_file)
-        elif is_on or not wanted:
-            self._put(client, hooks_file, user_wiring.own_file(client) if wanted else None, {})
-        for file in dict.fromkeys(files):
+        files = {client.hooks_file, client.user_file} if client.starts_in_project else {client.hooks_file}
+        if whole := client.whole_hooks_file(entries.own_program(), commands):
+            files.remove(client.hooks_file)
+            if changes_all:
+                self._put(client, client.hooks_file, whole.encode() if is_on else None, {})
+        for file in sorted(files):
             self._edit(client, file, change, adds=is_on)
-        if client.name == CODEX:
-            self._add_project_server(client)
-            if is_on and (is_new or any(edit.path == hooks_file for edit in self.edits)):
-                self.problems.append(notice(hooks_file, user_wiring.TRUST))
-
-    def _add_project_server(self, client: Client) -> None:
-        """Only the team's. One's own would name this checkout, and be missing from its worktrees."""
-        keys, project = (client.group, "mem"), str(client.project_file)
-        if self.choices.shared and not self.choices.remove:
-            entry = entries.server(client, self.root, shared=True)
-            self._edit(client, project, lambda config: config.set_server(keys, entry), adds=True)
-        elif self.choices.remove or "--repo" in (self._look(project, lambda c: c.server(keys)) or {}).get(
-            "args", []
+        if (
+            is_on
+            and client.next_step
+            and (is_new or any(one.path == client.hooks_file for one in self.edits))
         ):
-            self._edit(client, project, lambda config: config.set_server(keys, None))
+            self.problems.append(notice(client.hooks_file, client.next_step))
 
     def _put(self, client: Client, path: Path, data: bytes | None, receipt: Json) -> bool:
         """A whole file of mem's own. Says whether it changes."""
@@ -120,33 +110,36 @@ class Plan:
             own = None
         elif project:
             present = self._look(project, lambda config: config.server(keys)) or {}
-            if present.get("command") == entries.PROGRAM:  # the team's entry serves
+            if client.starts_in_project or present.get("command") == entries.PROGRAM:  # that entry serves
                 own = None
-            # Claude Code asks before it starts a project's server, and has a place of its own for each repo.
-            elif client.name != CLAUDE_CODE and git_exclude.is_personal(self.root, project):
+            elif not client.asks_about_project_servers and git_exclude.is_personal(self.root, project):
                 if not self._edit(client, project, lambda c: c.set_server(keys, own), adds=True, own=True):
                     return
                 own = None
-        user_keys = client.user_keys(self.root)
-        self._edit(client, client.user_file, lambda config: config.set_server(user_keys, own), adds=bool(own))
+        if not client.starts_in_project:
+            user_keys = client.user_keys(self.root)
+            self._edit(client, client.user_file, lambda c: c.set_server(user_keys, own), adds=bool(own))
 
-    def _add_hooks(self, client: Client) -> None:
+    def _add_repo_hooks(self, client: Client, team_file: str, own_file: str) -> None:
         shared, remove, learn, pool_sync = self.choices
-        team = {} if remove else entries.hooks(shared=True, learn=learn, pool_sync=pool_sync)
+        team = {} if remove else entries.hooks(client, shared=True, learn=learn, pool_sync=pool_sync)
         own = {}
         if remove or shared:
-            if not self._edit(client, SHARED_HOOKS, lambda c: c.set_hooks(team), adds=not remove) and team:
+            if (
+                not self._edit(client, team_file, lambda c: c.set_hooks(client, team), adds=not remove)
+                and team
+            ):
                 return
         else:
-            # Claude Code runs the hooks of both files, so what the team's do is not done again.
-            present = self._look(SHARED_HOOKS, Config.hooks) or {}
-            fuller = entries.hooks(shared=True, learn=learn, pool_sync=True)
+            # The client runs the hooks of both files, so what the team's do is not done again.
+            present = self._look(team_file, Config.hooks) or {}
+            fuller = entries.hooks(client, shared=True, learn=learn, pool_sync=True)
             own = {
                 event: command
-                for event, command in entries.hooks(shared=False, learn=learn, pool_sync=pool_sync).items()
+                for event, command in entries.hooks(client, learn=learn, pool_sync=pool_sync).items()
                 if present.get(event) not in (team[event], fuller[event])
             }
-        self._edit(client, OWN_HOOKS, lambda config: config.set_hooks(own), adds=bool(own), own=bool(own))
+        self._edit(client, own_file, lambda c: c.set_hooks(client, own), adds=bool(own), own=bool(own))
 
     def _look(self, place: str, question: Callable[[Config], Value]) -> Value | None:
         try:

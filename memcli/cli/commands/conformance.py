@@ -11,7 +11,7 @@ from memcli.record.portable_paths import command_words
 def conformance_command(
     command: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[-- COMMAND...]", help="Starts an MCP server. Default: mem's own library."),
+        typer.Argument(metavar="[-- COMMAND...]", help="Starts an MCP server. Default: mem's own server."),
     ] = None,
     junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a JUnit report.")] = None,
     as_json: AsJson = False,

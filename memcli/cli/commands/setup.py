@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from memcli.agents import known_clients
+from memcli.agents.clients import NAMES, every, named
 from memcli.agents.doctor import examine
 from memcli.agents.setup import setup, setup_plan
 from memcli.cli import options
@@ -47,8 +47,10 @@ def setup_command(
         if remove
         else workspace.root
     )
-    clients = known_clients.named(names or []) or [
-        one for one in known_clients.clients() if remove or one.is_installed()
+    if unknown := [name for name in names or [] if name not in NAMES]:
+        raise BadInput(f"{unknown[0]!r} is not a client", f"Choose from {', '.join(NAMES)}.")
+    clients = [named(name) for name in dict.fromkeys(names or [])] or [
+        one for one in every() if remove or one.is_installed()
     ]
     if not clients:
         raise NotFound("no coding agent was found", "Name one, as in `mem setup claude-code`.")

@@ -35,7 +35,7 @@ FAULTS = {
 }
 
 
-@pytest.mark.parametrize("command", [[], [MEM, "mcp"]], ids=["library", "mcp"])
+@pytest.mark.parametrize("command", [[], [MEM, "mcp"]], ids=["in-process", "mcp"])
 def test_mem_passes_its_whole_suite_and_leaves_no_trace(repo, isolated, command):
     before = tree(repo.path, skip=[".git"])
     report = repo.spawn("conformance", "--json", "--", *command).json

@@ -1,0 +1,55 @@
+"""GitHub Copilot CLI. It loads every file in its hooks folder, so mem has one to itself."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from memcli.agents.clients.client import HOOK_SECONDS, Client, place
+from memcli.agents.events import Event, Json, as_object, split_exit_code, text
+
+if TYPE_CHECKING:
+    from memcli.agents.clients.file_view import FileView
+
+
+class CopilotCli(Client):
+    name = "copilot-cli"
+    program = "copilot"
+    user_file_name = "mcp-config.json"
+    server_fields = {"type": "local", "tools": ["*"]}
+    starts_in_project = True
+    hook_events = {
+        "sessionStart": "start",
+        "userPromptSubmitted": "prompt",
+        "postToolUse": "tool",
+        "preCompact": "compact",
+    }
+    hooks_file_name = "hooks/mem.json"
+
+    @property
+    def folder(self) -> Path:
+        return place("COPILOT_HOME", ".copilot")
+
+    def whole_hooks_file(self, program: list[str], commands: dict[str, str]) -> str:
+        hooks = {
+            event: [{"type": "command", "bash": command, "timeoutSec": HOOK_SECONDS}]
+            for event, command in commands.items()
+        }
+        return json.dumps({"version": 1, "hooks": hooks}, indent=2) + "\n"
+
+    def outcome(self, given: Json) -> tuple[str, int | None]:
+        output = text(as_object(given.get("toolResult")), "textResultForLlm")
+        return split_exit_code(output, r"<[^<>\n]*exit code (-?\d{1,9})>\s*\Z", None)
+
+    def spoken(self, event: Event, text: str) -> str:
+        return text and json.dumps({"additionalContext": text})
+
+    def loads(self, files: "FileView") -> Iterator[str]:
+        yield from files.with_imports(files.named("AGENTS.md", "CLAUDE.md"))
+        own = [self.folder / "copilot-instructions.md", files.top / ".github/copilot-instructions.md"]
+        yield from map(files.read, [*own, *files.named("GEMINI.md")])
+        yield from files.rules(files.top / ".claude/rules", "*.md", "paths", unscoped=True)
+        yield from files.rules(files.top / ".github/instructions", "*.instructions.md", "applyTo")
+
+
+CLIENT = CopilotCli()
