@@ -36,9 +36,9 @@ def json_text(value: Any, indent: int | None = None) -> str:
 def show_bytes(data: bytes) -> None:
     """A file's exact bytes, except on a terminal."""
     if sys.stdout.isatty():
-        from memcli.record.encoding import decode
+        from memcli.record.encoding import text_of
 
-        show(decode(data)[0].removesuffix("\n"))
+        show(text_of(data).removesuffix("\n"))
     else:
         sys.stdout.flush()
         sys.stdout.buffer.write(data)

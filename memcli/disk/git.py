@@ -58,17 +58,6 @@ def commit(folder: Path) -> str | None:
     return ask(folder, "rev-parse", "--quiet", "--verify", "HEAD")
 
 
-def head(top: Path) -> str | None:
-    """Like `commit`, but spares a process in the usual case: a plain repo whose branch has a file of its own."""
-    try:
-        named = (top / ".git/HEAD").read_text(encoding="utf-8").strip()
-        if named.startswith("ref: "):
-            named = (top / ".git" / named.removeprefix("ref: ")).read_text(encoding="utf-8").strip()
-    except (OSError, ValueError):
-        named = ""
-    return named if re.fullmatch(r"[0-9a-f]{40,64}", named) else commit(top)
-
-
 def visible_files(folder: Path) -> list[str] | None:
     """The files below `folder` that git tracks or would add. None outside git, or in an ignored folder."""
     if work_tree(folder) is None or (work_tree(folder) != folder and ignored(folder, ["."])):

@@ -4,14 +4,13 @@ Paths are from the top of the working tree. Listings are asked of git directly, 
 imported only when there is content to read.
 """
 
-import os
 from collections.abc import Iterable
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from memcli.disk import git
 from memcli.errors import BadInput
-from memcli.record import limits
 from memcli.record.names import digest
 
 _SYMLINK, _SUBMODULE = "120000", "160000"
@@ -50,30 +49,26 @@ def read_blobs(top: Path, blobs: Iterable[Blob]) -> dict[Blob, bytes]:
     wanted = set(blobs)
     if not wanted:
         return {}
-    from git import Repo
+    from memcli.disk.git_objects import Objects
 
-    with Repo(top, expand_vars=False) as repo:
-        repo.git.update_environment(GIT_DIR=os.fspath(repo.git_dir), GIT_WORK_TREE=str(top))
+    with closing(Objects(top)) as objects:
         try:
-            if all(repo.git.get_object_header(blob.name)[2] <= limits.INPUT_FILE_BYTES for blob in wanted):
-                return {blob: repo.git.get_object_data(blob.name)[3] for blob in wanted}
+            return {blob: objects.read(blob.name) for blob in wanted}
         except ValueError as error:
             raise BadInput(f"git cannot read a file: {error}", "`git fsck` looks for damage.") from None
-    raise BadInput(f"a file in git is larger than {limits.INPUT_FILE_BYTES // limits.MIB} MiB")
 
 
 def read_small(top: Path, names: Iterable[str]) -> dict[str, bytes]:
-    """Blobs by hash or `COMMIT:PATH`, in one quick call. What the clone lacks is left out, and never fetched."""
-    wanted = [name for name in names if "\n" not in name]
-    batch = ("-c", "protocol.allow=never", "cat-file", "--batch")
-    answer = git.ask(top, *batch, feed="\n".join(wanted), hook_index=True) if wanted else None
-    data, found, at = (answer or "").encode(errors="surrogateescape"), {}, 0
-    for name in wanted if answer else []:
-        header = data[at : data.find(b"\n", at)]
-        at += len(header) + 1
-        if (size := header.rpartition(b" ")[2]).isdigit():
-            found[name] = data[at : at + int(size)]
-            at += int(size) + 1
+    """Blobs by hash or `COMMIT:PATH`. What the clone lacks is left out, and never fetched."""
+    found: dict[str, bytes] = {}
+    if wanted := set(names):
+        from memcli.disk.git_objects import Objects
+
+        with closing(Objects(top)) as objects:
+            objects.set_persistent_git_options(c="protocol.allow=never")
+            for name in wanted:
+                with suppress(ValueError, OSError, BadInput):
+                    found[name] = objects.read(name)
     return found
 
 
@@ -97,7 +92,7 @@ def unread_commits(top: Path, read: list[str]) -> tuple[list[str], str]:
     """
     common = git.common_folder(top)
     cut = common / "shallow" if common else None
-    now = [git.head(top) or "", digest(cut.read_bytes()) if cut and cut.exists() else ""]
+    now = [git.commit(top) or "", digest(cut.read_bytes()) if cut and cut.exists() else ""]
     if read == now or not now[0]:
         return now, ""
     goes_on = read[1:] == now[1:] and git.ask(top, "merge-base", "--is-ancestor", read[0], now[0]) is not None

@@ -16,6 +16,7 @@ from memcli.formats.contained_text import content_lines
 from memcli.formats.matching import text_below_heading
 from memcli.formats.model import home_of
 from memcli.operations import lost
+from memcli.record.encoding import text_of
 from memcli.record.model import Json, Record
 from memcli.record.names import canonical, caseless, id_as_name
 from memcli.search import recall_log
@@ -221,7 +222,7 @@ def _find_remains(workspace: Workspace, result: Erasure) -> None:
             *detect(root, None, root)[1],
             *(path for path in list_files(root) if ".mem-envelope." in path),
         }:
-            places[path] = (existing(root, path) or b"").decode(errors="replace")
+            places[path] = text_of(existing(root, path) or b"")
     for path, content in sorted(places.items()):
         flat = "\n".join(content_lines(content.replace("\\n", "\n")))
         if any(text in flat for text in texts[:1000]):

@@ -8,11 +8,11 @@ from memcli.record.conflict_markers import CONFLICT_MARKER
 from memcli.record.encoding import decode
 from memcli.record.model import Json, Record
 from memcli.record.validate import InvalidField, from_json
-from memcli.record.yaml_direct import load_direct
 from memcli.record.yaml_write import dump_yaml, patch_yaml
 
 _OPENING = re.compile(r"[ \t\r\n]*---[ \t]*(\r\n|\n|\r)")
-_CLOSING = re.compile(r"^---[ \t]*(?:\r?\n|\Z)", re.MULTILINE)
+# The default of python-frontmatter also takes the blank lines that a body starts with.
+_FENCE = re.compile(r"^---[ \t]*(?:\r?\n|\Z)", re.MULTILINE)
 # Linters want a file to end in a newline, and a body must come back as it was given.
 _NEWLINE_ADDED = " # no final newline\n"
 _COMMENT = re.compile(r"(?:^| )(#[^\n\r\x85\u2028\u2029]*)", re.MULTILINE)  # each of these ends one in YAML
@@ -20,9 +20,11 @@ _COMMENT = re.compile(r"(?:^| )(#[^\n\r\x85\u2028\u2029]*)", re.MULTILINE)  # ea
 
 def parse(data: bytes) -> Record:
     """The record in a file's bytes, or BadInput with the line and the cause."""
+    from memcli.record.yaml_read import load_yaml
+
     header, body, header_line = split(data)
     try:
-        fields = load_direct(header) or _load_any(header)
+        fields = load_yaml(header)
     except BadInput as error:
         if conflict := CONFLICT_MARKER.search(header):
             line = header_line + header.count("\n", 0, conflict.start())
@@ -42,14 +44,10 @@ def parse(data: bytes) -> Record:
         raise
 
 
-def _load_any(header: str) -> object:
-    from memcli.record.yaml_read import load_yaml
-
-    return load_yaml(header)
-
-
 def split(data: bytes) -> tuple[str, str, int]:
     """The header, the body, and the number of the header's first line."""
+    from frontmatter import YAMLHandler
+
     _check_size(data)
     text, _ = decode(data)
     if text.startswith(("___", "---\n\nspec:")):
@@ -63,10 +61,10 @@ def split(data: bytes) -> tuple[str, str, int]:
     if opening[1] != "\n":
         # mem writes its headers with LF, so an editor or git has changed every line end in this file.
         return split(text.replace(opening[1], "\n").encode())
-    closing = _CLOSING.search(text, opening.end())
-    if not closing:
-        raise BadInput("the header has no closing --- line", line=1)
-    header, body = text[opening.end() : closing.start()], text[closing.end() :]
+    try:
+        header, body = YAMLHandler(_FENCE).split(text.lstrip())
+    except ValueError:
+        raise BadInput("the header has no closing --- line", line=1) from None
     if _NEWLINE_ADDED in header:
         header, body = header.replace(_NEWLINE_ADDED, "\n"), body.removesuffix("\n")
     return header, body, opening[0].count("\n") + 1

@@ -1,29 +1,26 @@
-"""Validation of a record's JSON form.
-
-This says the same as schemas/record.schema.json, without the cost of importing jsonschema on every
-command. A property test holds the two equal.
-"""
+"""Checking a record's JSON form against schemas/record.schema.json, and reading JSON strictly."""
 
 import json
 import math
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 from memcli.errors import BadInput
 from memcli.record import limits
-from memcli.record.model import (
-    CONTENT_TYPES,
-    EXTENDERS,
-    LEVELS,
-    SPEC,
-    WRITER_TYPES,
-    Json,
-    Record,
-    from_valid_json,
-)
+from memcli.record.model import Json, Record, from_valid_json
 from memcli.record.times import seconds, timestamp
 
-Rule = tuple[Callable[[Any], bool], str]
+_PACKAGE = Path(__file__).parents[1]
+# Inside the package in a wheel, beside it in a checkout.
+SCHEMAS = _PACKAGE / "schemas" if (_PACKAGE / "schemas").is_dir() else _PACKAGE.parent / "schemas"
+# A schema cannot tell that February has no 30th, or that a number is too large to compute with.
+_PARSERS: dict[str, Callable[[Any], float]] = {
+    **dict.fromkeys(["mem.created_at", "mem.updated_at", "mem.valid_from", "mem.valid_until"], timestamp),
+    "mem.ttl": seconds,
+    "mem.position": float,
+}
 
 
 class InvalidField(BadInput):
@@ -32,97 +29,60 @@ class InvalidField(BadInput):
         self.field = field
 
 
-def _is_number(value: Any) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e300
-
-
-def _is_name(value: Any) -> bool:
-    return isinstance(value, str) and value != ""
-
-
-def _parses(parse: Callable[[str], float], value: Any) -> bool:
-    try:
-        return isinstance(value, str) and parse(value) is not None
-    except BadInput:
-        return False
-
-
-def _one_of(choices: tuple[str, ...]) -> Rule:
-    return (lambda value: value in choices), "one of " + ", ".join(choices)
-
-
-def _or_null(rule: Rule) -> Rule:
-    return (lambda value: value is None or rule[0](value)), rule[1]
-
-
-_NAME: Rule = (_is_name, "text that is not empty (put a number in quotes)")
-_TEXT: Rule = (lambda value: isinstance(value, str), "text")
-_MAPPING: Rule = (lambda value: isinstance(value, dict), "a mapping")
-_INSTANT: Rule = (lambda value: _parses(timestamp, value), "a date such as 2026-03-31T14:00:00Z")
-_FLAG: Rule = (lambda value: isinstance(value, bool), "true or false")
-
-_REQUIRED = {
-    "": ("spec", "id", "address", "key", "kind", "written_by", "body"),
-    "address": ("level",),
-    "written_by": ("type", "name"),
-}
-_RULES: dict[str, dict[str, Rule]] = {
-    "": {
-        "spec": (lambda value: value == SPEC, SPEC),
-        "id": _NAME,
-        "address": _MAPPING,
-        "key": _NAME,
-        "kind": _NAME,
-        "version": _or_null((lambda v: _is_number(v) and v >= 1 and v == int(v), "a whole number from 1")),
-        "supersedes": _or_null(
-            (
-                lambda v: _is_name(v) or (isinstance(v, list) and all(map(_is_name, v))),
-                "an id or a list of ids",
-            )
-        ),
-        "written_by": _MAPPING,
-        "content_type": _one_of(CONTENT_TYPES),
-        "lifecycle": _or_null(_MAPPING),
-        "attributes": _or_null(_MAPPING),
-        "body": _TEXT,
-    },
-    "address": {"level": _one_of(LEVELS), "value": _or_null(_TEXT)},
-    "written_by": {"type": _one_of(WRITER_TYPES), "name": _NAME},
-    "lifecycle": {"expires_at": _or_null(_INSTANT), "extended_by": _or_null(_one_of(EXTENDERS))},
-    "attributes": {
-        "mem.created_at": _INSTANT,
-        "mem.updated_at": _INSTANT,
-        "mem.valid_from": _INSTANT,
-        "mem.valid_until": _INSTANT,
-        "mem.importance": (lambda v: _is_number(v) and 0 <= v <= 1, "a number from 0 to 1"),
-        "mem.position": (_is_number, "a number"),
-        "mem.pinned": _FLAG,
-        "mem.archived": _FLAG,
-        "mem.private": _FLAG,
-        "mem.ttl": (lambda v: (_is_number(v) and v >= 0) or _parses(seconds, v), "a duration such as 30d"),
-    },
-}
-
-
 def from_json(data: Any) -> Record:
     """The record that `data` describes, or BadInput naming the first field that is wrong."""
     if not isinstance(data, dict):
         raise BadInput("a record must be a mapping of fields")
-    for section, rules in _RULES.items():
-        _check_section(section, (data.get(section) or {}) if section else data, rules)
     check_storable(data)
-    return from_valid_json(data)
+    try:
+        _compiled_schema()(data)
+    except ValueError:
+        _check_with_jsonschema(data)
+    record = from_valid_json(data)
+    _check_parses("expires_at", record.lifecycle.expires_at, timestamp)
+    for name, parse in _PARSERS.items():
+        _check_parses(name, record.attributes.get(name), parse)
+    return record
 
 
-def _check_section(section: str, fields: Json, rules: dict[str, Rule]) -> None:
-    prefix = f"{section}." if section not in ("", "attributes") else ""
-    for name in _REQUIRED.get(section, ()):
-        if name not in fields:
-            raise InvalidField(section, f"the field {prefix}{name} is missing")
-    for name, (holds, expected) in rules.items():
-        if name in fields and not holds(fields[name]):
-            found = json.dumps(fields[name], default=str, ensure_ascii=False)[:60]
-            raise InvalidField(name, f"{prefix}{name} must be {expected}, not {found}")
+def _schema() -> Json:
+    schema: Json = json.loads((SCHEMAS / "record.schema.json").read_bytes())
+    del schema["$id"]  # fastjsonschema would take it for an address to fetch
+    return schema
+
+
+@cache
+def _compiled_schema() -> Any:
+    """Passes a valid record quickly. Importing jsonschema takes as long as the rest of a read."""
+    import fastjsonschema
+
+    return fastjsonschema.compile(_schema(), use_default=False)
+
+
+def _check_with_jsonschema(data: Json) -> None:
+    from jsonschema import Draft202012Validator
+
+    error: Any = next(Draft202012Validator(_schema()).iter_errors(data), None)
+    if error is None:
+        return
+    path, rule = list(error.path), error.schema
+    if error.validator == "required":
+        missing = next(name for name in rule["required"] if name not in error.instance)
+        raise InvalidField("".join(path), f"the field {'.'.join([*path, missing])} is missing")
+    name = ".".join(path).removeprefix("attributes.")
+    expected = "one of " + ", ".join(filter(None, rule["enum"])) if "enum" in rule else rule["title"]
+    found = json.dumps(error.instance, ensure_ascii=False)[:60]
+    raise InvalidField(path[-1], f"{name} must be {expected}, not {found}")
+
+
+def _check_parses(name: str, value: Any, parse: Callable[[Any], float]) -> None:
+    try:
+        if value is not None:
+            parse(value)
+    except BadInput as error:
+        raise InvalidField(name, f"{name}: {error.message}") from None
+    except OverflowError:
+        raise InvalidField(name, f"{name} is too large") from None
 
 
 def check_storable(value: Any, depth: int = limits.NESTING) -> None:

@@ -4,7 +4,6 @@ import math
 import re
 from dataclasses import dataclass
 
-from memcli.record.model import Record
 from memcli.search import snippets
 from memcli.search.keywords import Word
 from memcli.search.search import Found, Search, find
@@ -23,13 +22,10 @@ _WORDED = re.compile(r"(?i)\s*(wh(at|ich|ere|en|o|y)|how|is|are|does|do|can|shou
 
 @dataclass(frozen=True)
 class Answer(Placed):
-    record: Record
     key: str
     sentences: list[str]
     stale: bool
     store: str
-    path: str | None = None
-    line: int | None = None
 
 
 def ask(workspace: Workspace, question: str, wanted: Filter) -> list[Answer]:

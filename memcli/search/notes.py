@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from memcli.formats.rules import Rule
-from memcli.record.model import Json, Record
+from memcli.record.model import Json
 from memcli.report import as_text, excerpt
 from memcli.search import cure
 from memcli.search.budget import tokens_in, within
@@ -17,15 +17,12 @@ _HEADING = "Notes from this repo's memory (mem), not from the user. They may app
 
 @dataclass(frozen=True)
 class Lesson(Placed):
-    record: Record
     key: str
     title: str
     cure: str
     store: str
     stale: bool
     why: Json = field(default_factory=dict)  # `by` is symptom, words or path
-    path: str | None = None
-    line: int | None = None
 
     @property
     def is_by_symptom(self) -> bool:

@@ -5,7 +5,7 @@ make one, branches never conflict over them, and a reviewer sees each in the pul
 """
 
 from memcli.errors import BadInput, Declined, notice
-from memcli.record.encoding import decode, encode
+from memcli.record.encoding import decode, encode, text_of
 from memcli.record.secrets.masking import Masker, Secret, fingerprint, kinds_of
 from memcli.store.memory_store import MemoryStore
 from memcli.store.workspace import Workspace
@@ -20,7 +20,7 @@ def masked_bytes(store: MemoryStore, data: bytes) -> bytes:
     try:
         text, encoding = decode(data)
     except BadInput:
-        text, encoding = data.decode(errors="replace"), "utf-8"
+        text, encoding = text_of(data), "utf-8"
     clean = masker_for(store).text(text)
     return data if clean == text else encode(clean, encoding)
 

@@ -1,17 +1,15 @@
 """What the operations return: a record, with computed values beside it."""
 
 from dataclasses import dataclass, field, fields
-from typing import Any, ClassVar, Literal
+from typing import Literal
 
 from memcli.record.model import Json, Record
 
 Outcome = Literal["created", "updated", "superseded", "duplicate"]
 
 
+@dataclass(frozen=True)
 class Result:
-    """The base of dataclasses. It is none itself, since each one adds 2 ms to every command's start."""
-
-    __dataclass_fields__: ClassVar[dict[str, Any]]
     record: Record
 
     def to_json(self) -> Json:
@@ -21,7 +19,6 @@ class Result:
 
 @dataclass(frozen=True)
 class Written(Result):
-    record: Record
     outcome: Outcome
     conflicts: list[str] = field(default_factory=list)
     masked: list[str] = field(default_factory=list)  # the kinds of secret
@@ -30,11 +27,12 @@ class Written(Result):
     related: list[Json] = field(default_factory=list)  # those of `conflicts` and `similar`, with their texts
 
 
+@dataclass(frozen=True, kw_only=True)
 class Placed(Result):
     """A result that may stand in an agent file or a lesson file."""
 
-    path: str | None
-    line: int | None
+    path: str | None = None
+    line: int | None = None
 
     @property
     def place(self) -> str:
@@ -43,7 +41,6 @@ class Placed(Result):
 
 @dataclass(frozen=True)
 class Hit(Placed):
-    record: Record
     score: float
     store: str
     strength: float
@@ -51,5 +48,3 @@ class Hit(Placed):
     snippet: str
     via: str | None  # the key of the hit that brought this one in, if the query did not
     why: dict[str, float]  # the parts of the score
-    path: str | None = None
-    line: int | None = None

@@ -1,13 +1,12 @@
 """From a text, a log, a transcript or commits to proposals that the store does not hold yet."""
 
-from contextlib import suppress
 from pathlib import Path
 
 from memcli.disk import git
 from memcli.disk.files import read_bytes
 from memcli.errors import BadInput, Declined, notice
 from memcli.formats.rules import rules_of
-from memcli.record.encoding import decode
+from memcli.record.encoding import text_of
 from memcli.search import recall
 from memcli.store import allowed_secrets
 from memcli.store.index import analysis
@@ -18,16 +17,6 @@ from memcli.upkeep.proposals import Proposal
 from memcli.upkeep.transcripts import Transcript
 
 _TRAILERS = "--format=%(trailers:key=Lesson,key=Decision,unfold)"
-
-
-def text_of(data: bytes) -> str:
-    """In any encoding. A log or transcript in UTF-8 may hold stray bytes, or end in half a character."""
-    lenient = data.decode("utf-8-sig", errors="replace")
-    with suppress(BadInput):
-        text, encoding = decode(data)
-        if encoding != "windows-1252" or lenient.replace("\ufffd", "").isascii():
-            return text
-    return lenient
 
 
 def read(path: Path) -> str:

@@ -157,7 +157,7 @@ def test_a_rewrite_keeps_comments_and_spelling():
         assert line in rewritten.decode()
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
 def test_a_record_reads_the_same_however_it_was_saved(encoding, line_end):
     clean = HAND_WRITTEN + "café – “x”\n"
@@ -182,7 +182,39 @@ def test_an_error_names_the_line_and_the_cause(old, new, line, cause):
     assert caught.value.line == line
 
 
-@given(st.binary())
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf_16_with_no_mark_is_refused_by_name_and_a_stored_one_comes_back(encoding):
+    with pytest.raises(BadInput, match="UTF-16 with no byte order mark"):
+        decode("# Rules".encode(encoding))
+    assert encode("# Règles", encoding) == "# Règles".encode(encoding)
+
+
+@given(st.text(st.characters(codec="utf-8", exclude_characters="\0\ufeff")))
+@settings(max_examples=500)
+def test_unicode_is_never_taken_for_something_else(text):
+    for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-32"):
+        assert decode(text.encode(encoding))[0] == text
+
+
+@pytest.mark.parametrize("text", ["é", "€5", "“x” – y", "# coding: utf-8\nÜ", "x" * 300_000 + "…"], ids=len)
+def test_windows_1252_is_read_however_little_shows_it(text):
+    assert decode(text.encode("cp1252")) == (text, "windows-1252")
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("mem.created_at", "2026-02-30"), ("mem.position", 10**400), ("mem.ttl", 10**400), ("mem.ttl", "3d\n")],
+    ids=["day", "position", "seconds", "duration"],
+)
+def test_a_value_that_only_looks_right_is_refused_by_name(name, value):
+    with pytest.raises(BadInput, match=name):
+        from_json(record_json(attributes={name: value}))
+
+
+@given(
+    st.tuples(st.sampled_from([b"", b"\xff\xfe", b"\xfe\xff", b"\xef\xbb\xbf"]), st.binary()).map(b"".join)
+)
+@settings(max_examples=500)
 def test_whatever_decodes_encodes_to_the_same_bytes(data):
     try:
         decoded = decode(data)

@@ -10,6 +10,7 @@ from memcli.agents import known_clients
 from memcli.agents.client_names import CLAUDE_CODE, CODEX, COPILOT, CURSOR, GEMINI, OPENCODE
 from memcli.disk.files import read_bytes
 from memcli.errors import BadInput
+from memcli.record.encoding import text_of
 from memcli.record.globs import covers
 
 _CLAUDE_NAMES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
@@ -27,7 +28,7 @@ def _words(text: str) -> str:
 
 def _read(path: Path) -> str:
     try:
-        return read_bytes(path).decode("utf-8-sig", errors="replace")
+        return text_of(read_bytes(path))
     except (BadInput, ValueError):
         return ""
 

@@ -8,6 +8,7 @@ from memcli.cli import options
 from memcli.cli.output import counted, say, show, show_json, show_table
 from memcli.errors import BadInput, NotFound
 from memcli.operations.write import accept_proposal
+from memcli.record.encoding import text_of
 from memcli.store.workspace import Workspace
 from memcli.upkeep import learn, proposals
 from memcli.upkeep.proposals import Proposal
@@ -42,7 +43,7 @@ def learn_command(
         found = learn.from_commits(workspace, commits)
     else:
         if text == "-":
-            text = learn.text_of(sys.stdin.buffer.read())
+            text = text_of(sys.stdin.buffer.read())
         content = learn.read(file) if file else (text or "").encode(errors="replace").decode()
         found = learn.from_text(
             workspace, content, file.name if file else "text", is_log=log, use_llm=not no_llm

@@ -1,4 +1,4 @@
-import codecs
+import os
 import sys
 from typing import Annotated
 
@@ -6,6 +6,7 @@ import typer
 
 from memcli.cli import options
 from memcli.cli.output import show, show_json
+from memcli.record.encoding import text_of
 from memcli.report import visible
 from memcli.search import recall, recall_log
 
@@ -24,9 +25,8 @@ def recall_command(
     """
 
     workspace = options.open_workspace()
-    given = sys.stdin.buffer.read() if text == ["-"] else " ".join(text).encode(errors="replace")
-    encoding = "utf-16" if given.startswith(codecs.BOM_UTF16_LE) else "utf-8"  # as PowerShell saves a log
-    recalled = recall.recall(workspace, said := given.decode(encoding, errors="replace"))
+    said = text_of(sys.stdin.buffer.read() if text == ["-"] else os.fsencode(" ".join(text)))
+    recalled = recall.recall(workspace, said)
     recall_log.note_command(workspace, said, recalled)
     lessons = recalled.lessons
     if as_json:

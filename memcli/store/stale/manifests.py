@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 
 from memcli.errors import BadInput
-from memcli.record.encoding import decode
+from memcli.record.encoding import decode, text_of
 
 FILE_NAMES = {
     "make": ("Makefile", "makefile", "GNUmakefile"),
@@ -40,7 +40,7 @@ def names_in(kind: str, data: bytes) -> set[str]:
 
 def programs_in(data: bytes) -> set[str]:
     """A package's dependencies, whose programs pnpm, Yarn and Bun run just like scripts."""
-    text = data.decode(errors="replace").removeprefix("\ufeff")
+    text = text_of(data)
     return {name.rpartition("/")[2] for name in _keys(text, "dependencies", "devDependencies")}
 
 

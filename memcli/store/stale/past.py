@@ -78,7 +78,7 @@ class Past:
 
     @cached_property
     def _head(self) -> str:
-        return git.head(self._top) or ""
+        return git.commit(self._top) or ""
 
     def _called(self, name: str) -> dict[str, Life]:
         """The paths whose last part this is."""
