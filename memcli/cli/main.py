@@ -1,5 +1,7 @@
 """The entry point, and the one place that turns exceptions into exits."""
 
+import atexit
+import gc
 import os
 import sys
 from typing import NoReturn
@@ -11,8 +13,7 @@ def main() -> NoReturn:
         from memcli.cli import agent_hook, utf8
 
         utf8.restart_if_needed()
-        # Starting NumPy's threads costs more than they save on sums this small.
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        _tune_for_a_short_life()
         # Windows looks for a program in the current folder first, where a cloned repo may have a git.exe.
         if sys.platform == "win32":
             os.environ["NoDefaultCurrentDirectoryInExePath"] = "1"  # noqa: SIM112
@@ -30,6 +31,15 @@ def _was_interrupted(error: BaseException | None) -> bool:
     while error is not None and not isinstance(error, KeyboardInterrupt):
         error = error.__context__
     return error is not None
+
+
+def _tune_for_a_short_life() -> None:
+    # Imports make many objects and no garbage, and what is left at exit needs no collecting.
+    # Without this a keyword search takes a third longer, and misses its limit.
+    gc.set_threshold(1_000_000)
+    atexit.register(gc.freeze)
+    # Starting NumPy's threads costs more than they save on sums this small.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def _run() -> int | str | None:

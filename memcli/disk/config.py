@@ -25,7 +25,9 @@ class Config:
         self._text = ""
         try:
             if self.path.exists():
-                self._text = decode(read_bytes(self.path, limits.CONFIG_BYTES))[0]
+                data = read_bytes(self.path, limits.CONFIG_BYTES)
+                # Every command reads this file, and a keyword search has no time for one more import.
+                self._text = data.decode() if data.isascii() else decode(data)[0]
             if self._text.count(".") >= limits.NESTING and re.search(_DEEP_NAME, self._text):
                 raise BadInput(f"values are nested more than {limits.NESTING} deep")
             self._values = tomllib.loads(self._text)

@@ -1,3 +1,4 @@
+import json
 import os
 import pty
 import socket
@@ -7,10 +8,11 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import numpy as np
 import pytest
-from support import MEM
+from support import MEM, PROJECT
 
 from memcli.errors import Declined
 from memcli.search.meaning import models, pull
+from memcli.search.meaning.static import StaticEncoder, trimmed
 
 UNSET = {"MEM_MODEL": ""}
 
@@ -111,3 +113,17 @@ def test_a_terminal_gets_a_bar_and_a_damaged_model_is_refused(folder, hub):
     shown = os.read(ours, 10_000).decode()
     assert "the hub answered 403" in shown and "100%" in shown and "cannot be read as a model" in shown
     assert folder.json("model", "list") == []
+
+
+def test_a_trimmed_tokenizer_gives_the_same_vectors(static_model):
+    whole = StaticEncoder(static_model.folder)
+    whole.encode(["\0"])
+    lines = (PROJECT / "docs/reference/store.md").read_text().splitlines()
+    texts = [*lines, "", "x" * 200, "ECONNRESET in getUserById(a_b)!", "a\tb\nc"]
+    texts += [
+        "Größe—«café» İstanbul’s ΟΔΟΣ",
+        "数据库连接 失败、テスト 한국어",
+        "привет ﬁn 🎉x ½ e\u0301 नमस्ते",
+    ]
+    assert trimmed(json.loads((static_model.folder / "tokenizer.json").read_bytes()), texts)
+    assert np.array_equal(StaticEncoder(static_model.folder).encode(texts), whole.encode(texts))
