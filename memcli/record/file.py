@@ -46,7 +46,7 @@ def parse(data: bytes) -> Record:
 
 def split(data: bytes) -> tuple[str, str, int]:
     """The header, the body, and the number of the header's first line."""
-    from frontmatter import YAMLHandler
+    from frontmatter.default_handlers import YAMLHandler
 
     _check_size(data)
     text, _ = decode(data)
