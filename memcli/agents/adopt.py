@@ -56,7 +56,7 @@ def plan(start: Path) -> Adoption:
     config = Config(Folder(root / STORE_NAME))
     is_adopted = config.get("sync.branch", "")
     store = "adopted" if is_adopted else "older" if found else "new"
-    if found and Folder(root / STORE_NAME).part(f"local/{_UNFINISHED}").exists():
+    if found and Folder(root / STORE_NAME).cached(_UNFINISHED):
         store = "new"
     adoption = Adoption(root, store, config.get("sync.branch", "") or _default_branch(root))
     adoption.clients = [client for client in known_clients.clients() if client.is_installed()]
@@ -131,7 +131,7 @@ def _take_over(adoption: Adoption, workspace: Workspace) -> None:
             **formatters.configs_for_the_store(root),
             "config.toml": store.config.edited(changes),
         }
-        store.folder.local(_UNFINISHED).touch()
+        store.folder.cache(_UNFINISHED, True)
         workspace.commit(store, Change("adopt", files=files))
     write_changes(root, [FileChange(at, existing(root, at), new) for at, new in adoption.ignores.items()])
     synced = sync.sync(workspace, on_any_branch=True)
@@ -143,7 +143,7 @@ def _take_over(adoption: Adoption, workspace: Workspace) -> None:
         ),
     ]
     adoption.findings += _advice(adoption, synced)
-    store.folder.local(_UNFINISHED).unlink()
+    store.folder.cache(_UNFINISHED, False)
 
 
 def _advice(adoption: Adoption, synced: Plan) -> list[Problem]:

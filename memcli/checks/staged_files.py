@@ -81,7 +81,7 @@ class _StagedFolder(Folder):
     """Lists what is staged, and reads a file from the real store where that has the same bytes."""
 
     def __init__(self, path: Path, real: Folder, names: set[str], alike: set[str]) -> None:
-        super().__init__(path)
+        super().__init__(path, holds_its_state=True)
         self._real = real
         self._names = names
         self._alike = alike
@@ -113,7 +113,9 @@ class _StagedWorkspace(Workspace):
         self.sees_pools = False
         self._repo = MemoryStore("repo", folder, reporter)
         # No commit holds the user's own store.
-        self.user = MemoryStore("private", Folder(folder.path / "local" / "private"), reporter)
+        self.user = MemoryStore(
+            "private", Folder(folder.path / "local" / "private", holds_its_state=True), reporter
+        )
 
     def refresh(self, *, warn: bool = True) -> None:
         # Not before it is needed: most commits touch no memory, and need no index.

@@ -1,21 +1,53 @@
-"""Where a clone keeps what its agents did. Hooks ask on every tool call, so this imports next to nothing."""
+"""Where a clone keeps its state: never in the working tree.
+
+Hooks ask on every tool call, so this imports next to nothing.
+"""
 
 import os
 import zlib
 from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO
 
 from memcli.disk import git
 
+DATABASE = "state.sqlite"
+
+
+def user_home() -> Path:
+    """The user's own store: `MEM_HOME`, or the platform's data folder."""
+    if chosen := os.environ.get("MEM_HOME"):
+        return Path(chosen).expanduser().resolve()
+    from platformdirs import user_data_path
+
+    return user_data_path("mem", appauthor=False)
+
 
 def for_agents(root: Path) -> Path:
-    """In the git folder, which all worktrees share and no clone brings along. Outside git, in the store."""
+    """What all worktrees share. It lies in the git folder, which no clone brings along."""
     top = git.work_tree(root)
     common = top and git.common_folder(top)
     if not (top and common):
-        return root / ".mem/local/agents"
+        return outside_git(root)
     return common / "mem" / f"agents-{short_name(root.relative_to(top).as_posix())}"
+
+
+def outside_git(root: Path) -> Path:
+    import hashlib
+
+    return user_home() / "local" / f"folder-{hashlib.sha256(os.fsencode(root)).hexdigest()[:16]}"
+
+
+def for_checkout(root: Path) -> Path:
+    """What follows one worktree's files, such as the index. Git removes it with the worktree."""
+    shared, top = for_agents(root), git.work_tree(root)
+    if not (top and (top / ".git").is_file() and git.common_folder(top)):
+        return shared
+    own = top / (top / ".git").read_text(encoding="utf-8").removeprefix("gitdir:").strip()
+    return own.resolve() / "mem" / shared.name
+
+
+def of_every_checkout(shared: Path) -> list[Path]:
+    return [shared, *shared.parent.parent.glob(f"worktrees/*/mem/{shared.name}")]
 
 
 def mark(root: Path, client: str) -> Path:
@@ -37,23 +69,25 @@ def short_name(text: str) -> str:
     return f"{zlib.crc32(text.encode(errors='replace')):08x}"
 
 
-def prepare(path: Path) -> None:
-    """Outside git the store may have come in an archive, with links to anywhere."""
-    folder = path.parent
-    if os.path.realpath(folder) != os.fspath(folder) or path.is_symlink():
-        raise OSError(f"a symlink leads to {path}")
-    folder.mkdir(0o700, parents=True, exist_ok=True)
-
-
-def appending(path: Path) -> BinaryIO:
-    prepare(path)
-    return open(path, "a+b")
+def create(folder: Path) -> Path:
+    """It and each new folder above it are for the user's eyes only."""
+    if not folder.is_dir():
+        create(folder.parent)
+        folder.mkdir(0o700, exist_ok=True)
+    return folder
 
 
 def remove(root: Path) -> None:
+    """All but the database, which may hold the last copy of a text."""
     import shutil
 
-    folder = for_agents(root)
-    shutil.rmtree(folder, ignore_errors=True)
-    with suppress(OSError):
-        folder.parent.rmdir()
+    for folder in of_every_checkout(for_agents(root)):
+        for path in folder.glob("*"):
+            if path.is_dir():
+                shutil.rmtree(path, ignore_errors=True)
+            elif path.name != DATABASE:
+                with suppress(OSError):  # on Windows, an agent's MCP server may have the index open
+                    path.unlink()
+        with suppress(OSError):
+            folder.rmdir()
+            folder.parent.rmdir()

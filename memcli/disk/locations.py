@@ -1,22 +1,13 @@
 """Where the stores are."""
 
-import os
 import re
 from pathlib import Path
 
 from memcli.disk import git
+from memcli.disk.clone_folder import user_home as user_home
 from memcli.disk.store_folder import STORE_NAME, Folder
 from memcli.errors import BadInput
 from memcli.record.portable_paths import is_portable
-
-
-def user_home() -> Path:
-    """The user's own store: `MEM_HOME`, or the platform's data folder."""
-    if chosen := os.environ.get("MEM_HOME"):
-        return Path(chosen).expanduser().resolve()
-    from platformdirs import user_data_path
-
-    return user_data_path("mem", appauthor=False)
 
 
 def pools_home() -> Path:

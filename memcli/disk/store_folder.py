@@ -1,13 +1,19 @@
 """The layout of a store. The repo's, the user's and a pool's are all alike."""
 
+import errno
 import json
 import os
+import sys
+import time
+import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
+from memcli.disk import clone_folder
 from memcli.disk.files import read_bytes, remove, write_cache, write_files
 from memcli.errors import BadInput, Declined
 from memcli.record import limits
@@ -18,6 +24,7 @@ STORE_NAME = ".mem"
 Stamp = tuple[int, int, int, int]  # stat data that changes whenever a file's content does
 stamp_of: Callable[[os.stat_result], Stamp] = attrgetter("st_mtime_ns", "st_ctime_ns", "st_size", "st_ino")
 _LOCK_WAIT_SECONDS = 120
+READ_ONLY = (errno.EROFS, errno.EACCES, errno.EPERM)  # as the git folder is in some agents' sandboxes
 _EDITOR_LEFTOVERS = ("~", ".bak", ".orig", ".rej", ".swp", ".tmp", "#", "Thumbs.db", "desktop.ini")
 _SCAFFOLD = {
     # `-text` is the only setting that keeps every byte under core.autocrlf.
@@ -27,8 +34,24 @@ _SCAFFOLD = {
 
 
 class Folder:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, holds_its_state: bool = False) -> None:
         self.path = path
+        self.holds_its_state = holds_its_state  # as the user's does, which is in no working tree
+
+    @cached_property
+    def state(self) -> Path:
+        """The folder of the database that all of a clone's worktrees share."""
+        return self.path / "local" if self.holds_its_state else clone_folder.for_agents(self.path.parent)
+
+    @cached_property
+    def own(self) -> Path:
+        """The folder of this worktree's index, caches and unfinished work."""
+        return self.state if self.holds_its_state else clone_folder.for_checkout(self.path.parent)
+
+    @property
+    def checkout(self) -> str:
+        """Tells this worktree from the clone's others."""
+        return "" if self.own == self.state else clone_folder.short_name(self.own.parent.parent.name)
 
     def exists(self) -> bool:
         return (self.path / "config.toml").is_file() or (self.path / "records").is_dir()
@@ -43,19 +66,21 @@ class Folder:
         return path
 
     def local(self, name: str) -> Path:
-        """A file that git ignores and that can be deleted at any time."""
-        self.part("local").mkdir(exist_ok=True)
-        return self.part(f"local/{name}")
+        """A file in `own`, ready to be written."""
+        return clone_folder.create(self.own) / name
 
     def cached(self, name: str) -> Any:
-        """What `cache` kept, which anyone may have changed; None if it is gone or no JSON."""
-        with suppress(BadInput, ValueError, RecursionError):
-            return json.loads(read_bytes(self.part(f"local/{name}")))
+        """What `cache` kept; None if it is gone or damaged."""
+        with suppress(BadInput):
+            checksum, _, data = read_bytes(self.own / f"{name}.cache").partition(b"\n")
+            if checksum == b"%d" % zlib.crc32(data):
+                return json.loads(data)
         return None
 
     def cache(self, name: str, value: Any) -> None:
+        data = json.dumps(value, separators=(",", ":")).encode()
         with suppress(OSError):
-            write_cache(self.local(name), json.dumps(value, default=list).encode())
+            write_cache(self.local(f"{name}.cache"), b"%d\n" % zlib.crc32(data) + data)
 
     def create(self, config: bytes, mode: int = 0o777) -> None:
         self.path.mkdir(mode, parents=True, exist_ok=True)
@@ -66,12 +91,16 @@ class Folder:
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Hold the store's write lock, which the operating system drops if the process dies."""
-        from filelock import FileLock, Timeout
-
         try:
-            with FileLock(self.local("lock"), timeout=_LOCK_WAIT_SECONDS):
-                yield
-        except Timeout:
+            if sys.platform == "win32":
+                from filelock import FileLock
+
+                with FileLock(self.local("lock"), timeout=_LOCK_WAIT_SECONDS):
+                    yield
+            else:
+                with _locked_folder(self.path):
+                    yield
+        except TimeoutError:
             raise Declined(f"another process has been writing to {self.path} for two minutes") from None
 
     def names(self, part: str) -> set[str]:
@@ -110,14 +139,19 @@ class Folder:
 
     def apply(self, files: dict[str, bytes | None]) -> None:
         """Write files of the store, in order, then delete those given as None."""
-        scratch = self.local("tmp")
-        scratch.mkdir(exist_ok=True)
-        for leftover in scratch.iterdir():  # of a writer that was killed; the lock is ours now
-            with suppress(OSError):  # a folder that came with a clone is in nobody's way
-                leftover.unlink()
+        for folder in (self.own / "tmp", self.path):
+            for leftover in folder.glob(".mem-*.tmp"):  # of a writer that was killed; the lock is ours now
+                with suppress(OSError):
+                    leftover.unlink()
         for parent in {name.rpartition("/")[0] for name in files} - {""}:
             self.part(parent)
-        write_files(((self.path / name, data) for name, data in files.items() if data is not None), scratch)
+        written = [(self.path / name, data) for name, data in files.items() if data is not None]
+        try:
+            write_files(written, clone_folder.create(self.own / "tmp"))
+        except OSError as error:
+            if error.errno not in (errno.EXDEV, *READ_ONLY):
+                raise
+            write_files(written, self.path)  # a rename cannot leave its file system
         for name, data in files.items():
             if data is None:
                 remove(self.path / name)
@@ -141,6 +175,26 @@ def id_in_name(record_id: str, length: int = 8) -> str:
 
 def is_record_name(name: str) -> bool:
     return name[0] != "." and not name.endswith(_EDITOR_LEFTOVERS)
+
+
+@contextmanager
+def _locked_folder(folder: Path) -> Iterator[None]:
+    """Locking the folder itself needs no file, so a writer in a sandbox takes turns with one outside it."""
+    assert sys.platform != "win32"
+    import fcntl
+
+    descriptor, deadline = os.open(folder, os.O_RDONLY), time.monotonic() + _LOCK_WAIT_SECONDS
+    try:
+        while True:
+            with suppress(BlockingIOError):
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            if time.monotonic() > deadline:
+                raise TimeoutError
+            time.sleep(0.02)
+        yield
+    finally:
+        os.close(descriptor)
 
 
 @contextmanager

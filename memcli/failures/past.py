@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from memcli.disk import clone_state
+from memcli.disk import clone_folder, clone_state
 from memcli.failures.causes import Cause
 
 _MOST_ROWS = 20_000  # of each table; then the oldest go
@@ -82,5 +82,5 @@ class Past:
 
 @contextmanager
 def of_clone(root: Path) -> Iterator[Past]:
-    with clone_state.opened(root) as db:
+    with clone_state.opened(clone_folder.for_agents(root)) as db:
         yield Past(db)

@@ -31,7 +31,7 @@ def log(workspace: Workspace, store: MemoryStore, wanted: LogFilter) -> list[Jso
     workspace.refresh()
     events = [{"hash": name, **event.to_json()} for name, event in reversed(store.log.read()[0].items())]
     if wanted.with_reads or wanted.operation in ("read", "search", "use"):
-        local = [_as_event(entry) for entry in reads.entries(store.folder) if entry["operation"] != "sent"]
+        local = [_as_event(entry) for entry in reads.entries(store.folder)]
         events = sorted([*reversed(local), *events], key=lambda event: timestamp(event["time"]), reverse=True)
     ids = wanted.record and _ids_meant_by(workspace, wanted.record)
     return [

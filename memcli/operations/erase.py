@@ -1,14 +1,13 @@
 """`mem erase`: the one operation that destroys text."""
 
-import shutil
 from dataclasses import dataclass, field, replace
 
 from memcli.agent_files import in_place
 from memcli.agent_files.changes import FileChange, write_changes
 from memcli.agent_files.detect import detect
-from memcli.disk import git
+from memcli.disk import clone_folder, git
 from memcli.disk.file_listing import list_files
-from memcli.disk.files import existing
+from memcli.disk.files import destroy, existing
 from memcli.errors import Declined, NotFound, Problem, notice
 from memcli.formats.block.entries import item_for
 from memcli.formats.block.items import tag_of
@@ -73,7 +72,7 @@ def choose(workspace: Workspace, reference: str | None, writer: str | None) -> l
             raise Declined(
                 f"nothing was erased: this lesson is read from {standing.path}:{standing.line}, "
                 "and mem never changes that file",
-                "Delete it there, and then .mem/local/index.sqlite, a cache that can keep traces of it.",
+                f"Delete it there, and then {standing.store.folder.own / 'index.sqlite'}, a cache that can keep traces of it.",
             )
         if named[0].store.is_pool:
             everything = workspace.entries(stores=[named[0].store])
@@ -117,7 +116,7 @@ def _lost(workspace: Workspace, reference: str | None, writer: str | None) -> li
         copies = lost.named(copies, reference or "")
     else:
         copies = [copy for copy in copies if caseless(copy.record.written_by.name) == caseless(writer)]
-    return [Entry(record, workspace.repo, 0, path.name, "archived") for path, record in copies]
+    return [Entry(record, workspace.repo, 0, name, "archived") for name, record, _ in copies]
 
 
 def erase(workspace: Workspace, reference: str | None, writer: str | None) -> Erasure:
@@ -186,20 +185,14 @@ def _lists_without(workspace: Workspace, gone: list[Record], result: Erasure) ->
 def _purge_local(store: MemoryStore, gone: list[Record]) -> None:
     """A deleted row lingers in SQLite's free pages, so the index goes whole. It comes back by itself."""
     store.index.discard()
-    store.folder.local(VECTOR_CACHE).unlink(missing_ok=True)
-    names = {id_as_name(record.id) for record in gone}
-    for copy in uncommitted.copies(store.folder.path.parent) if store.name == "repo" else []:
-        if id_as_name(copy.record.id) in names:
-            copy.path.unlink()
-    for name in store.folder.names("local/versions"):
-        if name.partition(".")[0] in names:
-            store.folder.local(f"versions/{name}").unlink()
-    for name in store.folder.names("local"):
-        if name.startswith("edit-") and any(
-            record.id.encode() in store.folder.local(name).read_bytes() for record in gone
-        ):
-            store.folder.local(name).unlink()
-    shutil.rmtree(store.folder.local("tmp"), ignore_errors=True)
+    uncommitted.purge(store.folder.state, [record.id for record in gone])
+    for folder in clone_folder.of_every_checkout(store.folder.state):
+        for pattern in ("index*", f"{VECTOR_CACHE}*", "*.damaged", "tmp/*", ".mem-*.tmp"):
+            for path in folder.glob(pattern):
+                destroy(path)
+    for draft in store.folder.state.glob("edit-*"):
+        if any(record.id.encode() in draft.read_bytes() for record in gone):
+            draft.unlink()
 
 
 def _find_remains(workspace: Workspace, result: Erasure) -> None:

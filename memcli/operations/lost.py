@@ -37,10 +37,8 @@ def bring_back(workspace: Workspace, reference: str) -> Entry | None:
     workspace.refresh()
     if not (found := named(lost_writes(workspace), reference)):
         return None
-    path, record = found[-1]
+    _, record, data = found[-1]
     with workspace.changing(workspace.repo):
-        workspace.commit(
-            workspace.repo, Change("restore", spelled_like={record.id: path.read_bytes()}).put(record)
-        )
+        workspace.commit(workspace.repo, Change("restore", spelled_like={record.id: data}).put(record))
         workspace.refresh()
         return workspace.having("id", [record.id], workspace.repo)[0]

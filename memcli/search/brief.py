@@ -1,11 +1,9 @@
 """`mem brief`: what an agent needs to know before it starts."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, field
 
-from memcli.disk.files import read_bytes, write_cache
-from memcli.errors import BadInput
+from memcli.disk import clone_state
 from memcli.formats.rules import Rule, rules_of
 from memcli.record.globs import covers
 from memcli.record.kinds import DATA_KINDS
@@ -144,7 +142,7 @@ class _News:
         self, workspace: Workspace, store: MemoryStore, since: float | None, everything_new: bool
     ) -> None:
         self._workspace, self._store, self._me = workspace, store, workspace.writer.name
-        self._marker = f"briefed-{digest(self._me, 12)}"
+        self._marker = f"{store.folder.checkout} {digest(self._me, 12)}"
         self._names = store.log.names()
         seen = None if since is not None or everything_new else self._seen()
         first_briefing = workspace.now - _FIRST_BRIEFING_DAYS * DAY
@@ -171,12 +169,11 @@ class _News:
         """A change that did not fit comes next time. A whole import would never fit, so it does not."""
         single = (item for item in self._events.items() if len(item[1].records) == 1)
         waiting = {name for name, event in single if event.records[0].id in but}
-        with suppress(OSError):
-            seen = " ".join(name[:_SEEN] for name in self._names - waiting)
-            write_cache(self._store.folder.local(self._marker), seen.encode())
+        seen = " ".join(name[:_SEEN] for name in self._names - waiting)
+        with clone_state.opened(self._store.folder.state) as db:
+            db.execute("REPLACE INTO briefings VALUES (?, ?)", [self._marker, seen])
 
     def _seen(self) -> set[str] | None:
-        try:
-            return set(read_bytes(self._store.folder.local(self._marker)).decode(errors="replace").split())
-        except (OSError, BadInput):
-            return None
+        sql = "SELECT seen FROM briefings WHERE reader = ?"
+        found = clone_state.query(self._store.folder.state, sql, [self._marker])
+        return set(found[0][0].split()) if found else None

@@ -2,15 +2,13 @@
 
 import json
 import shutil
-import sqlite3
 import uuid
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
 from itertools import islice
 from typing import Literal, NamedTuple
 
-from memcli.disk import clone_folder, clone_state
+from memcli.disk import clone_state
 from memcli.failures import past, symptoms
 from memcli.record.model import Json, Record
 from memcli.record.secrets.scan import masked
@@ -36,19 +34,12 @@ class _Recall(NamedTuple):
     id: str
 
 
-@contextmanager
-def _state(workspace: Workspace) -> Iterator[sqlite3.Connection]:
-    """Nobody waits for a log: when it is busy or the disk is full, the entry is dropped."""
-    with suppress(sqlite3.Error), clone_state.opened(workspace.root) as db:
-        yield db
-
-
 def note(workspace: Workspace, occasion: Occasion, about: str, lessons: Sequence[Lesson]) -> None:
     if not (workspace.found_root and lessons):
         return
     about = excerpt(masked(about[: 50 * _LONGEST_ABOUT]), _LONGEST_ABOUT)
     rows = {one.record.id: one.why["line"] if one.is_by_symptom else about for one in lessons}
-    with _state(workspace) as db:
+    with clone_state.opened(workspace.repo.folder.state) as db:
         values = [_Recall(int(workspace.now), occasion, text, id_) for id_, text in rows.items()]
         db.executemany("INSERT INTO recalls VALUES (?, ?, ?, ?)", values)
         clone_state.keep_the_last(db, "recalls", _MOST_ROWS)
@@ -59,7 +50,7 @@ def note_command(workspace: Workspace, text: str, recalled: recall.Recalled) -> 
     causes = symptoms.safe_to_keep(recalled.causes, masked)
     note(workspace, "failure" if causes else "command", causes[0].line if causes else text, recalled.lessons)
     if causes and workspace.found_root:
-        with _state(workspace) as db:
+        with clone_state.opened(workspace.repo.folder.state) as db:
             past.Past(db).add_failure(causes, uuid.uuid4().hex)
 
 
@@ -86,18 +77,17 @@ def summary(workspace: Workspace) -> Json:
 
 
 def _repeats(workspace: Workspace, since: float = 0) -> list[past.Repeat]:
-    if workspace.found_root and clone_state.exists(workspace.root):
-        with _state(workspace) as db:
+    if workspace.found_root and clone_state.exists(workspace.repo.folder.state):
+        with clone_state.opened(workspace.repo.folder.state) as db:
             return past.Past(db).repeats(since)
     return []
 
 
 def _recalls(workspace: Workspace) -> list[_Recall]:
     """The latest first."""
-    if workspace.found_root and clone_state.exists(workspace.root):
-        with _state(workspace) as db:
-            return [_Recall(*row) for row in db.execute("SELECT * FROM recalls ORDER BY rowid DESC")]
-    return []
+    sql = "SELECT * FROM recalls ORDER BY rowid DESC"
+    rows = clone_state.query(workspace.repo.folder.state, sql) if workspace.found_root else []
+    return [_Recall(*row) for row in rows]
 
 
 def _lessons(workspace: Workspace) -> list[Json]:
@@ -126,7 +116,7 @@ def purge(workspace: Workspace, erased: Sequence[Record]) -> None:
     """Drop what recalled an erased memory or quotes it, and what running conversations remember."""
     if not workspace.found_root:
         return
-    shutil.rmtree(clone_folder.for_agents(workspace.root) / "conversations", ignore_errors=True)
+    shutil.rmtree(workspace.repo.folder.state / "conversations", ignore_errors=True)
     texts = [
         analysis.flat(text)
         for record in erased
@@ -139,8 +129,8 @@ def purge(workspace: Workspace, erased: Sequence[Record]) -> None:
         return any(text in said or said in text for text in texts)
 
     ids, abouts = [record.id for record in erased], {one.about for one in _recalls(workspace)}
-    if clone_state.exists(workspace.root):
-        with clone_state.opened(workspace.root, must_keep=True) as db:
+    if clone_state.exists(workspace.repo.folder.state):
+        with clone_state.opened(workspace.repo.folder.state, must_keep=True) as db:
             among = "IN (SELECT value FROM json_each(?))"
             quoting = json.dumps([*filter(quotes_one, abouts)])
             db.execute(f"DELETE FROM recalls WHERE id {among} OR about {among}", [json.dumps(ids), quoting])

@@ -8,12 +8,13 @@ from dataclasses import replace
 from typing import Literal
 
 from memcli.disk.config import Config, new_config
-from memcli.disk.files import read_bytes, write_cache
+from memcli.disk.files import read_bytes
 from memcli.disk.store_folder import Folder, record_file_name
 from memcli.errors import BadInput, Declined, Problem, notice
 from memcli.record.model import Record
 from memcli.record.names import id_as_name
 from memcli.report import Reporter
+from memcli.store import earlier_state
 from memcli.store.audit import pending
 from memcli.store.audit.event import Event, Touch, record_digest, text_digest
 from memcli.store.audit.hash_chain import Log
@@ -61,6 +62,7 @@ class MemoryStore:
             self.folder.create(new_config(), mode=0o700)
 
     def refresh(self) -> None:
+        earlier_state.move_in(self.folder)
         self.config = Config(self.folder)
         self.index.refresh()
         self.archived, self.erased = self.folder.names("archived"), self.folder.names("erased")
@@ -129,14 +131,15 @@ class MemoryStore:
         removed = change.erase | change.drop
         before = self._stored({*change.records, *change.archive, *change.restore, *removed})
         flags = dict.fromkeys(change.archive, True) | dict.fromkeys(change.restore, False)
-        touches = []
+        touches, replaced = [], []
         for record_id in sorted({*change.records, *flags, *removed}):
             old = before.get(record_id)
             new = None if record_id in removed else change.records.get(record_id, old)
             digests = (record_digest(old) if old else None, record_digest(new) if new else None)
             touches.append(Touch(record_id, *digests, flags.get(record_id)))
             if old and new and old.body != new.body:
-                self._keep_version(old)
+                replaced.append(old)
+        self._keep_versions(replaced)
         event = replace(event, records=touches, retired=self._retired(change, before))
         if touches:
             with suppress(BadInput):  # the attempt to finish it will say why
@@ -178,12 +181,12 @@ class MemoryStore:
         records = self._stored(ids) | change.records
         return {id_: text_digest(records[id_]) for id_ in ids if id_ in records}
 
-    def _keep_version(self, old: Record) -> None:
+    def _keep_versions(self, replaced: list[Record]) -> None:
         """Git keeps the versions that were committed. This keeps the others, for `mem history`."""
-        with suppress(OSError, BadInput):
-            self.folder.local("versions").mkdir(exist_ok=True)
-            name = f"versions/{id_as_name(old.id)}.{record_digest(old)}"
-            write_cache(self.folder.local(name), json.dumps(old.to_json(), ensure_ascii=False).encode())
+        from memcli.record.file import dump
+        from memcli.store import uncommitted
+
+        uncommitted.keep(self.folder.state, [uncommitted.Copy("", old, dump(old)) for old in replaced])
 
     def _write(self, change: Change) -> None:
         # Markers go first, so that a crash cannot leave an imported archive live.
@@ -200,7 +203,9 @@ class MemoryStore:
         if self.name == "repo" and change.operation in _TYPED:
             from memcli.store import uncommitted
 
-            uncommitted.keep(self.folder.path.parent, records)
+            written = zip(records.items(), change.records.values(), strict=True)
+            copies = [uncommitted.Copy(name.rpartition("/")[2], one, data) for (name, data), one in written]
+            uncommitted.keep(self.folder.state, copies)
 
     def _record_files(self, change: Change) -> dict[str, bytes]:
         from memcli.record.file import dump

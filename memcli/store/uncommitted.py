@@ -1,61 +1,87 @@
-"""A copy of each written record in the clone's git folder, until a commit holds it.
+"""The texts that no commit may hold yet: each written record, and each version that a change replaced.
 
-So a write outlives `git worktree remove --force`, `git clean` and `git reset --hard`.
+So a write outlives `git worktree remove --force`, `git clean` and `git reset --hard`, and `mem history` is whole.
+A row has its file's name for as long as it is that file's latest write.
 """
 
+import json
+import os
+import sqlite3
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from memcli.disk import git, git_history
-from memcli.disk.files import read_bytes, write_cache
+from memcli.disk import clone_folder, clone_state, git, git_history
+from memcli.disk.files import read_bytes
 from memcli.disk.store_folder import STORE_NAME
 from memcli.errors import BadInput
 from memcli.record.model import Record
-from memcli.record.names import digest
+from memcli.store.audit.event import record_digest
+
+_AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 class Copy(NamedTuple):
-    path: Path
+    name: str  # empty for an earlier version
     record: Record
+    data: bytes
 
 
-def _folder(root: Path) -> Path | None:
-    top = git.work_tree(root)
-    common = top and git.common_folder(top)
-    return (
-        common / "mem" / f"written-{digest(root.relative_to(top).as_posix(), 6)}" if top and common else None
-    )
+def keep(state: Path, kept: list[Copy]) -> None:
+    """Some agents' sandboxes make the git folder read-only; the write stands all the same."""
+    if kept:
+        with suppress(OSError), clone_state.opened(state, must_keep=True) as db:
+            add(db, kept)
 
 
-def keep(root: Path, files: dict[str, bytes]) -> None:
-    """By the files' names. Some agents' sandboxes make the git folder read-only; the write stands all the same."""
-    if files and (folder := _folder(root)):
-        with suppress(OSError):
-            folder.mkdir(parents=True, exist_ok=True)
-            for name, data in files.items():
-                write_cache(folder / Path(name).name, data)
+def add(db: sqlite3.Connection, kept: list[Copy]) -> None:
+    for name, record, data in kept:
+        row = [record.id, record_digest(record), os.fsencode(name) or None, data]
+        if name:
+            db.execute("UPDATE texts SET name = NULL WHERE id = ?", [record.id])
+        db.execute(f"INSERT OR {'REPLACE' if name else 'IGNORE'} INTO texts VALUES (?, ?, ?, ?)", row)
 
 
 def names(root: Path) -> list[str]:
-    folder = _folder(root)
-    return sorted(path.name for path in folder.glob("[!.]*")) if folder else []
+    return sorted(_latest(root))
 
 
-def copies(root: Path, wanted: list[str] | None = None) -> list[Copy]:
-    from memcli.record.file import parse
+def copies(root: Path) -> list[Copy]:
+    return _parsed(_latest(root).items())
 
-    found, folder = [], _folder(root) or root
-    for name in names(root) if wanted is None else wanted:
+
+def versions(state: Path, ids: Iterable[str]) -> list[Record]:
+    rows = clone_state.query(state, f"SELECT '', data FROM texts WHERE id {_AMONG}", [json.dumps(list(ids))])
+    return [copy.record for copy in _parsed(rows)]
+
+
+def purge(state: Path, ids: Iterable[str]) -> None:
+    if clone_state.exists(state):
+        with clone_state.opened(state, must_keep=True) as db:
+            db.execute(f"DELETE FROM texts WHERE id {_AMONG}", [json.dumps(list(ids))])
+
+
+def _latest(root: Path) -> dict[str, bytes]:
+    rows = clone_state.query(
+        clone_folder.for_agents(root), "SELECT name, data FROM texts WHERE name NOT NULL"
+    )
+    return {os.fsdecode(name): data for name, data in rows}
+
+
+def _parsed(files: Iterable[tuple[str, bytes]]) -> list[Copy]:
+    found = []
+    for name, data in files:
+        from memcli.record.file import parse
+
         with suppress(BadInput):
-            found.append(Copy(folder / name, parse(read_bytes(folder / name))))
+            found.append(Copy(name, parse(data), data))
     return found
 
 
 def lost(root: Path) -> list[Copy]:
     """The records that no checkout and no commit of this clone has, or has only in an earlier version."""
-    top, folder = git.work_tree(root), _folder(root)
-    if not (top and folder and (waiting := names(root))):
+    if not ((top := git.work_tree(root)) and (waiting := _latest(root))):
         return []
     records = (root / STORE_NAME / "records").relative_to(top).as_posix()
     # What has been pushed is safe for good.
@@ -65,37 +91,35 @@ def lost(root: Path) -> list[Copy]:
         for name in waiting:
             with suppress(BadInput):
                 on_disk[name].append(read_bytes(checkout / records / name))
-    same = {name for name in waiting if read_bytes(folder / name) in on_disk[name]}
+    same = {name for name in waiting if waiting[name] in on_disk[name]}
     unchanged = (
         same - set(map(_name, git_history.changed_since(top, "@{upstream}", [records]))) if pushed else ()
     )
-    for name in set(pushed.split("\0")).intersection(unchanged):
-        with suppress(OSError):
-            (folder / name).unlink()
-    doubtful = [
-        copy
-        for copy in copies(root, sorted(set(waiting) - same))
-        if not _is_among(copy, on_disk[copy.path.name])
-    ]
+    if safe := set(pushed.split("\0")).intersection(unchanged):
+        with clone_state.opened(clone_folder.for_agents(root)) as db:
+            db.executemany("DELETE FROM texts WHERE name = ?", [[os.fsencode(name)] for name in safe])
+    differing = _parsed((name, waiting[name]) for name in sorted(waiting.keys() - same))
+    doubtful = [copy for copy in differing if not _is_among(copy, on_disk[copy.name])]
     changes = git_history.file_events(top, ["--all"], [records]) if doubtful and git.commit(top) else []
-    wanted = {copy.path.name for copy in doubtful}
+    wanted = {copy.name for copy in doubtful}
     changes = [change for change in changes if change.after and _name(change.path) in wanted]
     blobs = git_history.read_blobs(top, (change.after for change in changes if change.after))
     for change in changes:
         on_disk[_name(change.path)] += [blobs[change.after]] if change.after else []
-    return [copy for copy in doubtful if not _is_among(copy, on_disk[copy.path.name])]
+    return [copy for copy in doubtful if not _is_among(copy, on_disk[copy.name])]
 
 
 def forget(root: Path) -> None:
-    """All but the copies that are the last of their text."""
-    last = {copy.path for copy in lost(root)}
-    for copy in copies(root):
-        if copy.path not in last:
-            copy.path.unlink()
-    if folder := _folder(root):
-        with suppress(OSError):
-            folder.rmdir()
-            folder.parent.rmdir()
+    """The clone's whole state, but for the copies that are the last of their text."""
+    last, state = lost(root), clone_folder.for_agents(root)
+    if last:
+        with clone_state.opened(state, must_keep=True) as db:
+            for (table,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
+                db.execute(f"DELETE FROM {table}")
+            add(db, last)
+    else:
+        (state / clone_folder.DATABASE).unlink(missing_ok=True)
+    clone_folder.remove(root)
 
 
 def _name(path: str) -> str:

@@ -4,13 +4,10 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from memcli.disk import git, git_history
-from memcli.disk.files import read_bytes
 from memcli.disk.store_folder import record_file_name
 from memcli.errors import BadInput
 from memcli.record.model import Json, Record
-from memcli.record.names import id_as_name
-from memcli.record.validate import from_json, load_json
-from memcli.store import lookup
+from memcli.store import lookup, uncommitted
 from memcli.store.audit.event import Event, record_digest
 from memcli.store.memory_store import MemoryStore
 from memcli.store.workspace import Entry, Workspace
@@ -96,12 +93,8 @@ def earlier_versions(store: MemoryStore, files: dict[str, str]) -> list[Record]:
     """Of these records, given as ids with their files' names."""
     from memcli.record.file import parse
 
-    records, folder, names = [], store.folder, set(map(id_as_name, files))
-    for name in folder.names("local/versions"):
-        if name.partition(".")[0] in names:
-            with suppress(BadInput):
-                data = read_bytes(folder.local(f"versions/{name}"))
-                records.append(from_json(load_json(data.decode(errors="replace"))))
+    folder = store.folder
+    records = uncommitted.versions(folder.state, files)
     top = None if store.is_private else git.work_tree(folder.path)
     if top and git_history.commit_named(top, "HEAD"):
         within = (folder.path / "records").relative_to(top).as_posix()

@@ -89,7 +89,7 @@ class Workspace:
         self.start = start.resolve() if start.is_dir() else start.resolve().parent
         self.reporter = reporter
         self.found_root = find_root(self.start)
-        self.user = MemoryStore("private", Folder(user_home()), reporter)
+        self.user = MemoryStore("private", Folder(user_home(), holds_its_state=True), reporter)
         self._repo = (
             MemoryStore("repo", Folder(self.found_root / STORE_NAME), reporter) if self.found_root else None
         )

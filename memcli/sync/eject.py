@@ -1,6 +1,5 @@
 """`mem eject`: the way out. Markers go, and every memory stays as plain Markdown."""
 
-import os
 import shutil
 from dataclasses import dataclass, replace
 
@@ -60,9 +59,8 @@ def eject(workspace: Workspace, *, dry_run: bool) -> Ejected:
     if not dry_run:
         workspace.close()
         uncommitted.forget(workspace.root)
-        # On Windows, the index stays for as long as an agent's MCP server has it open.
-        gone = store.folder.part("local") if is_needed else store.folder.path
-        shutil.rmtree(gone, ignore_errors=os.name == "nt")
+        if not is_needed:
+            shutil.rmtree(store.folder.path)
     return Ejected(
         changes, max(len(stored), 1) if is_needed else 0, len(live.keys() - in_files - placed), unstated
     )

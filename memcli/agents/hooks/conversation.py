@@ -72,8 +72,9 @@ def opened(root: Path, event: Event) -> Iterator[Conversation]:
     with ExitStack() as stack:
         with suppress(OSError):
             if event.conversation:
+                clone_folder.create(folder)
                 path = folder / f"{event.client}-{clone_folder.short_name(event.conversation)}.json"
-                file = stack.enter_context(clone_folder.appending(path))
+                file = stack.enter_context(open(path, "a+b"))
                 if sys.platform != "win32":
                     import fcntl  # filelock takes as long to import as the whole hook may
 

@@ -3,6 +3,7 @@ from pathlib import Path
 
 from memcli.cli.options import AllowSecret, AsJson, Reference, open_workspace
 from memcli.cli.output import say, show_json
+from memcli.disk import clone_folder
 from memcli.disk.files import read_bytes, write_file
 from memcli.errors import BadInput, Declined, MemError
 from memcli.operations import curate
@@ -20,7 +21,10 @@ def edit_command(reference: Reference, allow_secret: AllowSecret = False, as_jso
     if allow_secret:
         allowed_secrets.require_person(workspace)  # before the work of editing
     entry, before = curate.begin_edit(workspace, reference)
-    draft, record = entry.store.folder.local(f"edit-{os.urandom(4).hex()}.md"), entry.record
+    draft, record = (
+        clone_folder.create(entry.store.folder.state) / f"edit-{os.urandom(4).hex()}.md",
+        entry.record,
+    )
     write_file(draft, before)
     draft.chmod(0o600)
     try:

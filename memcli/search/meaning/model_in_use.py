@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -47,12 +46,9 @@ def _prepared(name: str) -> Any:
 
 
 def _say_once(index: Index, message: str, reporter: Reporter) -> None:
-    with suppress(OSError):
-        said = index.folder.local("said-about-the-model")
-        if said.exists() and said.read_bytes() == message.encode():
-            return
-        said.write_bytes(message.encode())
-    reporter.warn(notice("", message))
+    if index.folder.cached("said-about-the-model") != message:
+        index.folder.cache("said-about-the-model", message)
+        reporter.warn(notice("", message))
 
 
 def pull_if_missing(reporter: Reporter) -> models.Model | None:

@@ -18,7 +18,7 @@ DEFAULT_MODEL = "minishlab/potion-base-8M"
 FALLBACK_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 DEEP_MODEL = "Xenova/all-MiniLM-L6-v2"
 OFF = "off"
-VECTOR_CACHE = "vectors.sqlite"  # in a store's local/
+VECTOR_CACHE = "vectors.sqlite"  # beside the index
 MANIFEST = "model.json"
 
 

@@ -16,7 +16,7 @@ from memcli.record.names import digest
 from memcli.report import Reporter
 from memcli.search.keywords import Unit
 from memcli.search.meaning.models import VECTOR_CACHE, Encoder, Model
-from memcli.store.index.database import Index, check_schema, check_side_files
+from memcli.store.index.database import Index
 from memcli.store.index.postings import label, unit_of
 
 _CHARACTERS_READ = 4000
@@ -144,10 +144,8 @@ class Meaning:
         schema = "CREATE TABLE IF NOT EXISTS vectors (digest TEXT PRIMARY KEY, vector BLOB) WITHOUT ROWID"
         if self.kind == "deep":
             with suppress(OSError, sqlite3.Error):
-                check_side_files(index.folder, VECTOR_CACHE)
                 db = sqlite3.connect(index.folder.local(VECTOR_CACHE), timeout=60, isolation_level=None)
-                check_schema(db)
-                db.executescript(f"PRAGMA synchronous = OFF; PRAGMA trusted_schema = OFF; {schema}")
+                db.executescript(f"PRAGMA synchronous = OFF; {schema}")
                 return db
         db = sqlite3.connect(":memory:")
         db.execute(schema)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from functools import cached_property
 from typing import NamedTuple
 
-from memcli.disk import git, git_history, own_cache
+from memcli.disk import git, git_history
 from memcli.disk.git_history import Blob, FileEvent
 from memcli.disk.store_folder import Folder
 from memcli.errors import BadInput
@@ -38,12 +38,12 @@ class CommittedEvents:
         """Of the events that HEAD's history has had."""
         if not (self._may_keep and self.top):
             return set(self.in_head)
-        read, kept = own_cache.load(self._folder, _CACHE) or ([], [])
+        read, kept = self._folder.cached(_CACHE) or ([], [])
         read, commits = git_history.unread_commits(self.top, read)
         names = set() if commits == read[0] else set(kept)
         if commits:
             names.update(self._changes([commits]))
-            own_cache.save(self._folder, _CACHE, [read, list(names)])
+            self._folder.cache(_CACHE, [read, list(names)])
         return names
 
     @cached_property

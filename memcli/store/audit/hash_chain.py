@@ -1,17 +1,17 @@
 """The tracked log: a graph of events, one file each, with no head or counter for branches to conflict on."""
 
+import os
 from dataclasses import dataclass, field, replace
 
 from memcli.disk.files import read_bytes
 from memcli.disk.store_folder import Folder
 from memcli.errors import BadInput
 from memcli.record import limits
-from memcli.record.times import timestamp
 from memcli.store.audit import reads
 from memcli.store.audit.event import FILE_NAME, Event, read_event
 from memcli.store.audit.usage import Usage
 
-_CACHE = "audit.json"
+_CACHE = "audit"
 _KNOWN = 12  # characters by which the cache remembers an event
 
 
@@ -88,21 +88,23 @@ class Log:
 
     def append(self, event: Event) -> str:
         """Link an event to the latest ones and store it. The caller holds the lock."""
-        heads, (usage, through) = self.summary().heads, reads.unsent(self.folder)
+        # Reads that cannot be marked as sent would be counted again with each event.
+        can_mark = os.access(self.folder.state, os.W_OK)
+        heads, (usage, through) = (
+            self.summary().heads,
+            reads.unsent(self.folder) if can_mark else (Usage(), 0),
+        )
         linked = replace(
             event, parents=sorted(heads), n=max(heads.values(), default=0) + 1, usage=usage.to_json()
         )
         name, data = linked.file()
         self.folder.apply({path_of(name): data + b"\n"})
         if usage.days:
-            reads.mark_sent(self.folder, through, timestamp(event.time))
+            reads.mark_sent(self.folder, through)
         return name
 
     def _cached(self) -> tuple[Summary, set[str]]:
-        try:
-            cache = self.folder.cached(_CACHE)
-            heads = {str(name): int(n) for name, n in cache["heads"].items()}
-            usage, carried = (Usage.from_json(cache[name]) for name in ("usage", "carried"))
-            return Summary(heads, usage, carried), set(cache["known"].split())
-        except (ValueError, LookupError, TypeError, AttributeError):
+        if not (cache := self.folder.cached(_CACHE)):
             return Summary(), set()
+        usage, carried = (Usage.from_json(cache[name]) for name in ("usage", "carried"))
+        return Summary(cache["heads"], usage, carried), set(cache["known"].split())

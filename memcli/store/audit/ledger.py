@@ -1,6 +1,6 @@
 """What the whole log says, in the form in which it is asked about.
 
-`mem audit verify` makes one from the events themselves. Other commands use the one kept in `local/`, which
+`mem audit verify` makes one from the events themselves. Other commands use the one in the cache, which
 takes in only the new events, and is made anew if the file of an old one has been touched.
 """
 
@@ -8,7 +8,6 @@ import os
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from memcli.disk import own_cache
 from memcli.disk.store_folder import stamp_of
 from memcli.record.times import timestamp
 from memcli.store.audit.event import Event
@@ -44,14 +43,14 @@ class Ledger:
     @classmethod
     def kept(cls, log: Log) -> "Ledger":
         stamps = _stamps(log)
-        total, fields = own_cache.load(log.folder, _CACHE) or (0, {})
+        total, fields = log.folder.cached(_CACHE) or (0, {})
         ledger = cls(**fields)
         if sum(stamps.get(name, 0) for name in ledger.numbers) != total:
             ledger = cls()
         known = len(ledger.numbers)
         ledger._absorb(*log.read(stamps.keys() - ledger.numbers.keys()))
         if len(ledger.numbers) - known > min(_MOST_UNSAVED, known // 100):
-            own_cache.save(log.folder, _CACHE, [sum(stamps[name] for name in ledger.numbers), vars(ledger)])
+            log.folder.cache(_CACHE, [sum(stamps[name] for name in ledger.numbers), vars(ledger)])
         return ledger
 
     def n_of(self, record_id: str, digest: str | None) -> int | None:

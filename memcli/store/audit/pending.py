@@ -4,26 +4,33 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from memcli.disk.files import read_bytes, write_cache
+from memcli.disk.store_folder import READ_ONLY
 from memcli.errors import BadInput
 from memcli.store.audit.event import Event, Touch, read_event
 from memcli.store.audit.hash_chain import Log
 
+PREFIX = "event-"
+
 
 def begin(log: Log, event: Event) -> None:
     name, data = event.file()
-    log.folder.local(_folder(log)).mkdir(exist_ok=True)
-    write_cache(log.folder.local(f"{_folder(log)}/{name}"), data)
+    try:
+        write_cache(log.folder.local(f"{PREFIX}{name}"), data)
+    except OSError as error:
+        if error.errno not in READ_ONLY:
+            raise
 
 
 def finish(log: Log, event: Event) -> None:
     log.append(event)
-    log.folder.local(f"{_folder(log)}/{event.file()[0]}").unlink(missing_ok=True)
+    if (file := log.folder.own / f"{PREFIX}{event.file()[0]}").exists():
+        file.unlink()
 
 
 def recover(log: Log, has_landed: Callable[[Touch], bool]) -> None:
     """The caller holds the lock."""
     for name in waiting(log):
-        file = log.folder.local(f"{_folder(log)}/{name}")
+        file = log.folder.own / f"{PREFIX}{name}"
         try:
             event = read_event(name, read_bytes(file))
         except BadInput:
@@ -38,9 +45,4 @@ def recover(log: Log, has_landed: Callable[[Touch], bool]) -> None:
 
 
 def waiting(log: Log) -> list[str]:
-    return sorted(log.folder.names(f"local/{_folder(log)}")) if log.folder.part("local").is_dir() else []
-
-
-def _folder(log: Log) -> str:
-    """Named after this checkout's inode, so that no clone can bring an event for us to log."""
-    return f"pending-{log.folder.local('lock').parent.stat().st_ino}"
+    return sorted(path.name.removeprefix(PREFIX) for path in log.folder.own.glob(f"{PREFIX}*"))

@@ -91,9 +91,7 @@ def verify(
     ]
     verdict.findings += _against_records(log, ledger, records, shown)
     if line := reads.first_break(log.folder):
-        verdict.findings.append(
-            notice(f"{shown}/local/reads.jsonl", "the local chain of reads breaks here", line)
-        )
+        verdict.findings.append(notice(shown, f"this clone's chain of reads breaks at entry {line}"))
     return verdict
 
 

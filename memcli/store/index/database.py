@@ -1,6 +1,6 @@
 """One SQLite file per store: the parsed records and their postings.
 
-It is only a cache. `refresh` compares it with the files' stat data, and an old, damaged or foreign
+It is only a cache. `refresh` compares it with the files' stat data, and an old or damaged
 index is thrown away, never migrated.
 """
 
@@ -49,9 +49,9 @@ class Index:
     def discard(self) -> None:
         """Delete the index files and their journals."""
         self.close()
-        for name in (name for name in self.folder.names("local") if name.startswith("index")):
+        for path in self.folder.own.glob("index*"):
             with suppress(OSError):
-                destroy(self.folder.part(f"local/{name}"))
+                destroy(path)
 
     def follow_personal_files_of(self, repo: Folder | None) -> None:
         """The user's store serves every repo, so one that has personal files gets an index of its own."""
@@ -90,7 +90,7 @@ class Index:
 
     def _inode_on_disk(self) -> int | None:
         try:
-            return None if self._in_memory else os.stat(f"{self.folder.path}/local/{self._name}").st_ino
+            return None if self._in_memory else os.stat(self.folder.own / self._name).st_ino
         except OSError:
             return None
 
@@ -190,14 +190,12 @@ class Index:
         target, identity = ":memory:", f"{_VERSION}.{postings.VERSION}"
         if not self._in_memory:
             target = str(self.folder.local(self._name))
-            check_side_files(self.folder, self._name)
-            # The inode ties the index to this checkout: one that came with a clone is not trusted.
-            identity += f":{self.folder.part('local').stat().st_ino}"
         db = self._db = sqlite3.connect(target, timeout=300, isolation_level=None, check_same_thread=False)
         self._inode = self._inode_on_disk()
         db.execute("PRAGMA synchronous = OFF")
-        db.execute("PRAGMA trusted_schema = OFF")
-        check_schema(db)
+        if not self._in_memory and not os.access(self.folder.own, os.W_OK):  # as in an agent's sandbox
+            self._move_to_memory()
+            db = self._db
         if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
             db.execute("BEGIN IMMEDIATE")
             if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
@@ -207,7 +205,7 @@ class Index:
             db.execute("COMMIT")
             self._follow_files(db)
         if rows.meta(db, "identity") != identity:
-            raise sqlite3.DatabaseError("the index is of another version or checkout")
+            raise sqlite3.DatabaseError("the index is of another version")
         return db
 
     def _follow_files(self, db: sqlite3.Connection) -> None:
@@ -280,23 +278,3 @@ def _mark_copies(db: sqlite3.Connection, ids: Iterable[str]) -> None:
                ORDER BY in_place DESC, version DESC, length(name), name LIMIT 1))""",
         [json.dumps(list(ids))],
     )
-
-
-_JOURNAL_MAGIC = bytes.fromhex("d9d505f920a163d7")
-
-
-def check_side_files(folder: Folder, database: str) -> None:
-    """Refuse symlinks, and a journal that ends by naming another file: SQLite deletes that file, anywhere."""
-    journal, *_ = [folder.part(f"local/{database}-{name}") for name in ("journal", "wal", "shm")]
-    ending = b""
-    with suppress(OSError), open(journal, "rb") as file:
-        file.seek(-len(_JOURNAL_MAGIC), os.SEEK_END)
-        ending = file.read()
-    if ending == _JOURNAL_MAGIC:
-        raise sqlite3.DatabaseError("the journal is not ours")
-
-
-def check_schema(db: sqlite3.Connection) -> None:
-    """A view or a trigger is a program, and may never end."""
-    if db.execute("SELECT 1 FROM sqlite_master WHERE lower(type) NOT IN ('table', 'index')").fetchone():
-        raise sqlite3.DatabaseError("the index is not ours")

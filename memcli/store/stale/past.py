@@ -10,9 +10,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from memcli.disk import git, git_history, own_cache
+from memcli.disk import git, git_history
 from memcli.disk.store_folder import STORE_NAME, Folder
 from memcli.errors import BadInput
 from memcli.store.stale import manifests
@@ -53,7 +53,7 @@ class Past:
     @classmethod
     def kept(cls, top: Path, folder: Folder | None) -> "Past":
         past = cls(top, folder)
-        past._walked, past._paths, past._names = own_cache.load(folder, _HISTORY) or ([], {}, {})
+        past._walked, past._paths, past._names = past._cached(_HISTORY) or ([], {}, {})
         return past
 
     @classmethod
@@ -104,7 +104,7 @@ class Past:
             return
         if not self._compared:
             state = [self._head, *self._walked]
-            kept = own_cache.load(self._folder, _RECENT)
+            kept = self._cached(_RECENT)
             self._compared = [self._head]
             if kept and kept[0] == state:
                 _, self._compared, self._recent_paths, self._recent_names = kept
@@ -114,7 +114,7 @@ class Past:
             self._note(base, git_history.changes_between(self._top, base, self._head))
             self.called.cache_clear()
             recent = [self._compared, self._recent_paths, self._recent_names]
-            own_cache.save(self._folder, _RECENT, [[self._head, *self._walked], *recent])
+            self._cache(_RECENT, [[self._head, *self._walked], *recent])
 
     def successors(self, path: str) -> Iterator[str]:
         """Each name that git says a file or a folder went on to have."""
@@ -138,7 +138,7 @@ class Past:
 
     @cached_property
     def _kept_renames(self) -> dict[str, dict[str, str]]:
-        return own_cache.load(self._folder, _RENAMES) or {}
+        return self._cached(_RENAMES) or {}
 
     def _renamed_by(self, commit: str) -> dict[str, str]:
         """What became of each file that a commit, or else the uncommitted work, took away. Empty if deleted."""
@@ -167,7 +167,7 @@ class Past:
         found = {next(fields): next(fields) if status[0] == "R" else "" for status in fields}
         if commit:
             self._kept_renames[commit] = found
-            own_cache.save(self._folder, _RENAMES, self._kept_renames)
+            self._cache(_RENAMES, self._kept_renames)
         return found
 
     def _walk(self, commits: str) -> None:
@@ -241,4 +241,11 @@ class Past:
             self._recent_names[path] = sorted({*names, *self._recent_names.get(path, [])})
 
     def _save(self) -> None:
-        own_cache.save(self._folder, _HISTORY, [self._walked, self._paths, self._names])
+        self._cache(_HISTORY, [self._walked, self._paths, self._names])
+
+    def _cached(self, name: str) -> Any:
+        return self._folder and self._folder.cached(name)
+
+    def _cache(self, name: str, value: Any) -> None:
+        if self._folder:
+            self._folder.cache(name, value)
