@@ -27,6 +27,7 @@ from typing import NamedTuple
 
 from common import MEM, git
 
+from memcli.disk import clone_folder
 from memcli.record.model import Address, Lifecycle, Record, Writer
 from memcli.record.names import key_from
 from memcli.record.times import instant
@@ -147,7 +148,7 @@ class Bench:
                 server.terminate()
 
     def rebuild(self, *, meaning: bool = False) -> float:
-        (self.repo / ".mem/local/index.sqlite").unlink(missing_ok=True)
+        (clone_folder.for_checkout(self.repo) / "index.sqlite").unlink(missing_ok=True)
         return self.search(0, meaning=meaning)
 
     def qmd_index(self, qmd: str) -> float:

@@ -12,6 +12,7 @@ from pathlib import Path
 from unittest import mock
 
 from memcli.cli.main import main
+from memcli.disk import clone_folder
 
 PROJECT = Path(__file__).parent.parent
 EXAMPLE = PROJECT / "examples" / "shop"
@@ -142,6 +143,11 @@ class Repo:
         file = self.path.parent / "load.jsonl"
         file.write_text("".join(json.dumps(record) + "\n" for record in records))
         return self.mem("import", file, "--from", "json", **options)
+
+    @property
+    def state(self):
+        """The folder of this checkout's index and, in the main one, of the clone's database."""
+        return clone_folder.for_checkout(self.path)
 
     def record_file(self, key):
         [file] = [file for file in (self / ".mem/records").iterdir() if f"\nkey: {key}\n" in file.read_text()]

@@ -72,7 +72,8 @@ def choose(workspace: Workspace, reference: str | None, writer: str | None) -> l
             raise Declined(
                 f"nothing was erased: this lesson is read from {standing.path}:{standing.line}, "
                 "and mem never changes that file",
-                f"Delete it there, and then {standing.store.folder.own / 'index.sqlite'}, a cache that can keep traces of it.",
+                f"Delete it there, and then {standing.store.folder.own / 'index.sqlite'}, "
+                "a cache that can keep traces of it.",
             )
         if named[0].store.is_pool:
             everything = workspace.entries(stores=[named[0].store])

@@ -85,8 +85,8 @@ def _take(db: sqlite3.Connection, file: Path, folder: Folder) -> None:
     elif file.name == "recalls.jsonl":
         for line in read_bytes(file).splitlines():
             with suppress(*_MALFORMED):
-                time, occasion, about, ids, _ = json.loads(line)
-                recalls = [(int(time), str(occasion), str(about), str(id_)) for id_ in ids]
+                one = json.loads(line)
+                recalls = [(int(one["time"]), one["occasion"], one["about"], id_) for id_ in one["ids"]]
                 db.executemany("INSERT INTO recalls SELECT ?, ?, ?, ? EXCEPT SELECT * FROM recalls", recalls)
     elif file.name == "reads.jsonl":
         _take_reads(db, read_bytes(file))

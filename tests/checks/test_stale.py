@@ -276,7 +276,7 @@ def test_the_kept_history_follows_the_branch_and_survives_damage(repo):
     shutil.rmtree(repo / "a")
     repo.put({"Makefile": "all:\n"}).commit()
     assert named(repo) == ["a/one.py", "a/two.py", "make x"]
-    repo.replace(".mem/local/past-paths", "two.py", "owt.py")
+    repo.replace(repo.state / "past-paths.cache", "two.py", "owt.py")
     assert named(repo) == ["a/one.py", "a/two.py", "make x"]
     repo.git("switch", "-q", "main")
     assert named(repo) == []

@@ -74,18 +74,14 @@ def test_completion_offers_nothing_that_a_shell_would_run(repo):
     assert repo.spawn(env=environment).out.split() == ["k-1"]
 
 
-@pytest.mark.parametrize(
-    "name",
-    ["config.toml", "records", "archived", "allowed", "sources", "local", "local/lock", "local/tmp"]
-    + [f"local/index.sqlite{ending}" for ending in ("", "-journal", "-wal", "-shm")],
-)
+@pytest.mark.parametrize("name", ["config.toml", "records", "archived", "allowed", "sources"])
 def test_no_symlink_in_the_store_is_followed(repo, folder, name):
     folder.put({"file": "format = 1\n"})
     link = repo / ".mem" / name
     link.parent.mkdir(exist_ok=True)
     if link.exists():
         link.rename(repo / "aside")
-    link.symlink_to(folder / "file" if "." in name or "lock" in name else folder.path)
+    link.symlink_to(folder / "file" if "." in name else folder.path)
     assert "is a symlink" in repo.put({"AGENTS.md": "Text\n"}).mem("import", code=2).err
     assert tree(folder.path) == {"file": b"format = 1\n"}
 
@@ -104,7 +100,7 @@ def test_a_committed_journal_deletes_no_file(repo, folder):
 
 def test_a_committed_local_folder_is_not_obeyed(repo):
     repo.load(record_json(attributes={"mem.ttl": "1d"}, lifecycle={"extended_by": "read"}))
-    (repo / ".mem/local/index.sqlite").unlink()
+    (repo / ".mem/local").mkdir()
     with contextlib.closing(sqlite3.connect(repo / ".mem/local/index.sqlite")) as db:
         endless = "WITH RECURSIVE n(x) AS (SELECT 1 UNION ALL SELECT x + 1 FROM n)"
         db.execute(f"CREATE VIEW meta AS {endless} SELECT x AS name, x AS value FROM n")

@@ -71,7 +71,7 @@ def attempt(prepared, disk, unit, command, room):
     files = tree(disk, skip=())
     assert not [name for name in files if name.endswith(".tmp")]
     left = tree(repo.path)
-    if drafts := [name for name in files if "/local/edit-" in name]:
+    if drafts := [name for name in files if "/edit-" in name]:
         assert [b"Urals" in files[name] and name in run.err for name in drafts] == [True]
     if run.code:
         assert "No space left on device" in run.err, run.err

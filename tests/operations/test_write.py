@@ -175,7 +175,7 @@ def test_edit_raises_the_version_and_keeps_a_broken_edit(repo):
     failed = repo.mem(
         "edit", "k", env={"EDITOR": "sed -i -e 's/new text/lost/' -e 's/level: repo/level: x/'"}, code=2
     )
-    [draft] = (repo / ".mem/local").glob("edit-*")
+    [draft] = repo.state.glob("edit-*")
     assert "lost" in draft.read_text() and draft.name in failed.err and repo.read("k")["body"] == "new text"
 
 

@@ -29,7 +29,7 @@ def test_search_follows_the_files(repo):
 def test_a_damaged_index_does_not_matter(repo, damage):
     repo.write("aardvark", "--key", "k")
     repo.found("aardvark")
-    index = repo / ".mem/local/index.sqlite"
+    index = repo.state / "index.sqlite"
     if damage in ("garbage", "cut"):
         index.write_bytes(b"junk" * 2000 if damage == "garbage" else index.read_bytes()[:9000])
     else:

@@ -248,7 +248,7 @@ def test_secrets_are_masked_and_nothing_outside_the_repo_is_read(team, tmp_path)
     )
     assert ".jules/logo.md: its lessons are left out" in team.mem("adopt", "--yes", "--no-model").err
     assert len(team.keys("--kind", "lesson")) == 4
-    index = (team / ".mem/local/index.sqlite").read_bytes().lower()
+    index = (team.state / "index.sqlite").read_bytes().lower()
     assert TOKEN[4:].lower().encode() not in index
     assert b"from outside" not in index
 

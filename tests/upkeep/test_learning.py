@@ -130,7 +130,7 @@ def test_a_transcript_waits_for_review(repo):
     )
     workspace = Workspace(repo.path, Reporter())
     assert learn.queue_transcript(workspace, repo / "t.jsonl") == proposals.count_waiting(workspace) == 2
-    assert TOKEN not in repo.text(".mem/local/proposals.json") and repo.keys() == []
+    assert TOKEN.encode() not in (repo.state / "state.sqlite").read_bytes() and repo.keys() == []
     assert repo.json("review", repo.json("review")[0]["id"], "--yes")[0]["record"]["body"] == RULE
     repo.mem("review", "--reject")
     assert repo.json("learn", "--file", "t.jsonl") == []
@@ -140,7 +140,7 @@ def test_erase_clears_the_queue(repo):
     repo.mem("learn", RULE)
     repo.write(RULE, "--key", "k", "--private")
     repo.mem("erase", "k", "--yes")
-    assert "replica" not in repo.text(".mem/local/proposals.json")
+    assert b"replica" not in (repo.state / "state.sqlite").read_bytes()
 
 
 def test_logs_and_trailers(repo):

@@ -47,13 +47,13 @@ def test_cards_are_paged_filtered_and_searched(repo, ask):
 def test_the_revision_follows_changes_and_looking_changes_nothing(repo, ask):
     repo.write("Start Postgres first", "--key", "postgres")
     settle()
-    before, revisions = tree(repo / ".mem", skip=("index.sqlite", "audit.json")), [ask("state")["revision"]]
+    before, revisions = tree(repo / ".mem"), [ask("state")["revision"]]
     for name in ("memories", "review", "graph", "audit"):
         ask(name)
     ask("memories", query="postgres"), ask("memory", id="postgres"), ask("graph", centre="postgres")
     assert ask("state")["revision"] == revisions[0]
     assert repo.json("audit", "log", "--operation", "search") == []
-    assert tree(repo / ".mem", skip=("index.sqlite", "audit.json")) == before
+    assert tree(repo / ".mem") == before
     for command in ("read", "pin", "archive"):
         repo.mem(command, "postgres")
         revisions.append(ask("state")["revision"])

@@ -7,6 +7,7 @@ import pytest
 from support import tree
 
 import memcli
+from memcli.disk import clone_state
 
 
 @pytest.fixture
@@ -38,7 +39,9 @@ def test_every_change_is_one_linked_event_with_no_text(repo):
     ]
     assert write["actor"] == {"person": "tester", "agent": "bot"} and last["parents"] == [write["hash"]]
     assert all(hashlib.sha256(file.read_bytes()).hexdigest() == file.stem for file in files(repo))
-    logs = b"".join([*tree(repo / ".mem/audit").values(), (repo / ".mem/local/reads.jsonl").read_bytes()])
+    reads = [entry for (entry,) in clone_state.query(repo.state, "SELECT entry FROM reads")]
+    assert reads
+    logs = b"".join([*tree(repo / ".mem/audit").values(), *reads])
     assert not any(word in logs for word in (b"zebra", b"okapi", b"ibex"))
 
 

@@ -92,8 +92,8 @@ def test_a_large_store_gives_the_same_groups_from_its_cache(repo):
         ("similar", "api", "worker"),
     ]
     assert sorted(groups(repo)) == expected
-    with closing(sqlite3.connect(repo / ".mem/local/index.sqlite")) as index, index:
+    with closing(sqlite3.connect(repo.state / "index.sqlite")) as index, index:
         assert index.execute("UPDATE derived SET value = '[1' WHERE name = 'pairs'").rowcount == 1
     assert sorted(groups(repo)) == expected
-    shutil.rmtree(repo / ".mem/local")
+    shutil.rmtree(repo.state)
     assert sorted(groups(repo)) == expected
