@@ -37,6 +37,7 @@ def refuse_if_in_place(name: str) -> None:
 
 class MemoryStore:
     def __init__(self, name: str, folder: Folder, reporter: Reporter) -> None:
+        earlier_state.move_in(folder)
         self.name = name
         self.folder = folder
         self.config = Config(folder)
@@ -62,7 +63,6 @@ class MemoryStore:
             self.folder.create(new_config(), mode=0o700)
 
     def refresh(self) -> None:
-        earlier_state.move_in(self.folder)
         self.config = Config(self.folder)
         self.index.refresh()
         self.archived, self.erased = self.folder.names("archived"), self.folder.names("erased")

@@ -14,7 +14,9 @@ RULE = "Lesson: never run the migrations against the replica."
 
 
 def test_nothing_local_is_committed_on_a_branch_older_than_the_store(tmp_path):
-    repo = Repo.create(tmp_path / "shop")
+    (tmp_path / "old").mkdir()
+    repo = Repo(tmp_path / "old")
+    repo.git("init", "-q")
     repo.put({"README.md": "Shop\n"}).commit()
     repo.git("branch", "old")
     repo.mem("init")
