@@ -160,10 +160,17 @@ class Health:
     def citing_entries(self) -> list[Entry]:
         from memcli.store import derived
 
+        def cites(record: Record, _: str) -> bool:
+            return "mem.cites" in record.attributes
+
         return [
             entry
             for store in self._workspace.stores
-            for rows in [derived.by_row(store, "cites", lambda record, _: "mem.cites" in record.attributes)]
+            for rows in [
+                derived.by_row(
+                    store, "cites", lambda record, _: "mem.cites" in record.attributes, "mem.cites"
+                )
+            ]
             for entry in self._workspace.having("row", rows, store)
             if entry.state == "live"
         ]

@@ -11,8 +11,12 @@ from memcli.record.model import Record, from_valid_json
 from memcli.store.memory_store import MemoryStore
 
 
-def by_row(store: MemoryStore, name: str, derive: Callable[[Record, str], Any]) -> dict[int, Any]:
+def by_row(
+    store: MemoryStore, name: str, derive: Callable[[Record, str], Any], having: str = ""
+) -> dict[int, Any]:
     """`derive` gets a record and its file's name, and gives JSON. Empty values are left out.
+
+    Records whose JSON lacks the text `having` are not even parsed.
 
     It must depend on nothing but that file. Rows that have gone since may still be among the keys.
     """
@@ -23,7 +27,7 @@ def by_row(store: MemoryStore, name: str, derive: Callable[[Record, str], Any]) 
     # Rows are never reused.
     new = index.query("SELECT row, name, json FROM records JOIN files USING (row) WHERE row > ?", [last])
     for row, file, text in new:
-        if value := derive(from_valid_json(json.loads(text)), os.fsdecode(file)):
+        if having in text and (value := derive(from_valid_json(json.loads(text)), os.fsdecode(file))):
             values[row] = value
     if len(new) > min(20, last // 100):  # a few are derived again sooner than all are saved
         rows = [row for (row,) in index.query("SELECT row FROM files") if row in values]

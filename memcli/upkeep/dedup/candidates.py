@@ -1,14 +1,34 @@
 """Which of many texts are worth comparing, in time about linear in their number."""
 
 import heapq
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
+from itertools import chain
 
 from memcli.upkeep.dedup.likeness import Vector
 
 _HEAVIEST_TERMS = 10
 _PER_TERM = 25
 _PER_TEXT = 8
+_MOST_CHANGED = 3
+
+
+def near_twins(subjects: Sequence[frozenset[str]]) -> set[int]:
+    """The places of the sets that differ from another in few words. Two such share one of their rarest."""
+    counts = Counter(chain.from_iterable(subjects))
+    rarity = {word: at for at, word in enumerate(sorted(counts, key=lambda word: (counts[word], word)))}
+    holders: defaultdict[Hashable, list[int]] = defaultdict(list)
+    found = set()
+    for at, mine in enumerate(subjects):
+        others = set()
+        for key in (mine, *sorted(mine, key=rarity.__getitem__)[: _MOST_CHANGED + 1]):
+            others.update(holders[key][-_PER_TERM:])
+            holders[key].append(at)
+        for other in others:
+            theirs = subjects[other]
+            if abs(len(mine) - len(theirs)) <= _MOST_CHANGED and len(mine ^ theirs) <= 2 * _MOST_CHANGED:
+                found |= {at, other}
+    return found
 
 
 def candidates(vectors: Sequence[Vector], frequencies: Mapping[str, int]) -> Iterator[list[int]]:

@@ -68,6 +68,18 @@ def _words(text: str, language: str) -> _Words:
     return _Words(typed, stems, content, denied)
 
 
+def subject(text: str) -> frozenset[str]:
+    """Roughly its content, without numbers and negations. A contradiction changes only a few of these."""
+    return frozenset(map(_bare, _TOKEN.findall(canonical(text)))) - {""}
+
+
+@lru_cache(maxsize=200_000)
+def _bare(token: str) -> str:
+    word = token.lower().strip("_")
+    is_slight = word in _BREAKS | _NOTHING | _NEGATIONS or word in analysis.stop_words(analysis.ENGLISH)
+    return "" if is_slight or _is_numbered(word) else analysis.term(word)
+
+
 def _is_numbered(word: str) -> bool:
     return any(map(str.isdigit, word))
 

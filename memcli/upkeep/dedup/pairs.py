@@ -9,11 +9,11 @@ from memcli.store import derived
 from memcli.store.memory_store import MemoryStore
 from memcli.store.workspace import Workspace
 from memcli.upkeep.dedup import likeness, repeat_on_write, statements
-from memcli.upkeep.dedup.candidates import candidates
+from memcli.upkeep.dedup.candidates import candidates, near_twins
+from memcli.upkeep.dedup.contradiction import subject
 from memcli.upkeep.dedup.repeat_on_write import Match
 from memcli.upkeep.dedup.statements import RELATIONS, Relation, Statement
 
-_NAME = "pairs"
 _WORTH_KEEPING = 200  # records
 _ONE_BY_ONE = 20  # as many records are compared in bulk for the cost of looking one up in the index
 _MOST_EACH = 3
@@ -34,15 +34,19 @@ _Kept = tuple[int, float, int, int, int, int]
 def pairs_in(workspace: Workspace, store: MemoryStore, rows: set[int], *, with_similar: bool) -> list[Pair]:
     """`rows` are those of all that is in force in the store."""
     loaded = _Statements(workspace, store)
-    kept, changed = _remembered(store, rows)
+    name = "pairs" if with_similar else "copies and conflicts"
+    kept, changed = _remembered(store, name, rows)
     if len(rows) < _WORTH_KEEPING or len(changed) * _ONE_BY_ONE >= len(rows):
-        kept = list(map(loaded.numbered, _of_all(loaded.of(rows))))
+        compared = loaded.of(rows)
+        if len(rows) >= _WORTH_KEEPING and not with_similar:  # weighing every word of every text is slow
+            compared = [compared[at] for at in sorted(near_twins([subject(one.text) for one in compared]))]
+        kept = list(map(loaded.numbered, _of_all(compared)))
     elif changed:
         new = map(loaded.numbered, _with_neighbours(workspace, loaded.of(changed), loaded, rows))
         known = {pair[2:] for pair in kept if pair[2] in changed or pair[4] in changed}
         kept += {pair[2:]: pair for pair in new if pair[2:] not in known}.values()
     if changed and len(rows) >= _WORTH_KEEPING:
-        derived.keep(store, _NAME, [sorted(rows), *zip(*kept, strict=True)])  # columns parse sooner
+        derived.keep(store, name, [sorted(rows), *zip(*kept, strict=True)])  # columns parse sooner
     wanted = kept if with_similar else [pair for pair in kept if RELATIONS[pair[0]] != "similar"]
     loaded.load({pair[2] for pair in wanted} | {pair[4] for pair in wanted})
     return [
@@ -73,10 +77,10 @@ class _Statements(dict[int, list[Statement]]):
         return RELATIONS.index(pair.relation), pair.cosine, *places
 
 
-def _remembered(store: MemoryStore, rows: set[int]) -> tuple[list[_Kept], set[int]]:
+def _remembered(store: MemoryStore, name: str, rows: set[int]) -> tuple[list[_Kept], set[int]]:
     """The pairs that still stand, and the rows that are new or have lost a partner."""
     with suppress(LookupError, TypeError, ValueError):
-        compared, *columns = derived.kept(store, _NAME)
+        compared, *columns = derived.kept(store, name)
         kept: list[_Kept] = list(zip(*columns, strict=True))
         if rows.issuperset(compared):
             return kept, rows.difference(compared)

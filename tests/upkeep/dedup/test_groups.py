@@ -95,5 +95,8 @@ def test_a_large_store_gives_the_same_groups_from_its_cache(repo):
     with closing(sqlite3.connect(repo.state / "index.sqlite")) as index, index:
         assert index.execute("UPDATE derived SET value = '[1' WHERE name = 'pairs'").rowcount == 1
     assert sorted(groups(repo)) == expected
+    status = repo.json("status")
+    assert [sorted(pair) for pair in status["conflicts"]] == [["node-18", "node-20"]]
+    assert sorted(map(sorted, status["duplicates"])) == [["alike", "k2"], ["copy", "third"]]
     shutil.rmtree(repo.state)
     assert sorted(groups(repo)) == expected
