@@ -166,11 +166,7 @@ class Health:
         return [
             entry
             for store in self._workspace.stores
-            for rows in [
-                derived.by_row(
-                    store, "cites", lambda record, _: "mem.cites" in record.attributes, "mem.cites"
-                )
-            ]
+            for rows in [derived.by_row(store, "cites", cites, having="mem.cites")]
             for entry in self._workspace.having("row", rows, store)
             if entry.state == "live"
         ]

@@ -5,7 +5,7 @@ SECRET = "The zebra lives at number nine"
 
 
 def traces(repo, home):
-    files = tree(repo.path, skip=[".git"]) | tree(home / "mem", skip=())
+    files = tree(repo.path, skip=[".git"]) | tree(repo.state) | tree(home / "mem", skip=())
     return [
         path
         for path, data in files.items()
