@@ -21,7 +21,8 @@ def near_twins(subjects: Sequence[frozenset[str]]) -> set[int]:
     found = set()
     for at, mine in enumerate(subjects):
         others = set()
-        for key in (mine, *sorted(mine, key=rarity.__getitem__)[: _MOST_CHANGED + 1]):
+        keys: list[Hashable] = [mine, *sorted(mine, key=rarity.__getitem__)[: _MOST_CHANGED + 1]]
+        for key in keys:
             others.update(holders[key][-_PER_TERM:])
             holders[key].append(at)
         for other in others:
