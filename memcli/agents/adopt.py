@@ -56,7 +56,7 @@ def plan(start: Path) -> Adoption:
     root = found or git.work_tree(start) or start
     config = Config(Folder(root / STORE_NAME))
     store = "adopted" if was_adopted(config) else "older" if found else "new"
-    if found and Folder(root / STORE_NAME).part(f"local/{_UNFINISHED}").exists():
+    if found and Folder(root / STORE_NAME).cached(_UNFINISHED):
         store = "new"
     adoption = Adoption(root, store, config.get("sync.branch", "") or _default_branch(root))
     adoption.clients = [client for client in every() if client.is_installed()]
@@ -125,14 +125,14 @@ def _take_over(adoption: Adoption, workspace: Workspace) -> None:
             "sync.branch": adoption.branch,
             "sync.add": settings.added or (None if has_a_file else ["AGENTS.md"]),
         }
-        store.folder.local(_UNFINISHED).touch()
+        store.folder.cache(_UNFINISHED, True)
         workspace.commit(store, Change("adopt", files={"config.toml": store.config.edited(changes)}))
         formatters.keep_out_of(store.folder)  # the repo may have taken one up since `mem init`
     write_changes(root, [FileChange(at, existing(root, at), new) for at, new in adoption.ignores.items()])
     synced = sync.sync(workspace, on_any_branch=True)
     adoption.findings += [*synced.problems, *(conflict.problem for conflict in synced.conflicts)]
     adoption.findings += _advice(adoption, synced)
-    store.folder.local(_UNFINISHED).unlink()
+    store.folder.cache(_UNFINISHED, False)
 
 
 def _advice(adoption: Adoption, synced: Plan) -> list[Problem]:

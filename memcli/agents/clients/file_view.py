@@ -7,6 +7,7 @@ from pathlib import Path
 
 from memcli.disk.files import read_bytes
 from memcli.errors import BadInput
+from memcli.record.encoding import text_of
 from memcli.record.globs import covers
 
 _IMPORT_HOPS = 4
@@ -26,7 +27,7 @@ class FileView:
     @staticmethod
     def read(path: Path) -> str:
         try:
-            return read_bytes(path).decode("utf-8-sig", errors="replace")
+            return text_of(read_bytes(path))
         except (BadInput, ValueError):
             return ""
 
