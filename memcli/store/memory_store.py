@@ -19,6 +19,7 @@ from memcli.store.audit import pending
 from memcli.store.audit.event import Event, Touch, record_digest, text_digest
 from memcli.store.audit.hash_chain import Log
 from memcli.store.change import Change
+from memcli.store.index.agent_rules import VERSIONS
 from memcli.store.index.database import Index
 from memcli.store.index.rows import IN_LIST, LESSON_FILE, place_in_file
 
@@ -110,17 +111,20 @@ class MemoryStore:
             refuse_if_in_place(name)
         self.was_changed = True
         retired = [old for record in change.records.values() for old in record.retires]
-        has_rules = change.restore or self.index.rules(
-            [*change.records, *change.archive, *change.erase, *retired]
-        )
-        if not (self.index.repo and has_rules) or change.operation in _COPYING:
+        rules = self.index.rules([*change.records, *change.archive, *change.erase, *retired])
+        if not (self.index.repo and (rules or change.restore)) or change.operation in _COPYING:
             self._commit(change, event)
             return
         from memcli.agent_files.changes import write_changes
         from memcli.store.rule_edits import take_to_files
 
         root = self.index.repo.path.parent
+        edited = [old for old in rules.values() if change.records.get(old.id, old).version != old.version]
         files = take_to_files(self.index, root, change)
+        if edited:
+            self._keep_versions(edited)
+            versions = {old.id: (old.version or 1) + 1 for old in edited}
+            self.folder.cache(VERSIONS, (self.folder.cached(VERSIONS) or {}) | versions)
         # A text is in its new home before it leaves the old one.
         is_leaving = bool(change.archive or retired)
         write_changes(root, [] if is_leaving else files)
