@@ -6,7 +6,7 @@ from pathlib import Path
 
 from memcli.agent_files import in_place
 from memcli.agent_files.changes import FileChange, write_changes
-from memcli.agents import known_clients
+from memcli.agents.clients import Client, every
 from memcli.agents.setup import setup, setup_plan
 from memcli.checks import git_hook, merge_driver, stale
 from memcli.disk import git
@@ -20,6 +20,7 @@ from memcli.operations.init import init
 from memcli.report import Reporter
 from memcli.store.change import Change
 from memcli.store.index.followed_files import FollowedFiles, lesson_files
+from memcli.store.upgrade import was_adopted
 from memcli.store.workspace import Workspace
 from memcli.sync import formatters, stubs, sync
 from memcli.sync.settings import Settings
@@ -40,7 +41,7 @@ class Adoption:
     ignores: dict[str, bytes | None] = field(default_factory=dict)
     lesson_count: int = 0  # once it is applied
     hook: bool = False
-    clients: list[known_clients.Client] = field(default_factory=list)
+    clients: list[Client] = field(default_factory=list)
     findings: list[Problem] = field(default_factory=list)
 
     @property
@@ -54,12 +55,11 @@ def plan(start: Path) -> Adoption:
     found = find_root(start)
     root = found or git.work_tree(start) or start
     config = Config(Folder(root / STORE_NAME))
-    is_adopted = config.get("sync.branch", "")
-    store = "adopted" if is_adopted else "older" if found else "new"
-    if found and Folder(root / STORE_NAME).part(f"local/{_UNFINISHED}").exists():
+    store = "adopted" if was_adopted(config) else "older" if found else "new"
+    if found and Folder(root / STORE_NAME).cached(_UNFINISHED):
         store = "new"
     adoption = Adoption(root, store, config.get("sync.branch", "") or _default_branch(root))
-    adoption.clients = [client for client in known_clients.clients() if client.is_installed()]
+    adoption.clients = [client for client in every() if client.is_installed()]
     if git.work_tree(root):
         adoption.hook = store != "adopted" or not git_hook.is_shared(root)
     followed = FollowedFiles(Folder(root / STORE_NAME), config)
@@ -122,28 +122,17 @@ def _take_over(adoption: Adoption, workspace: Workspace) -> None:
         settings = Settings.of(store.config)
         has_a_file = adoption.files or adoption.generated or settings.added
         changes = {
-            # mdformat rewrites every file that ends in .md, front matter and all, and cannot be told not to.
-            "records.avoid_md_suffix": "mdformat" in formatters.in_use(root) or None,
             "sync.branch": adoption.branch,
             "sync.add": settings.added or (None if has_a_file else ["AGENTS.md"]),
         }
-        files: dict[str, bytes | None] = {
-            **formatters.configs_for_the_store(root),
-            "config.toml": store.config.edited(changes),
-        }
-        store.folder.local(_UNFINISHED).touch()
-        workspace.commit(store, Change("adopt", files=files))
+        store.folder.cache(_UNFINISHED, True)
+        workspace.commit(store, Change("adopt", files={"config.toml": store.config.edited(changes)}))
+        formatters.keep_out_of(store.folder)  # the repo may have taken one up since `mem init`
     write_changes(root, [FileChange(at, existing(root, at), new) for at, new in adoption.ignores.items()])
     synced = sync.sync(workspace, on_any_branch=True)
-    adoption.findings += [
-        *synced.problems,
-        *(
-            Problem(one.path, f"{one.key} changed here and in the store; `mem resolve` settles it")
-            for one in synced.conflicts
-        ),
-    ]
+    adoption.findings += [*synced.problems, *(conflict.problem for conflict in synced.conflicts)]
     adoption.findings += _advice(adoption, synced)
-    store.folder.local(_UNFINISHED).unlink()
+    store.folder.cache(_UNFINISHED, False)
 
 
 def _advice(adoption: Adoption, synced: Plan) -> list[Problem]:

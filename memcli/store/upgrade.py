@@ -17,13 +17,13 @@ from memcli.agent_files.annotations import annotation, unfiled
 from memcli.agent_files.changes import FileChange, write_changes
 from memcli.agent_files.sources import Sources
 from memcli.disk import git
-from memcli.disk.config import FORMAT
+from memcli.disk.config import FORMAT, Config
 from memcli.disk.store_folder import STORE_NAME
 from memcli.errors import Declined, notice
 from memcli.formats import markdown
 from memcli.formats.block import bullets, graph_syntax
 from memcli.formats.block.entries import Context, is_pointer, item_for
-from memcli.formats.block.items import Cut, Item
+from memcli.formats.block.items import ENTRY, Cut, Item
 from memcli.formats.documents import IMPORTER, derived_id
 from memcli.formats.matching import ANNOTATES, is_edited, print_of
 from memcli.formats.registry import claimant
@@ -48,14 +48,21 @@ def upgrade(store: MemoryStore, event: Event, reporter: Reporter) -> None:
         store.refresh()
         store.commit(_without_copies(store, repo.path.parent), event)
     marks = {f"synced/{name}": None for name in store.folder.names("synced") if not name.endswith(".off")}
+    adopted = {"sync.branch": store.config.get("sync.branch", "")} if was_adopted(store.config) else {}
     store.folder.apply(dict(marks))
-    store.folder.apply(
-        {"config.toml": store.config.edited({"format": FORMAT})}
-    )  # last: it says that all is done
+    # Last, since it says that all is done.
+    store.folder.apply({"config.toml": store.config.edited({"format": FORMAT, **adopted})})
     store.refresh()
     if store.index.is_repo:
         step = f"commit {', '.join([f'{STORE_NAME}/', *sorted(set(paths))])}. An older mem refuses it from now on"
         reporter.warn(notice("", f"the store was upgraded to format {FORMAT}; {step}"))
+
+
+def gives_records_owners(path: str, data: bytes) -> bool:
+    """Whether this file ends the part of a pool's history in which contributors could edit any record."""
+    if path == f"{STORE_NAME}/config.toml":
+        return not re.search(rb"(?m)^format *= *[12]\b", data)
+    return path == f"{STORE_NAME}/members/own-records"
 
 
 def _copies(store: MemoryStore) -> list[tuple[str, Record]]:
@@ -127,6 +134,11 @@ def _rewrite_blocks(store: MemoryStore) -> list[str]:
     return [change.path for change in changes]
 
 
+def was_adopted(config: Config) -> bool:
+    """Adoption sets `sync.branch`, which a team may then empty. Only adoption made format 2."""
+    return config.format == 2 or "branch" in config.get("sync", dict[str, object]())
+
+
 def as_list(cut: Cut, context: Context, records: Iterable[Record] = (), erased: Iterable[str] = ()) -> Cut:
     """A block of sections as a list. What was edited or typed in it stays so, for the next sync to take in."""
     if not cut.unread:
@@ -161,9 +173,9 @@ def _entries(block: str, context: Context) -> Iterator[tuple[str, str, str]]:
         lines = map(graph_syntax.entity_in, block.split("\n"))
         parts = ((f"## {line.name}", *line.texts) for line in lines)
         block = "\n".join(
-            "\n\n".join(sorted(texts, key=lambda text: not graph_syntax.ENTRY.match(text))) for texts in parts
+            "\n\n".join(sorted(texts, key=lambda text: not ENTRY.match(text))) for texts in parts
         )
-    first, *rest = graph_syntax.ENTRY.split(re.sub(r"(?m)^ *<!-- mem:(?:begin|end)\b.*", "", block))
+    first, *rest = ENTRY.split(re.sub(r"(?m)^ *<!-- mem:(?:begin|end)\b.*", "", block))
     for tag, base, text in [("", "", first), *zip(rest[::3], rest[1::3], rest[2::3], strict=True)]:
         yield tag, base, text.strip("\n").rstrip()
 

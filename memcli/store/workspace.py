@@ -89,7 +89,7 @@ class Workspace:
         self.start = start.resolve() if start.is_dir() else start.resolve().parent
         self.reporter = reporter
         self.found_root = find_root(self.start)
-        self.user = MemoryStore("private", Folder(user_home()), reporter)
+        self.user = MemoryStore("private", Folder(user_home(), holds_its_state=True), reporter)
         self._repo = (
             MemoryStore("repo", Folder(self.found_root / STORE_NAME), reporter) if self.found_root else None
         )
@@ -205,7 +205,11 @@ class Workspace:
                 store.was_changed = False
             yield
             for store in stores:
-                if store.was_changed and store.config.format < FORMAT and not store.is_pool:
+                if (
+                    store.was_changed
+                    and store.config.format < FORMAT
+                    and pool_roles.may_change_settings(store)
+                ):
                     from memcli.store.upgrade import upgrade
 
                     self.refresh(warn=False)

@@ -1,6 +1,5 @@
 """`mem eject`: the way out. Markers go, and every memory stays as plain Markdown."""
 
-import os
 import shutil
 from dataclasses import dataclass, replace
 
@@ -35,10 +34,7 @@ def eject(workspace: Workspace, *, dry_run: bool) -> Ejected:
     store = workspace.repo
     with workspace.changing(*([] if dry_run else [store])):
         planned = plan(workspace, settings=replace(Settings.of(store.config), branch=""))
-        if unsettled := [
-            *planned.problems,
-            *(f"{one.path}: {one.key} changed here and in the store" for one in planned.conflicts),
-        ]:
+        if unsettled := [*planned.problems, *(conflict.problem for conflict in planned.conflicts)]:
             raise Declined(str(unsettled[0]).rstrip("."), "Nothing was changed.")
         entries = [entry for entry in workspace.entries(stores=[store]) if not entry.in_lesson_file]
         live = {
@@ -60,9 +56,8 @@ def eject(workspace: Workspace, *, dry_run: bool) -> Ejected:
     if not dry_run:
         workspace.close()
         uncommitted.forget(workspace.root)
-        # On Windows, the index stays for as long as an agent's MCP server has it open.
-        gone = store.folder.part("local") if is_needed else store.folder.path
-        shutil.rmtree(gone, ignore_errors=os.name == "nt")
+        if not is_needed:
+            shutil.rmtree(store.folder.path)
     return Ejected(
         changes, max(len(stored), 1) if is_needed else 0, len(live.keys() - in_files - placed), unstated
     )

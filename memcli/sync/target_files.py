@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
+from posixpath import basename
 
 from memcli.agent_files import in_place
 from memcli.agent_files.synced_file import Owned
@@ -22,6 +23,15 @@ class Files:
     owned: dict[str, Owned] = field(default_factory=dict)  # every file that was read
     unreadable: set[str] = field(default_factory=set)
     problems: list[Problem] = field(default_factory=list)
+    has_generated_root_file: bool = False
+
+    def own_text(self, path: str) -> str:
+        """What a file says outside its block."""
+        if (owned := self.owned.get(path)) is None:
+            return ""
+        if owned.context.in_graph:
+            return "\n".join(record.body for record in owned.document.records)
+        return owned.cut.own
 
     def may_write(self, path: str) -> bool:
         """A block goes into a file that was read, or where there is none yet and git would see one."""
@@ -32,6 +42,11 @@ class Files:
         return path in self.owned or not (os.path.lexists(file) or git.ignored(self.root, [path]))
 
 
+def is_ours(path: str) -> bool:
+    """True for the name of a file that sync makes to hold a list."""
+    return basename(path).startswith(("mem.", "mem-"))
+
+
 def read_files(workspace: Workspace, settings: Settings) -> Files:
     found, files = in_place.read(workspace.repo.folder, settings.added), Files(workspace.root)
     personal = {path for (_, path), document in found.documents.items() if document.private}
@@ -40,6 +55,9 @@ def read_files(workspace: Workspace, settings: Settings) -> Files:
         problem for problem in found.problems if not problem.notice and problem.path not in personal
     ]
     files.unreadable = {problem.path for problem in files.problems} | _outside_sparse_checkout(workspace.root)
+    files.has_generated_root_file = any(
+        why == "generated" and "/" not in path for path, why in found.left_alone.items()
+    )
     for path in settings.added:
         try:
             if inside(workspace.root, path) and claimant(path) is None and path not in files.owned:
@@ -50,6 +68,8 @@ def read_files(workspace: Workspace, settings: Settings) -> Files:
     # A file that cannot be read is still where its agent looks, so nothing is routed around it.
     bare = ((path, claimant(path)) for path in (*settings.added, *sorted(files.unreadable)))
     files.targets = {path: Document(Source(format_.name, path)) for path, format_ in bare if format_}
+    # An owner's empty file is still a target once it holds a list.
+    files.targets |= {path: owned.document for path, owned in files.owned.items() if not is_ours(path)}
     files.targets |= {
         path: document for (_, path), document in found.documents.items() if path not in personal
     }

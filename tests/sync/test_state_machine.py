@@ -4,11 +4,14 @@ import itertools
 import os
 import random
 import re
+from dataclasses import replace
 
 import pytest
 from support import tree
 
+from memcli.formats.block import block
 from memcli.formats.block.block import END
+from memcli.formats.shapes.sections import Sections
 
 FILES = ["AGENTS.md", "CLAUDE.md", "app/AGENTS.md"]
 
@@ -19,9 +22,7 @@ class Team:
         self.words = (f"word{n}x" for n in itertools.count())
         self.branch, self.other = "main", "side"
         self.expected = {"main": set(), "side": set()}
-        repo.put(
-            {path: f"# {path}\n\nAbout {path}.\n\n## Notes\n\nNotes on {path}.\n" for path in FILES}
-        ).mem("import")
+        repo.put({path: f"# {path}\n\nAbout {path}.\n\n## Notes\n\nNotes on {path}.\n" for path in FILES})
         repo.commit()
         repo.git("branch", "side")
 
@@ -52,18 +53,14 @@ class Team:
 
     def edit_by_hand(self):
         def change(lines):
-            if prose := [
-                at for at, line in enumerate(lines) if line[:1].isalpha() and not line.startswith("Applies")
-            ]:
+            if prose := [at for at, line in enumerate(lines) if re.match(r"(- )?[A-Za-z]", line)]:
                 lines[self.random.choice(prose)] += f" {self.word()}"
 
         self._edit(change)
 
     def add_by_hand(self):
         def change(lines):
-            places = [
-                at for at, line in enumerate(lines) if line.startswith(("## Notes", "<!-- mem:entry", END))
-            ]
+            places = [at for at, line in enumerate(lines) if line.startswith(("## Notes", "- ", END))]
             lines.insert(
                 self.random.choice([*places, len(lines)]), f"## Topic {self.word()}\n\nText {self.word()}\n"
             )
@@ -74,11 +71,8 @@ class Team:
         self.settle()
 
         def change(lines):
-            if starts := [at for at, line in enumerate(lines) if line.startswith("<!-- mem:entry")]:
-                start = self.random.choice(starts)
-                del lines[
-                    start : next(at for at in range(start + 1, len(lines)) if lines[at].startswith("<!--"))
-                ]
+            if bullets := [at for at, line in enumerate(lines) if line.startswith("- ")]:
+                del lines[self.random.choice(bullets)]
 
         self._edit(change)
 
@@ -110,11 +104,19 @@ class Team:
         self.repo.mem("sync", "--check")
         self.repo.mem("check")
         stored = " ".join(str(record) for record in self.repo.records("--all"))
+        # A rule that one branch archived and the other kept reads as its file has it. Its record has the rest.
+        stored += str(tree(self.repo / ".mem/records"))
         assert {word for word in self.expected[self.branch] if word not in stored} == set()
         assert not any(b"<<<<<<<" in data for data in tree(self.repo.path).values())
 
     def _keep_both_sides_of_own_text(self, path):
-        self.repo.put({path: re.sub(r"^(<{7}|={7}|>{7}).*\n", "", self.repo.text(path), flags=re.MULTILINE)})
+        """The conflict in the list is left to mem."""
+        cuts = [block.cut(self.repo.git("show", f":{stage}:{path}") + "\n", Sections()) for stage in (2, 3)]
+        lines = cuts[0].own.split("\n")
+        own = "\n".join([*lines, *(line for line in cuts[1].own.split("\n") if line not in lines)]) + "\n"
+        ours, theirs = (block.paste(replace(cut, own=own, followed_by=""), Sections()) for cut in cuts)
+        text = f"<<<<<<< ours\n{ours}=======\n{theirs}>>>>>>> theirs\n"
+        self.repo.put({path: text})
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", 6))))

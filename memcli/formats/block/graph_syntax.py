@@ -3,14 +3,10 @@
 One more entity holds the index, as a list's does.
 """
 
-import re
-
 from memcli.errors import BadInput
 from memcli.formats.block import list_syntax
-from memcli.formats.block.items import SHORT, Cut, Item
+from memcli.formats.block.items import ENTRY, SHORT, Cut, Item
 from memcli.formats.shapes.graph_lines import Line, read_line, write_line
-
-ENTRY = re.compile(r"^ {0,3}<!-- mem:entry ([0-9a-f]+) ([0-9a-f]+) -->[ \t]*$", re.MULTILINE)
 
 
 def read(text: str) -> Cut:
@@ -26,6 +22,7 @@ def read(text: str) -> Cut:
             items.append(Item("", "", "\n\n".join(texts), group, line.name))
         elif found := next(filter(list_syntax.INDEX.fullmatch, line.texts), None):
             index += f"{found}\n"
+            items += [Item("", "", text) for text in line.texts if text != found]  # an agent added these
         else:
             own.append(raw)
     return Cut("\n".join(own), list_syntax.tagged(items, index), unread="\n".join(unread))

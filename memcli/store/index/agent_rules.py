@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from memcli.formats.model import Document
 
 STATE, SOURCES = "agent files", "agent sources"  # in `meta`
-REPLACED = ".rule-"  # in local/versions/, between a rule's id and the version that an edit replaced
+VERSIONS = "rule-versions"  # a cache, since a file has no place for how often mem has edited a rule
 _MOST_FOLDERS = 2000  # that are watched, the shallowest first; git's index tells of a file added elsewhere
 _MOST_NEW_FOLDERS = 50  # below each folder that git does not track
 _MAY_BE_ONE = r"(?i)\.(?:md|mdc|mdx|markdown|txt|rst|jsonl?)$|rules|memor"
@@ -123,7 +123,8 @@ def _read_again(db: sqlite3.Connection, repo: Folder, own: Folder, digests: dict
     rows.count(db)
     rows.set_meta(db, SOURCES, json.dumps([asdict(document.source) for document in documents]))
     settings = [repo.path / "config.toml", repo.path / "sources"]
-    settings += [own.path / name for name in ("allowed", "archived", "erased", "local/versions")]
+    settings += [own.path / name for name in ("allowed", "archived", "erased")]
+    settings.append(own.own / f"{VERSIONS}.cache")
     watched = [
         *(one.source.path for one in everything),
         *others,
@@ -180,7 +181,7 @@ def _joined(
     keys = {key for id_, key in holders if id_as_name(id_) not in archived}
     keys |= {record.key for record in pairs.values()}
     ids, by_path = paired | replaced | own.names("erased"), dict[str, list[Record]]()
-    versions = _versions(own)
+    versions = own.cached(VERSIONS) or {}
     for record in found:
         if (copy := pairs.get(record.id)) is None:
             rule = annotations.distinct(record, ids, keys)
@@ -188,17 +189,11 @@ def _joined(
             rule = copy  # it was edited while the file was away, and the file has not changed since
         else:
             rule = annotations.joined(record, copy)
-        if (version := versions.get(id_as_name(rule.id), 1)) > (rule.version or 1):
+        if (version := versions.get(rule.id, 1)) > (rule.version or 1):
             rule = replace(rule, version=version)
         keys.add(rule.key)
         by_path.setdefault(record.text("mem.thread"), []).append(rule)
     return by_path
-
-
-def _versions(own: Folder) -> dict[str, int]:
-    """A file has no place for a rule's version, so it follows from the texts that this checkout has replaced."""
-    kept = (name.partition(REPLACED) for name in own.names("local/versions"))
-    return dict(sorted((name, int(number) + 1) for name, _, number in kept if number.isdecimal()))
 
 
 def _digest(value: object) -> int:
