@@ -185,6 +185,7 @@ def test_pins_tags_and_symptoms_store_no_text(shop, key, path, words):
     assert [one["key"] for one in shop.json("recall", "ERR_PNPM_NO_LOCKFILE missing")] == [key]
     shop.mem("pin", key, "--off")
     assert "mem.pinned" not in shop.read(key)["attributes"]
+    shop.commit()
     shop.mem("check", "--strict")
     shop.mem("audit", "verify", "--strict")
 

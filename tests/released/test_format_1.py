@@ -83,7 +83,8 @@ def test_it_is_whole_after_the_upgrade_of_both_stores(old, isolated):
     assert "format = 3" in (isolated / "mem/config.toml").read_text()
     assert b"set up for tabs" not in b"".join(tree(isolated / "mem", skip=["local"]).values())
     kept = [one for one in old.json("list", "--all") if one["record"]["key"] not in ("new", "mine")]
-    assert [{name: one[name] for name in EXPECTED[0]} for one in kept] == EXPECTED
+    for name in ("record", "state", "store"):
+        assert [one[name] for one in kept] == [one[name] for one in EXPECTED]
     assert old.json("history", "lint") == history
     verdict = old.json("audit", "verify")
     assert [problem["message"] for problem in verdict["problems"]] == ["old events were pruned: 1"]
