@@ -6,6 +6,7 @@ from pathlib import Path
 from posixpath import dirname, join
 
 from memcli.agent_files.detect import Area, detect, is_sample
+from memcli.agent_files.past_exports import Exported
 from memcli.agent_files.reader import AgentFileReader, Clean, Found
 from memcli.agent_files.secrets import masked_file, without_escaped_secrets
 from memcli.agent_files.sources import Sources
@@ -38,7 +39,16 @@ def read(store: Folder, added: list[str] | None = None, clean: Clean | None = No
         return path in skipped or (path not in named and is_lesson_file(path))
 
     reader = AgentFileReader(config.address, root, Reporter(), clean=clean, is_left_out=is_left_out)
-    reader.add_files(Area(root), formats | imported, honour_ignores=False)
+    reader.add_files(
+        Area(root), {path: imported.get(path, name) for path, name in formats.items()}, honour_ignores=False
+    )
+    others = {path: name for path, name in imported.items() if ("", path) not in reader.found.documents}
+    reader.add_files(
+        Area(root),
+        {path: others[path] for path in sorted(others.keys() - formats)},
+        honour_ignores=False,
+        follow=False,
+    )
     reader.found.left_alone = skipped
     return reader.found
 
@@ -52,8 +62,9 @@ def rules(store: Folder, masker: Masker) -> tuple[list[Document], list[str]]:
         return data if cleaned == text else line_endings.to_bytes(cleaned, spelling)
 
     found = read(store, clean=clean)
-    documents = list(found.documents.values())
+    documents, exported = list(found.documents.values()), Exported(store)
     for document in documents:
+        exported.leave_out_copies(document)
         document.records = [with_base(without_escaped_secrets(masker, one)) for one in document.records]
     return documents, [*found.owned, *found.left_alone, *(problem.path for problem in found.problems)]
 

@@ -62,7 +62,9 @@ class AgentFileReader:
         self._repo = repo
         self._reporter = reporter
 
-    def add_files(self, area: Area, formats: dict[str, str], *, honour_ignores: bool = True) -> None:
+    def add_files(
+        self, area: Area, formats: dict[str, str], *, honour_ignores: bool = True, follow: bool = True
+    ) -> None:
         jobs = [_Job(path, name, private=basename(path) == PRIVATE_NAME) for path, name in formats.items()]
         ignored = git.ignored(area.folder, [*formats]) if honour_ignores and not area.outside else set()
         further: deque[_Job] = deque()
@@ -70,7 +72,7 @@ class AgentFileReader:
             further += self._attempt(area, job, job.path in ignored)
         # What a shared file imports is shared, even if a private file imports it too.
         further = deque(sorted(further, key=lambda job: job.private))
-        while further:
+        while follow and further:
             job = further.popleft()
             if (area.outside, job.path) in self.found.documents or job.path in formats:
                 continue

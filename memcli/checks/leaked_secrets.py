@@ -32,8 +32,6 @@ def leaks(workspace: Workspace, files: set[str] | None = None) -> list[Problem]:
 
     problems = []
     for entry in _suspects(workspace) if files is None else entries_in(workspace, files):
-        if entry.in_place:  # it has no record file, and the index holds it masked
-            continue
         try:
             data = read_bytes(entry.store.folder.record_path(entry.file), limits.RECORD_BYTES)
             located = locate(maskers[entry.store], entry.record, data)
@@ -59,7 +57,7 @@ def _suspects(workspace: Workspace) -> list[Entry]:
     for store in workspace.stores:
         # A later release may know more kinds.
         rows = derived.by_row(store, f"secrets {__version__}", partial(_is_suspect, store))
-        found += workspace.having("row", rows, store)
+        found += workspace.stored(rows, store)
     return found
 
 

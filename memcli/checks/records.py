@@ -88,7 +88,7 @@ def _code_of(broken: Problem) -> str:
 
 def entries_in(workspace: Workspace, files: set[str]) -> list[Entry]:
     """The records in these files of the repo's store."""
-    return workspace.having("row", _rows(workspace, files), workspace.repo)
+    return workspace.stored(_rows(workspace, files), workspace.repo)
 
 
 def _rows(workspace: Workspace, files: set[str]) -> list[int]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from memcli.errors import BadInput, Declined, notice
 from memcli.failures import symptoms
 from memcli.operations.write_request import WriteRequest
-from memcli.record.carry_over import CARRIED, CUES, as_heir, carried_over, only_gains
+from memcli.record.carry_over import CUES, as_heir, carried_over, only_gains
 from memcli.record.kinds import DEFAULT_KIND, appends, behaviour
 from memcli.record.model import Address, Json, Lifecycle, Record, as_list, corrected
 from memcli.record.names import canonical, key_from
@@ -129,12 +129,10 @@ class _Write:
         record = self._adding_to(record).applied_to(record, self.workspace.now)
         return self._commit(Written(record, "superseded"))
 
-    def _adding_to(self, record: Record, *, with_paths: bool = True) -> WriteRequest:
+    def _adding_to(self, record: Record) -> WriteRequest:
         """The request, with its cues added to the record's. Only a correction or an empty list takes one away."""
         request = self.request
-        # A new text may be about other files, and then says so.
-        is_repeat = with_paths and request.has_text_of(record)
-        names = [name for name in (CARRIED if is_repeat else CUES) if request.attributes.get(name)]
+        names = [name for name in CUES if request.attributes.get(name)]
         united = carried_over([record, replace(record, attributes=request.attributes)], names)
         return replace(request, attributes=request.attributes | united)
 
@@ -189,7 +187,7 @@ class _Write:
             attributes={"mem.created_at": instant(created), **carried, **self._provenance()},
             body=request.body,
         )
-        request = self._adding_to(record, with_paths=False)
+        request = self._adding_to(record)
         return Written(request.applied_to(record, workspace.now), "superseded" if retired else "created")
 
     def _provenance(self) -> Json:

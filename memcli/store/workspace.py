@@ -311,6 +311,14 @@ class Workspace:
         where = f"{column} {IN_LIST}"
         return self.entries(where, [json.dumps(list(values))], [store] if store else None)
 
+    def stored(self, rows: Iterable[int], store: MemoryStore) -> list[Entry]:
+        """The store's own files, also those that `entries` shows only through the rule that they annotate."""
+        found = store.index.records(f"row {IN_LIST}", [json.dumps(list(rows))])
+        return [
+            Entry(one, store, row, file, self._state(store, one, standing))
+            for row, file, one, standing in found
+        ]
+
     def in_force(self, entries: list[Entry], *, complete: bool = False) -> list[Entry]:
         """The live entries that no narrower record under the same key overrides."""
         live = [entry for entry in entries if entry.state == "live"]

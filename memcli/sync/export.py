@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from memcli.agent_files.past_exports import Exported
 from memcli.agent_files.sources import Identity, as_documents
 from memcli.agent_files.synced_file import Owned, read_owned
 from memcli.disk.files import existing
@@ -15,7 +16,8 @@ from memcli.formats.block import block
 from memcli.formats.block.items import tag_of
 from memcli.formats.compose import Output, compose
 from memcli.formats.lesson_files import LESSONS
-from memcli.formats.model import Document, Source
+from memcli.formats.matching import print_of
+from memcli.formats.model import Document, Source, home_of
 from memcli.formats.names import BUNDLE_FORMATS
 from memcli.formats.registry import FORMATS, require_known, shape_of
 from memcli.record.file import dump
@@ -25,7 +27,6 @@ from memcli.store.upgrade import as_list
 from memcli.store.workspace import Entry, Workspace
 from memcli.sync import destination, lesson_transfer
 from memcli.sync.overwrite_guard import OverwriteGuard
-from memcli.sync.past_exports import Exported
 
 
 @dataclass(frozen=True)
@@ -162,5 +163,19 @@ def write(
     if refusals := destination.objections(out, export.output, None if force else guard):
         return [], refusals
     changed = destination.write(out, export.output)
+    if out.resolve() == workspace.root:
+        documents = export.output.documents
+        earlier.copies |= {
+            path: _copies(workspace, export.output, path) for path in changed if path in documents
+        }
     earlier.save(out.resolve(), export.output.files)
     return changed, []
+
+
+def _copies(workspace: Workspace, output: Output, path: str) -> list[str]:
+    """The fingerprints of the parts of a written file that came from elsewhere."""
+    document = output.documents[path]
+    own = [record for record in document.records if home_of(record) == ("", path)]
+    found = read_owned(document.source, output.files[path], workspace.address()).document.records
+    is_all_its_own = len(own) == len(document.records)
+    return [] if is_all_its_own else sorted({*map(print_of, found[len(own) :])} - {*map(print_of, own)})

@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from memcli.agent_files.past_exports import Exported
 from memcli.errors import Declined, Problem, notice
 from memcli.formats.lesson_files import LESSONS
 from memcli.formats.model import Document
@@ -109,6 +110,9 @@ def _import_documents(
         change,
         force=force,
     )
+    exported = Exported(workspace.repo.folder)
+    for document in documents:
+        exported.leave_out_copies(document)
     copies.update(documents, gone)
     result.problems += copies.problems
     for source in (document.source for document in documents):

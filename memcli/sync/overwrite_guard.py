@@ -4,6 +4,7 @@ import json
 from functools import cached_property
 from pathlib import Path
 
+from memcli.agent_files.past_exports import Exported
 from memcli.agent_files.synced_file import read_owned
 from memcli.errors import BadInput, Problem
 from memcli.formats import line_endings, record_formats
@@ -16,7 +17,6 @@ from memcli.formats.symptom_text import with_symptoms
 from memcli.record.file import dump, parse
 from memcli.record.model import Record
 from memcli.store.workspace import Entry, Workspace
-from memcli.sync.past_exports import Exported
 
 _LACKS = "not overwritten: it holds text that the store lacks ({}). Import it first, or use --force"
 

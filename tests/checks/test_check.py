@@ -123,6 +123,8 @@ def test_drift_is_judged_on_what_is_staged(repo):
     assert findings(repo, "--staged") == findings(repo, "--staged", "--strict") == [("AGENTS.md", True)]
     repo.git("add", "-A")
     repo.replace("AGENTS.md", "make test", "make check")
+    assert findings(repo, "--strict") == []
+    repo.replace("AGENTS.md", "Postgres first", "Postgres 16 first")
     assert findings(repo) == [("AGENTS.md", True)] and findings(repo, "--staged", "--strict") == []
     repo.commit()
     repo.put({"README.md": "Old drift is no fault of this commit.\n"}).git("add", "-A")
@@ -130,9 +132,10 @@ def test_drift_is_judged_on_what_is_staged(repo):
 
 
 def test_strict_blocks_over_a_notice_in_a_file_of_the_commit(repo):
-    repo.put({"AGENTS.md": "# Shop\n\nRun make test.\n"}).mem("import")
+    repo.put({"AGENTS.md": "# Shop\n\nRun make test.\n"}).write("Start Postgres first")
+    repo.settle()
     repo.commit()
-    repo.replace("AGENTS.md", "make test", "make check")
+    repo.replace("AGENTS.md", "Postgres first", "Postgres 16 first")
     repo.git("add", "-A")
     assert (
         findings(repo, "--staged") == findings(repo, "--staged", "--strict", code=1) == [("AGENTS.md", True)]

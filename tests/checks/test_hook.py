@@ -134,7 +134,7 @@ def test_a_shared_hook_never_blocks_a_teammate_without_our_mem(repo, folder, mon
 
 def test_a_branch_with_no_store_commits_freely(hooked):
     hooked.git("switch", "-q", "--orphan", "pages")
-    shutil.rmtree(hooked / ".mem")
+    assert not (hooked / ".mem").exists()
     done = attempt_all(hooked.put({"AGENTS.md": "# Pages\n"}))
     assert (done.returncode, done.stderr) == (0, "")
 

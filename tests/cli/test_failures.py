@@ -41,6 +41,7 @@ def test_the_problems_that_failed_a_command_are_listed(repo):
 
 
 def test_an_error_of_the_system_has_its_errno(repo):
+    (repo.state / "tmp").rmdir()
     repo.put({repo.state / "tmp": "A file where a folder belongs"})
     found = failure(repo.mem("write", "Start Postgres first", "--json", code=2))
     assert (found["error"], found["errno"]) == ("system", errno.errorcode[errno.EEXIST])

@@ -108,7 +108,7 @@ def test_ctrl_c_in_the_middle_of_an_import(repo):
     text = "".join(f"## Part {number}\n\nText {number}.\n\n" for number in range(20))
     repo.put({"AGENTS.md": text})
     assert interrupted(repo, "os.rename", ".md", 8, "import") == (130, b"")
-    assert len(repo.keys()) == 7
+    assert len(list((repo / ".mem/records").iterdir())) == 7
     repo.mem("audit", "verify")
     repo.mem("import")
     repo.mem("audit", "verify")

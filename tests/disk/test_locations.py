@@ -60,7 +60,7 @@ def test_reading_leaves_the_tree_clean(repo):
 
 
 def test_a_newer_store_is_refused(repo):
-    repo.replace(".mem/config.toml", "format = 1", "format = 3")
+    repo.replace(".mem/config.toml", "format = 3", "format = 4")
     assert "Upgrade mem" in repo.mem("list", code=2).err
 
 

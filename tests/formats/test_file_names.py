@@ -67,15 +67,13 @@ def test_the_store_and_synced_files(repo):
     notes = {f"memories/{name}.md": f"note {at}\n" for at, name in enumerate(NAMES[:-1])}
     repo.put(own | notes).mem("import")
     repo.load(*records())
-    repo.mem("sync")
+    assert "2 live memories have the key" in repo.mem("sync", code=1).err
     for id_ in ("Notes", "notes", "CON", "dot."):
         repo.mem("archive", id_)
     for id_ in ("caf\u00e9", "cafe\u0301", "nul.md", "a:b"):
         repo.mem("erase", id_, "--yes")
     made = tree(repo.path, skip=(".git", "local")).keys() - notes.keys()
-    assert {"records", "archived", "erased", "sources", "synced"} <= {
-        p.split("/")[1] for p in made if "/" in p
-    }
+    assert {"records", "archived", "erased", "sources"} <= {p.split("/")[1] for p in made if "/" in p}
     assert_portable(made)
 
 

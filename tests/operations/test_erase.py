@@ -53,7 +53,8 @@ def test_an_imported_memory_leaves_its_file_and_its_twins(repo, isolated, key):
     repo.mem("erase", key, "--yes")
     assert traces(repo, isolated) == [] and repo.text("AGENTS.md") == "# A\n\n## B\n"
     repo.mem("sync")
-    assert "was erased" in repo.put(files).mem("import", code=1).err and repo.found("zebra") == []
+    assert "was erased" in repo.put(files).mem("import", code=1).err
+    assert not any(SECRET.encode() in data for data in tree(repo / ".mem").values())
 
 
 def test_a_writers_memories_can_be_taken_along_and_erased(repo, tmp_path, isolated):

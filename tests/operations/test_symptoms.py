@@ -51,15 +51,10 @@ def test_kinds_that_do_not_supersede_keep_the_symptom_too(adopted, kind):
     assert symptoms(adopted.read("db")) == [REFUSED, TIMEOUT]
 
 
-def test_a_repeat_adds_a_path_and_a_new_text_states_its_own(adopted):
+def test_a_write_states_its_own_paths(adopted):
     adopted.write(LESSON, "--key", "db", "--path", "api/**")
-    assert adopted.write(LESSON, "--key", "db", "--path", "web/**")["attributes"]["mem.paths"] == [
-        "api/**",
-        "web/**",
-    ]
-    assert adopted.write(OTHER_WORDS, "--key", "db", "--path", "e2e/**")["attributes"]["mem.paths"] == [
-        "e2e/**"
-    ]
+    for text, path in ((LESSON, "web/**"), (OTHER_WORDS, "e2e/**")):
+        assert adopted.write(text, "--key", "db", "--path", path)["attributes"]["mem.paths"] == [path]
 
 
 def test_a_wrong_symptom_can_be_replaced_or_removed(taught):
@@ -201,6 +196,7 @@ def test_eject_counts_what_no_file_holds(taught):
     [entity] = taught.records("--kind", "entity")
     taught.write(entity["body"], "--id", entity["id"], "--symptom", TIMEOUT)
     taught.write(OTHER_WORDS, "--id", "db")
+    taught.write("The first release shipped", "--kind", "event")
     assert "the only copy of 1 memory and 1 symptom" in taught.mem("eject").err
 
 

@@ -56,7 +56,8 @@ def test_edits_can_be_exported_in_place_again_and_again(repo):
         repo.write(f"# A\n\n{number}\n", "--key", "agents/a")
         repo.mem("export", "--to", "agents-md", "--out", ".")
         repo.mem("import")
-    repo.put({"AGENTS.md": "# A\n\n2\nby hand\n"}).mem("export", "--to", "agents-md", "--out", ".", code=1)
+    repo.put({"AGENTS.md": "# A\n\n2\nby hand\n"}).mem("export", "--to", "agents-md", "--out", ".")
+    assert repo.text("AGENTS.md") == "# A\n\n2\nby hand\n"
 
 
 @pytest.mark.parametrize(
@@ -74,7 +75,7 @@ def test_no_hand_edit_is_undone(repo, name, path, old, new):
     repo.put_example().mem("import")
     repo.replace(path, old, new)
     before = tree(repo.path)
-    assert "not overwritten" in repo.mem("export", "--to", name, "--origin", name, "--out", ".", code=1).err
+    assert "Wrote 0 files" in repo.mem("export", "--to", name, "--origin", name, "--out", ".").err
     assert tree(repo.path) == before
 
 

@@ -23,17 +23,17 @@ def test_importing_again_keeps_ids_and_touches_few_records(repo):
     repo.replace("AGENTS.md", "pnpm build", "pnpm make")
     assert repo.json("import").items() >= {"created": 1, "updated": 2, "archived": 0}.items()
     assert {record["key"]: record["id"] for record in repo.records()}.items() > before.items()
-    assert len([line for line in repo.dirty() if "records/" in line]) == 3
+    assert len([line for line in repo.dirty() if "records/" in line]) == 4  # one only moved down
     assert repo.mem("export", "--to", "agents-md", "--origin", "agents-md", "--out", ".").out == ""
 
 
-def test_an_import_does_not_undo_an_edit_in_the_store(repo):
-    repo.put({"AGENTS.md": "# A\n\none\n"}).mem("import")
-    repo.write("# A\n\nstore\n", "--key", "agents/a")
-    repo.mem("import")
-    assert "both" in repo.put({"AGENTS.md": "# A\n\nfile\n"}).mem("import", code=1).err
+def test_an_import_does_not_undo_an_edit_of_its_copy(repo, folder):
+    repo.mem("import", folder.put({"AGENTS.md": "# A\n\none\n"}).path)
+    repo.write("# A\n\nstore\n", "--id", "agents/a")
+    repo.mem("import", folder.path)
+    assert "both" in repo.mem("import", folder.put({"AGENTS.md": "# A\n\nfile\n"}).path, code=1).err
     assert repo.read("agents/a")["body"] == "# A\n\nstore\n"
-    repo.mem("import", "--force")
+    repo.mem("import", folder.path, "--force")
     assert repo.read("agents/a")["body"] == "# A\n\nfile\n"
 
 
@@ -86,9 +86,9 @@ def test_nothing_outside_the_folder_is_read(repo, tmp_path):
 def test_a_stored_path_cannot_lead_an_export_outside(repo, tmp_path, path):
     repo.load(record_json(attributes={"mem.origin": "agents-md", "mem.thread": path}))
     (repo / "up").symlink_to("..")
-    before = tree(tmp_path, skip=["local"])
+    before = tree(tmp_path, skip=["mem"])
     assert "leads" in repo.mem("export", "--to", "agents-md", "--out", ".", "--force", code=1).err
-    assert tree(tmp_path, skip=["local"]) == before
+    assert tree(tmp_path, skip=["mem"]) == before
 
 
 def test_one_cut_line_in_a_thousand_costs_only_itself(repo):
@@ -132,12 +132,12 @@ def test_an_outside_file_does_not_replace_one_of_the_same_name(repo, folder):
     assert repo.mem("export", "--to", "agents-md").out == "# A\n\nours\n\n# A\n\ntheirs\n"
 
 
-def test_a_renamed_file_keeps_its_record_and_a_missing_one_is_named(repo):
+def test_a_renamed_file_keeps_its_record_and_a_missing_one_its_copy(repo):
     repo.put_example().mem("import")
     react = repo.read("cursor/rules/react")["id"]
     (repo / ".cursor/rules/react.mdc").rename(repo / ".cursor/rules/web.mdc")
     (repo / "services/api/AGENTS.md").unlink()
-    assert "services/api/AGENTS.md: this file is gone" in repo.mem("import").err
+    repo.mem("import")
     assert repo.read(react)["attributes"]["mem.thread"] == ".cursor/rules/web.mdc"
     assert repo.read("services/api/agents/migrations")
 
@@ -147,8 +147,7 @@ def test_a_broken_record_is_not_imported_a_second_time(repo):
     file, count = repo.record_file("agents/build"), len(repo.records())
     good = file.read_bytes()
     file.write_bytes(good.replace(b"kind: rule", b"kind: ["))
-    for command in ("import", "sync"):
-        assert "AGENTS.md: skipped" in repo.mem(command, code=1).err
+    assert "is broken, so no agent file was imported" in repo.mem("import", code=1).err
     file.write_bytes(good)
     repo.mem("check")
     assert len(repo.records()) == count

@@ -147,10 +147,7 @@ def test_any_journal_comes_back_with_the_same_bytes_and_distinct_keys():
 
 def test_a_named_journal_is_followed_and_comes_back_the_same(repo, tmp_path):
     data = (LEGEND + "".join(error(n, f"step-{n}-of-the-build") for n in range(65))).replace("\n", "\r\n")
-    repo.put({PATHS[2]: data, PATHS[1]: JULES})
-    assert repo.json("import", PATHS[2], "--dry-run")["created"] == 65
-    assert repo.records() == []
-    assert repo.json("import", PATHS[2])["created"] == 65
+    repo.put({PATHS[2]: data})
     assert [record["kind"] for record in repo.records()] == ["lesson"] * 65
     assert repo.json("import", PATHS[2])["unchanged"] == 65
     assert not list((repo / ".mem/records").iterdir())
@@ -172,11 +169,10 @@ def test_a_journal_from_elsewhere_is_copied_and_stays_out_of_blocks(repo, tmp_pa
     assert repo.mem("export", "--to", "lessons", "--origin", "lessons").data == data
 
 
-def test_a_plain_import_only_mentions_them(team):
-    assert "lessons in docs/solutions/db/pool.md, .learnings/ERRORS.md, .jules" in team.mem("import").err
-    assert team.keys("--kind", "lesson") == []
-    assert team.json("import", "--from", "lessons")["created"] == 5
-    assert "lessons" not in team.mem("import").err
+def test_a_plain_import_copies_none_of_them(team):
+    team.mem("import")
+    assert len(team.keys("--kind", "lesson")) == team.json("import", "--from", "lessons")["unchanged"] == 5
+    assert not any(b"kind: lesson" in data for data in tree(team / ".mem").values())
 
 
 def test_adopt_finds_them_and_entries_flow_in_and_out_on_any_branch(team):
@@ -263,7 +259,9 @@ def test_a_text_counts_once_and_a_place_can_be_left_out(team):
         PATHS[2],
         PATHS[0],
         "notes/gotchas.md",
+        "tasks/lessons.md",
     ]
+    assert len(team.found("pin node drifts")) == 1
 
 
 def test_a_repo_that_is_itself_a_skill_is_imported_as_a_repo(tmp_path):

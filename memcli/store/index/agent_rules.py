@@ -105,6 +105,7 @@ def _listed(repo: Folder) -> Json:
 
 def _read_again(db: sqlite3.Connection, repo: Folder, own: Folder, digests: dict[str, int]) -> Json:
     from memcli.agent_files import in_place
+    from memcli.agent_files.past_exports import COPIES
     from memcli.record.secrets.masking import Masker
 
     root, started = repo.path.parent, time.time_ns()
@@ -124,7 +125,7 @@ def _read_again(db: sqlite3.Connection, repo: Folder, own: Folder, digests: dict
     rows.set_meta(db, SOURCES, json.dumps([asdict(document.source) for document in documents]))
     settings = [repo.path / "config.toml", repo.path / "sources"]
     settings += [own.path / name for name in ("allowed", "archived", "erased")]
-    settings.append(own.own / f"{VERSIONS}.cache")
+    settings += [own.own / f"{VERSIONS}.cache", repo.own / f"{COPIES}.cache"]
     watched = [
         *(one.source.path for one in everything),
         *others,
@@ -166,16 +167,8 @@ def _joined(
     standing = [record for record in ours.values() if record.id not in replaced]
     pairs = match(found, standing, lambda record: record.text("mem.thread") not in paths)
     paired = {record.id for record in pairs.values()}
-    marks = [
-        (
-            JOINED
-            if record.id in paired or ANNOTATES in record.attributes
-            else LEFT_ITS_FILE * (row in ours),
-            row,
-        )
-        for row, record in stored.items()
-    ]
-    db.executemany("UPDATE records SET is_hidden = ? WHERE row = ?", marks)
+    joined = {row for row, record in stored.items() if record.id in paired or ANNOTATES in record.attributes}
+    _hide(db, stored, joined, left=ours.keys() - joined)
     written = f"SELECT id, key FROM records WHERE home IS NULL AND NOT in_place AND key {IN_LIST}"
     holders = db.execute(written, [json.dumps([record.key for record in found])])
     keys = {key for id_, key in holders if id_as_name(id_) not in archived}
@@ -194,6 +187,20 @@ def _joined(
         keys.add(rule.key)
         by_path.setdefault(record.text("mem.thread"), []).append(rule)
     return by_path
+
+
+def _hide(db: sqlite3.Connection, stored: dict[int, Record], joined: set[int], left: set[int]) -> None:
+    """A record that is joined to a rule is found through that rule alone."""
+    before = {
+        row for (row,) in db.execute(f"SELECT row FROM records WHERE is_hidden AND is_hidden = {JOINED}")
+    }
+    marks = [(JOINED if row in joined else LEFT_ITS_FILE if row in left else 0, row) for row in stored]
+    db.executemany("UPDATE records SET is_hidden = ? WHERE row = ?", marks)
+    postings.remove(db, sorted(joined - before))
+    writer = postings.Writer(db)
+    for row in sorted(before & stored.keys() - joined):
+        writer.add(row, stored[row])
+    writer.finish()
 
 
 def _digest(value: object) -> int:

@@ -182,19 +182,17 @@ def test_a_target_that_git_ignores_is_masked_by_sync(repo, assert_clean):
     repo.write("A lesson for the block")
     repo.mem("sync")
     repo.put({".gitignore": "AGENTS.md"}).replace("AGENTS.md", "Text", TOKEN)
-    text = repo.text("AGENTS.md")
     assert_clean(repo.mem("sync"))
     assert repo.read("agents/a")["body"] == f"# A\n\n{MASK}\n"
     repo.mem("eject")
-    assert repo.text("AGENTS.md") == text
+    assert repo.text("AGENTS.md") == f"# A\n\n{TOKEN}\n\n## Team memory\n\n- A lesson for the block\n"
 
 
 def test_the_repos_own_file_is_kept_with_a_warning(repo):
     repo.put({"AGENTS.md": f"# A\n\n{TOKEN}\n"})
-    for run in (repo.mem("import"), repo.mem("sync")):
-        assert "AGENTS.md:3: this looks like a secret (github-token)" in run.err
-        assert TOKEN not in run.err
-    assert repo.mem("export", "--to", "agents-md").out == repo.text("AGENTS.md")
+    run = repo.mem("import")
+    assert "AGENTS.md:3: this looks like a secret (github-token)" in run.err and TOKEN not in run.err
+    assert repo.mem("export", "--to", "agents-md").out == f"# A\n\n{MASK}\n"
     repo.git("add", "-A")
     assert "remove it from AGENTS.md" in repo.mem("check", "--staged").err
     repo.put({"AGENTS.md": "# A\n\nGone\n"}).mem("check", code=1)

@@ -38,7 +38,9 @@ def test_every_change_is_one_linked_event_with_no_text(repo):
         ("archive", "python", 3),
     ]
     assert write["actor"] == {"person": "tester", "agent": "bot"} and last["parents"] == [write["hash"]]
-    assert all(hashlib.sha256(file.read_bytes()).hexdigest() == file.stem for file in files(repo))
+    assert all(
+        hashlib.sha256(file.read_bytes().removesuffix(b"\n")).hexdigest() == file.stem for file in files(repo)
+    )
     reads = [entry for (entry,) in clone_state.query(repo.state, "SELECT entry FROM reads")]
     assert reads
     logs = b"".join([*tree(repo / ".mem/audit").values(), *reads])
