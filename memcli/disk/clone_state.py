@@ -10,7 +10,7 @@ from typing import Any
 
 from memcli.disk import clone_folder
 
-_VERSION = 2
+_VERSION = 3
 _SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS sightings (signature TEXT, conversation TEXT, line TEXT, is_first INTEGER, time INTEGER,
     UNIQUE (signature, conversation));
@@ -22,6 +22,7 @@ CREATE INDEX IF NOT EXISTS reads_unsent ON reads (is_sent) WHERE NOT is_sent;
 CREATE TABLE IF NOT EXISTS proposals (id TEXT UNIQUE, fields TEXT);
 CREATE TABLE IF NOT EXISTS texts (id TEXT, digest TEXT, name BLOB, data BLOB, UNIQUE (id, digest));
 CREATE TABLE IF NOT EXISTS briefings (reader TEXT UNIQUE, seen TEXT);
+CREATE TABLE IF NOT EXISTS transcripts (place TEXT UNIQUE, stamp TEXT, summary TEXT);
 PRAGMA user_version = {_VERSION};
 """
 _PATIENCE, _PATIENCE_TO_KEEP = 0.5, 60  # seconds, for another process's write

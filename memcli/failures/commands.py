@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from functools import lru_cache
 from typing import NamedTuple
 
 LONGEST_COMMAND = 2000
@@ -75,6 +76,7 @@ class Step(NamedTuple):
         return is_by_git or (task[0] in ("sed", "perl") and any(re.match(r"-p?i", word) for word in task))
 
 
+@lru_cache(maxsize=1024)
 def steps_of(command: str) -> list[Step]:
     line = command[:LONGEST_COMMAND].replace("\\\n", " ")
     line = _REDIRECTION.sub("", re.sub(_HERE_DOCUMENT, r"\2", line) if "<<" in line else line)

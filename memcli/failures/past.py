@@ -34,24 +34,32 @@ class Past:
     def asked(self, signatures: Collection[str]) -> set[str]:
         return self._among("asked", signatures)
 
-    def add_noise(self, causes: Iterable[Cause]) -> None:
-        self._add("noise", [cause.signature for cause in causes])
+    def add_noise(self, signatures: Collection[str]) -> None:
+        self._add("noise", signatures)
 
     def add_asked(self, signatures: Collection[str]) -> None:
         self._add("asked", signatures)
 
     def add_failure(self, causes: list[Cause], conversation: str) -> dict[str, int]:
         """Give the number of conversations that have met each signature, this one included."""
-        now = int(time.time())
-        rows = [(one.signature, conversation, one.line, one is causes[0], now) for one in causes]
+        self.add_sightings(conversation, [(one, one is causes[0], int(time.time())) for one in causes])
+        counts = f"SELECT signature, count(*) FROM sightings WHERE {_AMONG} GROUP BY signature"
+        return dict(self._db.execute(counts, [json.dumps([one.signature for one in causes])]))
+
+    def add_sightings(self, conversation: str, seen: Iterable[tuple[Cause, bool, int]]) -> None:
+        """Each with whether it was its failure's likeliest cause, and when it was seen."""
         self._db.executemany(
             """INSERT INTO sightings VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
                SET line = excluded.line, time = excluded.time, is_first = max(is_first, excluded.is_first)""",
-            rows,
+            [(cause.signature, conversation, cause.line, is_first, when) for cause, is_first, when in seen],
         )
         clone_state.keep_the_last(self._db, "sightings", _MOST_ROWS)
-        counts = f"SELECT signature, count(*) FROM sightings WHERE {_AMONG} GROUP BY signature"
-        return dict(self._db.execute(counts, [json.dumps([one.signature for one in causes])]))
+
+    def summaries(self) -> Iterator[str]:
+        """Of past conversations, as JSON."""
+        return (
+            text for (text,) in self._db.execute("SELECT summary FROM transcripts WHERE summary NOT NULL")
+        )
 
     def repeats(self, since: float = 0) -> list[Repeat]:
         """The failures of two conversations or more, the most frequent first. Each goes by its likeliest cause."""
@@ -69,6 +77,8 @@ class Past:
         ]
         sql = "DELETE FROM sightings WHERE line IN (SELECT value FROM json_each(?))"
         self._db.execute(sql, [json.dumps(lines)])
+        quoted = [[json.dumps(line)[1:-1]] for line in lines]
+        self._db.executemany("UPDATE transcripts SET summary = NULL WHERE instr(summary, ?)", quoted)
 
     def _among(self, table: str, signatures: Collection[str]) -> set[str]:
         rows = self._db.execute(f"SELECT signature FROM {table} WHERE {_AMONG}", [json.dumps([*signatures])])
@@ -78,6 +88,10 @@ class Past:
         if new := set(signatures) - self._among(table, signatures):
             self._db.executemany(f"INSERT OR IGNORE INTO {table} VALUES (?)", [(one,) for one in new])
             clone_state.keep_the_last(self._db, table, _MOST_ROWS)
+
+
+def conversation_name(client: str, conversation: str) -> str:
+    return f"{client}-{clone_folder.short_name(conversation)}"
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from memcli.failures.attempts import Ending, Failure
 from memcli.failures.causes import Cause
 from memcli.failures.signatures import MISSING
 
-_MOST_SYMPTOMS = 4
+MOST_SYMPTOMS = 4
 
 
 class Request(NamedTuple):
@@ -47,12 +47,16 @@ class Request(NamedTuple):
 def request_for(ending: Ending, asked: set[str]) -> Request | None:
     failure = ending.failure
     met = failure.conversations
-    worthy = [one for one in failure.causes if one.signature not in asked and _deserves(ending, one)]
+    worthy = [one for one in deserving(ending) if one.signature not in asked]
     if not worthy:
         return None
-    families = [[one, *(other for other in failure.causes if _is_alike(one, other))] for one in worthy]
+    families = [[one, *(other for other in failure.causes if is_alike(one, other))] for one in worthy]
     chosen = max(families, key=lambda it: (met.get(it[0].signature, 1), len(it) > 2))
-    return Request(ending, chosen[:_MOST_SYMPTOMS])
+    return Request(ending, chosen[:MOST_SYMPTOMS])
+
+
+def deserving(ending: Ending) -> list[Cause]:
+    return [cause for cause in ending.failure.causes if _deserves(ending, cause)]
 
 
 def _deserves(ending: Ending, cause: Cause) -> bool:
@@ -88,7 +92,7 @@ def _only_settings_changed(failure: Failure, cause: Cause) -> bool:
     return bool(cause.file) and endings.isdisjoint({"", os.path.splitext(cause.file)[1][:3]})
 
 
-def _is_alike(one: Cause, other: Cause) -> bool:
+def is_alike(one: Cause, other: Cause) -> bool:
     """As Drain has it: as many words, and most of them the same."""
     words, others = one.line.split(), other.line.split()
     same = sum(a == b for a, b in zip(words, others, strict=False))

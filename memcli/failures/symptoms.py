@@ -1,8 +1,9 @@
 """Finding a lesson's symptom in a command's output."""
 
+import os
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -26,6 +27,13 @@ def is_too_general(symptom: str) -> bool:
 
 def as_symptom(line: str) -> str:
     return line if len(line) <= _LONGEST else line[:_LONGEST].rsplit(" ", 1)[0] + " …"
+
+
+def without_places(text: str, clones: Iterable[str]) -> str:
+    """A symptom gets committed, so it does not say where a clone or its user lives."""
+    for folder in sorted(clones, key=len, reverse=True):
+        text = re.sub(rf"{re.escape(folder)}(?![\w.-])", ".", text) if folder in text else text
+    return text.replace(os.path.expanduser("~") + os.sep, f"~{os.sep}")
 
 
 def safe_to_keep(causes: list[Cause], mask: Callable[[str], str]) -> list[Cause]:

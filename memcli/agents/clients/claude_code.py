@@ -1,16 +1,20 @@
 """Claude Code. Its hooks stand in the repo's own settings."""
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from memcli.agents import events
 from memcli.agents.clients.client import Client, place
 from memcli.agents.events import Event, Json
 
 if TYPE_CHECKING:
     from memcli.agents.clients.file_view import FileView
+    from memcli.agents.transcripts import Transcript
 
+_LONGEST_NAME = 200  # of a project's folder; a digest stands for the rest
 _OWN_NAMES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 
 
@@ -48,6 +52,58 @@ class ClaudeCode(Client):
 
     def spoken(self, event: Event, text: str) -> str:
         return super().spoken(event, text) if event.kind == "tool" else text
+
+    def project_folder(self, root: str) -> Path:
+        return self.folder / "projects" / re.sub(r"[^A-Za-z0-9]", "-", root)
+
+    def transcripts(self, folders: list[str]) -> Iterator["Transcript"]:
+        from memcli.agents.transcripts import in_files
+
+        starts = tuple(self.project_folder(folder).name[:_LONGEST_NAME] for folder in folders)
+        for project in (one for one in (self.folder / "projects").iterdir() if one.name.startswith(starts)):
+            yield from in_files(self.name, ((file.stem, file) for file in project.glob("*.jsonl")))
+            subagents = project.glob("*/subagents/agent-*.jsonl")
+            yield from in_files(
+                self.name, ((f"{file.parts[-3]} {file.stem[6:]}", file) for file in subagents)
+            )
+
+    def past_events(self, transcript: "Transcript", folders: list[str]) -> Iterator[tuple[int, Event]]:
+        from memcli.agents.transcripts import is_within, objects, rows_of, time_of
+
+        # A folder's name does not tell `shop/web` from `shop-web`.
+        is_ours = not {*map(self.project_folder, folders)}.isdisjoint(Path(transcript.place).parents)
+        calls: dict[object, Json] = {}
+        for row in rows_of(transcript.place, b'"user"', b'"tool_use"'):
+            if not isinstance(message := row.get("message"), dict):
+                continue
+            if not (is_ours := is_ours or is_within(row.get("cwd"), folders)):
+                return
+            parts = objects(message.get("content"))
+            for part in parts:
+                if part.get("type") == "tool_use":
+                    calls[part.get("id")] = part
+                elif (call := calls.pop(part.get("tool_use_id"), None)) and (event := self._past(call, part)):
+                    yield time_of(row.get("timestamp")), event
+            if (
+                row.get("type") == "user"
+                and not row.get("isMeta")
+                and not any("tool_use_id" in one for one in parts)
+            ):
+                yield 0, Event(self.name, "prompt", "", "")
+
+    def _past(self, call: Json, result: Json) -> Event | None:
+        if call.get("name") != "Bash":
+            return events.read(
+                self.name, "tool", {"tool_name": call.get("name"), "tool_input": call.get("input")}
+            )
+        content = result.get("content")
+        parts = content if isinstance(content, list) else [{"text": content}]
+        said = "\n".join(events.text(part, "text") for part in parts if isinstance(part, dict))
+        output, exit_code = events.split_exit_code(said, r"\A(?:Error: )?Exit code (\d{1,9})", 0)
+        if result.get("is_error") and not exit_code:
+            return None  # it was refused or interrupted, and never ran
+        command = events.text(events.as_object(call.get("input")), "command")
+        return Event(self.name, "tool", "", "", command=command, output=output, exit_code=exit_code)
 
     def loads(self, files: "FileView") -> Iterator[str]:
         own, above = self.folder / "CLAUDE.md", [files.start, *files.start.parents]

@@ -13,6 +13,7 @@ from memcli.agents.events import Event, Json
 
 if TYPE_CHECKING:
     from memcli.agents.clients.file_view import FileView
+    from memcli.agents.transcripts import Transcript
 
 HOOK_SECONDS = 20
 
@@ -99,6 +100,14 @@ class Client:
     def spoken(self, event: Event, text: str) -> str:
         answer = {"hookEventName": event.name, "additionalContext": text}
         return text and json.dumps({"hookSpecificOutput": answer})
+
+    def transcripts(self, folders: list[str]) -> Iterable["Transcript"]:
+        """Its past conversations, at least those that ran in these folders or below."""
+        return ()
+
+    def past_events(self, transcript: "Transcript", folders: list[str]) -> Iterable[tuple[int, Event]]:
+        """A conversation's prompts, commands and edits, each with its time. None if it ran elsewhere."""
+        return ()
 
     def loads(self, files: "FileView") -> Iterable[str]:
         """The texts that it reads by itself. `make clients` checks this against the real client."""

@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memcli.agents.clients.client import Client, place
-from memcli.agents.events import Json, number, text
+from memcli.agents.events import Event, Json, as_object, number, text
 
 if TYPE_CHECKING:
     from memcli.agents.clients.file_view import FileView
+    from memcli.agents.transcripts import Transcript
 
 _TRANSCRIPT_TAILS = (1 << 16, 4 << 20)
 _LOADED_BYTES = 32_768  # for all of a project's files together
@@ -39,6 +40,32 @@ class Codex(Client):
     def outcome(self, given: Json) -> tuple[str, int | None]:
         exit_code = _exit_code(text(given, "transcript_path"), text(given, "tool_use_id"))
         return text(given, "tool_response"), exit_code
+
+    def transcripts(self, folders: list[str]) -> Iterator["Transcript"]:
+        from memcli.agents.transcripts import in_files
+
+        files = (
+            file
+            for name in ("sessions", "archived_sessions")
+            for file in (self.folder / name).rglob("*.jsonl")
+        )
+        return in_files(self.name, ((file.stem[-36:], file) for file in files))
+
+    def past_events(self, transcript: "Transcript", folders: list[str]) -> Iterator[tuple[int, Event]]:
+        from memcli.agents.transcripts import is_within, rows_of, time_of
+
+        for row in rows_of(transcript.place, b'"session_meta"', b'"item_completed"'):
+            payload, time = as_object(row.get("payload")), time_of(row.get("timestamp"))
+            item, event = as_object(payload.get("item")), Event(self.name, "tool", "", "")
+            if row.get("type") == "session_meta" and not is_within(payload.get("cwd"), folders):
+                return
+            if item.get("type") == "UserMessage":
+                yield time, event._replace(kind="prompt")
+            elif item.get("type") == "FileChange":
+                yield time, event._replace(files=tuple(as_object(item.get("changes"))), edits=True)
+            elif item.get("type") == "CommandExecution" and item.get("status") != "declined":
+                output, exit_code = text(item, "aggregated_output"), number(item.get("exit_code"))
+                yield time, event._replace(command=item["command"][-1], output=output, exit_code=exit_code)
 
     def loads(self, files: "FileView") -> Iterator[str]:
         own, *project = (

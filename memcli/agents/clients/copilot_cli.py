@@ -10,6 +10,7 @@ from memcli.agents.events import Event, Json, as_object, split_exit_code, text
 
 if TYPE_CHECKING:
     from memcli.agents.clients.file_view import FileView
+    from memcli.agents.transcripts import Transcript
 
 
 class CopilotCli(Client):
@@ -43,6 +44,32 @@ class CopilotCli(Client):
 
     def spoken(self, event: Event, text: str) -> str:
         return text and json.dumps({"additionalContext": text})
+
+    def transcripts(self, folders: list[str]) -> Iterator["Transcript"]:
+        from memcli.agents.transcripts import in_files
+
+        files = self.folder.glob("session-state/*/events.jsonl")
+        return in_files(self.name, ((file.parent.name, file) for file in files))
+
+    def past_events(self, transcript: "Transcript", folders: list[str]) -> Iterator[tuple[int, Event]]:
+        from memcli.agents.transcripts import is_within, rows_of, time_of
+
+        calls: dict[object, Json] = {}
+        for row in rows_of(transcript.place, b'"session.start"', b'"user.message"', b'"tool.execution_'):
+            kind, data = row.get("type"), as_object(row.get("data"))
+            if kind == "session.start" and not is_within(as_object(data.get("context")).get("cwd"), folders):
+                return
+            if kind == "user.message":
+                yield 0, Event(self.name, "prompt", "", "")
+            elif kind == "tool.execution_start":
+                calls[data.get("toolCallId")] = {
+                    "toolName": data.get("toolName"),
+                    "toolArgs": data.get("arguments"),
+                }
+            elif data.get("success") and (call := calls.pop(data.get("toolCallId"), None)):
+                result = {"textResultForLlm": as_object(data.get("result")).get("content")}
+                if event := self.event("tool", call | {"toolResult": result}):
+                    yield time_of(row.get("timestamp")), event
 
     def loads(self, files: "FileView") -> Iterator[str]:
         yield from files.with_imports(files.named("AGENTS.md", "CLAUDE.md"))

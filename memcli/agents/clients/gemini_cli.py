@@ -12,6 +12,7 @@ from memcli.agents.events import Event, Json, as_object, split_exit_code, text
 
 if TYPE_CHECKING:
     from memcli.agents.clients.file_view import FileView
+    from memcli.agents.transcripts import Transcript
 
 _FILE_NAMES = ("context", "fileName")
 
@@ -51,6 +52,31 @@ class GeminiCli(Client):
                 file.seek(offset)
                 return b"<state_snapshot>" in file.read(), file.tell()
         return False, offset
+
+    def transcripts(self, folders: list[str]) -> Iterator["Transcript"]:
+        from memcli.agents.transcripts import in_files, is_within
+
+        for mark in (self.folder / "tmp").glob("*/.project_root"):
+            if is_within(os.fsdecode(mark.read_bytes()).strip(), folders):
+                files = (mark.parent / "chats").rglob("*.jsonl")
+                yield from in_files(self.name, ((file.stem[-8:], file) for file in files))
+
+    def past_events(self, transcript: "Transcript", folders: list[str]) -> Iterator[tuple[int, Event]]:
+        from memcli.agents.transcripts import objects, rows_of, time_of
+
+        done = set()  # a message is written again each time that it grows
+        for row in rows_of(transcript.place, b'"user"', b'"toolCalls"'):
+            if row.get("type") == "user" and any("text" in part for part in objects(row.get("content"))):
+                yield 0, Event(self.name, "prompt", "", "")
+            for call in objects(row.get("toolCalls")):
+                if call.get("status") == "success" and call.get("id") not in done:
+                    done.add(call.get("id"))
+                    response = objects(call.get("result"))[0]["functionResponse"]["response"]
+                    given = {"tool_name": call.get("name"), "tool_input": call.get("args")}
+                    if event := self.event(
+                        "tool", given | {"tool_response": {"llmContent": response.get("output")}}
+                    ):
+                        yield time_of(call.get("timestamp")), event
 
     def loads(self, files: "FileView") -> Iterator[str]:
         names = self._file_names(files.start)

@@ -23,7 +23,7 @@ def follow(root: Path, event: Event, conversation: Conversation) -> tuple[Outcom
         from memcli.failures import past
 
         with past.of_clone(root) as seen:
-            seen.add_noise(outcome.causes)
+            seen.add_noise([cause.signature for cause in outcome.causes])
     endings = conversation.attempts.ran(event.command, event.output, outcome, _masked)
     return outcome, endings if conversation.asked < MOST_REQUESTS else []
 

@@ -113,17 +113,14 @@ class LookUp:
         )
         if causes := symptoms.safe_to_keep(failure.causes, self._for_the_team):
             with past.of_clone(root) as seen:
-                met = seen.add_failure(causes, f"{event.client}-{short_name(event.conversation)}")
+                met = seen.add_failure(causes, past.conversation_name(event.client, event.conversation))
             if not recalled.has_a_lesson:
                 command = masked(event.command)[: commands.LONGEST_COMMAND]
                 self._conversation.attempts.failed(Failure(command, causes, met))
         return self._give("failure", causes[0].line if causes else "", recalled.lessons)
 
     def _for_the_team(self, line: str) -> str:
-        """A symptom gets committed, so it holds no secret and does not say where this clone or its user lives."""
-        for folder, name in ((self._workspace.root, "."), (Path.home(), "~")):
-            line = line.replace(f"{folder}{os.sep}", f"{name}{os.sep}")
-        return masked(line)
+        return masked(symptoms.without_places(line, [os.fspath(self._workspace.root)]))
 
     def _about(self, files: list[str]) -> list[Lesson]:
         """Also notes which files the other memories are about, so that most touches need not come here."""
