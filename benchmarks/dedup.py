@@ -1,6 +1,7 @@
 """What a write points out, and what that costs.
 
-Usage: dedup.py pairs PAIRS.jsonl         rows of {a, b, label}; each pair goes into an empty store
+Usage: dedup.py pairs PAIRS.jsonl [LESSONS.jsonl]
+           rows of {a, b, label}; each pair goes into an empty store, or into one of 30 of the lessons
        dedup.py journals JOURNAL.jsonl... rows of {text, repeats}, written in order; `repeats` are earlier rows' numbers
 """
 
@@ -8,6 +9,7 @@ import json
 import math
 import os
 import re
+import shutil
 import sys
 import tempfile
 from collections import Counter, defaultdict
@@ -19,7 +21,9 @@ from typing import Any
 from common import git, mem
 
 from memcli import Store
+from memcli.store.results import Written
 
+STORE_SIZE = 30
 BASELINE_BAR = (
     0.32  # gives as many needless notices as mem does, on the journals that mem's bar was fitted on
 )
@@ -40,12 +44,27 @@ def empty_store() -> Iterator[Store]:
             yield store
 
 
-def pairs(file: str) -> None:
+def second_writes(labelled: list[Any], lessons: list[Any]) -> Iterator[tuple[Any, Written]]:
+    """Each pair is written into a fresh copy of one store."""
+    with tempfile.TemporaryDirectory() as scratch:
+        (start := Path(scratch) / "repo").mkdir()
+        git(start, "init", "-q")
+        mem(start, "init", "--no-model").check_returncode()
+        os.environ["MEM_HOME"] = f"{scratch}/home"
+        with Store.open(start) as store:
+            for lesson in lessons:
+                store.write(lesson["body"], key=lesson["key"], force=True)
+        for number, pair in enumerate(labelled):
+            with Store.open(shutil.copytree(start, Path(scratch, str(number), "repo"))) as store:
+                store.write(pair["a"])
+                yield pair, store.write(pair["b"])
+
+
+def pairs(file: str, lessons: str | None = None) -> None:
+    stored = rows(lessons) if lessons else []
+    stored = stored[:: max(len(stored) // STORE_SIZE, 1)][:STORE_SIZE]
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for pair in rows(file):
-        with empty_store() as store:
-            store.write(pair["a"])
-            written = store.write(pair["b"])
+    for pair, written in second_writes(rows(file), stored):
         merged = written.outcome == "duplicate"
         counts[pair["label"]].update(
             pairs=1, merged=merged, conflict=bool(written.conflicts), pointed=merged or bool(written.related)

@@ -66,6 +66,8 @@ def restore(workspace: Workspace, reference: str) -> Entry:
         workspace, reference, ("archived", "live"), archived=False
     )
     for rivals in contested_keys(workspace.having("key", [entry.record.key], entry.store)):
+        if rivals[0].record.identity != entry.record.identity:
+            continue
         step = f"`mem resolve --keep {entry.record.id[:8]}` keeps this one"
         workspace.reporter.warn(
             notice(entry.record.key, f"{len(rivals)} live memories have this key now; {step}")

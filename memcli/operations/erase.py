@@ -78,15 +78,7 @@ def choose(workspace: Workspace, reference: str | None, writer: str | None) -> l
             )
         if named[0].store.is_pool:
             everything = workspace.entries(stores=[named[0].store])
-        if len(live := [entry for entry in named if entry.state == "live"]) > 1:
-            raise lookup.ambiguous(reference or "", live)
-        # What it superseded under another key is a memory in its own right.
-        chosen = [
-            earlier
-            for entry in named
-            for earlier in lineage(workspace, [entry], later=False)
-            if canonical(earlier.record.key) == canonical(entry.record.key)
-        ]
+        chosen = _one_memory(workspace, reference or "", named)
     ids = {entry.record.id for entry in chosen}
     texts = {
         text
@@ -102,6 +94,24 @@ def choose(workspace: Workspace, reference: str | None, writer: str | None) -> l
     ):
         ids |= made
     return [entry for entry in everything if entry.record.id in ids]
+
+
+def _one_memory(workspace: Workspace, reference: str, named: list[Entry]) -> list[Entry]:
+    """The versions of the one memory that is named. Namesakes are refused, whatever state they are in."""
+    versions = {
+        entry.record.id: [
+            earlier
+            for earlier in lineage(workspace, [entry], later=False)
+            # What it superseded under another key is a memory in its own right.
+            if canonical(earlier.record.key) == canonical(entry.record.key)
+        ]
+        for entry in named
+    }
+    replaced = {old.record.id for new, olds in versions.items() for old in olds if old.record.id != new}
+    latest = {entry.record.id: entry for entry in named if entry.record.id not in replaced}
+    if len(latest) > 1:
+        raise lookup.ambiguous(reference, list(latest.values()))
+    return [entry for entries in versions.values() for entry in entries]
 
 
 def _sources(summary: Record) -> set[str]:

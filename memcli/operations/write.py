@@ -8,7 +8,7 @@ from memcli.failures import symptoms
 from memcli.operations.write_request import WriteRequest
 from memcli.record.carry_over import CUES, as_heir, carried_over, only_gains
 from memcli.record.kinds import DEFAULT_KIND, appends, behaviour
-from memcli.record.model import Address, Json, Lifecycle, Record, as_list, corrected
+from memcli.record.model import CHOSEN, KEY_ORIGIN, Address, Json, Lifecycle, Record, as_list, corrected
 from memcli.record.names import canonical, key_from
 from memcli.record.secrets.masking import kinds_of
 from memcli.record.times import instant
@@ -151,7 +151,8 @@ class _Write:
         keys = {entry.record.key for entry in named if not _is_in_lesson_file(entry.record)}
         kinds = {entry.record.kind for entry in named}
         key = request.key or (keys.pop() if len(keys) == 1 else self._free_key())
-        holders = self._holders(key, self.store)
+        origin = self._key_origin(key, named)
+        holders = [entry for entry in self._holders(key, self.store) if entry.record.key_origin == origin]
         key = holders[-1].record.key if holders else key  # in the spelling that the store has
         live = [entry for entry in holders if entry.state == "live"]
         inherited = kinds.pop() if len(kinds) == 1 and not live else None
@@ -188,7 +189,29 @@ class _Write:
             body=request.body,
         )
         request = self._adding_to(record)
-        return Written(request.applied_to(record, workspace.now), "superseded" if retired else "created")
+        record = request.applied_to(record, workspace.now).with_key_origin(origin or record.id)
+        return Written(record, "superseded" if retired else "created")
+
+    def _key_origin(self, key: str, named: list[Entry]) -> str | None:
+        """That of the memory which this write continues. None for a new memory under a made-up key."""
+        request = self.request
+        if stated := request.attributes.get(KEY_ORIGIN):
+            return str(stated)
+        meant = [entry for entry in named if canonical(entry.record.key) == canonical(key)]
+        if meant:
+            return meant[-1].record.key_origin
+        holders = self._holders(key, self.store)
+        if not request.key:
+            same = (entry.record.key_origin for entry in holders[::-1] if request.has_text_of(entry.record))
+            return next(same, None)
+        # A writer who types a made-up key means the one memory that has it.
+        holders = holders or self.workspace.having("key", [key], self.store)
+        live = [entry for entry in holders if entry.state == "live"]
+        meant = live or [entry for entry in holders if entry.state == "expired"]
+        if not meant or any(entry.record.key_origin == CHOSEN for entry in meant):
+            return CHOSEN
+        lookup.require_one_memory(key, meant)
+        return meant[-1].record.key_origin
 
     def _provenance(self) -> Json:
         if self.address.level != "global":
@@ -239,14 +262,17 @@ class _Write:
         # A key that the caller chose must be readable afterwards.
         if written.outcome == "created" and not self.request.key:
             same = (
-                one.record
+                one
                 for relation, _, one in found
                 if relation == "duplicate" and self._covers(one, written.record)
             )
-            if old := next(same, None):
+            if statement := next(same, None):
+                old = statement.record
                 request = self._adding_to(old)
                 is_known = request.applied_to(old, self.workspace.now) == old
                 written = Written(old, "duplicate") if is_known else self._updated(old, old.body, request)
+                if statement.origin:
+                    written = replace(written, repeated=(statement.name, statement.text))
         if written.outcome == "duplicate":
             repeaters = repeat_on_write.log_repeat(self.workspace, self.store, written.record)
             written = replace(written, corroborated_by=repeaters)
@@ -261,12 +287,12 @@ class _Write:
     def _covers(self, statement: Statement, new: Record) -> bool:
         """Whether the stored memory holds all that the request asks for, or may gain the rest, which is cues."""
         old = statement.record
-        # A rule may take its meaning from the heading above it, and a lesson file is not ours to vouch for.
-        if (statement.is_part and statement.is_from_file) or _is_in_lesson_file(old):
+        # A lesson file is not ours to vouch for.
+        if statement.is_under_a_ban or _is_in_lesson_file(old):
             return False
         asked = self._adding_to(old).applied_to(old, self.workspace.now)
         return (
-            self.request.kind in (None, old.kind)
+            self.request.kind in (None, old.kind, DEFAULT_KIND if statement.entry.in_agent_file else None)
             and (old.address.level, old.paths) == (new.address.level, new.paths)
             and not (old.lifecycle.expires_at or old.attributes.keys() & {"mem.ttl", "mem.valid_until"})
             and (asked == old or (only_gains(old, asked) and self._may_add_to(statement)))

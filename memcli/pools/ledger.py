@@ -82,7 +82,7 @@ class Ledger:
             if new := self._parsed(blob):
                 for record_id in {new.id, *new.retires} - {*([old.id, *old.retires] if old else [])}:
                     touched |= self._by_id[id_as_name(record_id)]
-                if not old or (old.key, old.kind, old.address) != (new.key, new.kind, new.address):
+                if not old or (old.identity, old.kind, old.address) != (new.identity, new.kind, new.address):
                     touched |= self._rivals(new)
         owner = min({self._owners.get(one, email) for one in touched} - {email}, default=None)
         return None if owner is None else f"only an admin may change or replace a record of {owner}"

@@ -5,6 +5,7 @@ from memcli.errors import BadInput, Declined
 from memcli.operations import write
 from memcli.operations.write_request import WriteRequest
 from memcli.record.carry_over import CUES, carried_over, lacking_symptoms
+from memcli.record.model import CHOSEN, KEY_ORIGIN
 from memcli.store import lookup
 from memcli.store.results import Written
 from memcli.store.workspace import Workspace
@@ -28,6 +29,8 @@ def share(workspace: Workspace, reference: str, pool: str | None, *, private: bo
         if copy.state == "live" and is_same and not lacking_symptoms(copy.record, record):
             return Written(copy.record, "duplicate")
     stated = {name: record.attributes[name] for name in _SHARED if name in record.attributes}
+    if record.key_origin != CHOSEN:
+        stated[KEY_ORIGIN] = record.key_origin
     request = WriteRequest(
         body=record.body,
         key=record.key,

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from memcli.record.names import canonical, is_made_from
 from memcli.record.times import timestamp
 
 SPEC = "agent-memory/0.1"
@@ -12,6 +13,9 @@ CONTENT_TYPES = ("text/markdown", "text/plain", "application/json")
 EXTENDERS = ("write", "read", "use")
 
 Json = dict[str, Any]
+
+KEY_ORIGIN = "mem.key_origin"
+CHOSEN = "writer"
 
 
 @dataclass(frozen=True)
@@ -95,6 +99,26 @@ class Record:
         return self.text("mem.title")
 
     @property
+    def key_origin(self) -> str:
+        """CHOSEN if a writer chose the key. For a key that was made up, the id of the record that it was made for."""
+        if stated := self.text(KEY_ORIGIN):
+            return stated
+        if self.kind == "summary" and self.key.startswith("summary-") and self.links:
+            return self.id
+        texts = filter(None, [self.title, self.body])
+        return self.id if any(is_made_from(self.key, text, self.id) for text in texts) else CHOSEN
+
+    @property
+    def identity(self) -> tuple[str, str]:
+        """Only records that share this can supersede, hide or conflict with each other by their key."""
+        return canonical(self.key), self.key_origin
+
+    def with_key_origin(self, origin: str) -> "Record":
+        """The origin is stored only where the text does not show it."""
+        plain = self.with_attributes({KEY_ORIGIN: None})
+        return plain if plain.key_origin == origin else plain.with_attributes({KEY_ORIGIN: origin})
+
+    @property
     def paths(self) -> list[str]:
         return self.strings("mem.paths")
 
@@ -151,7 +175,8 @@ def as_list(value: Any) -> list[Any]:
 
 def corrected(old: Record, new: Record) -> Record:
     """`new` as the next version of `old`."""
-    return replace(new, version=(old.version or 1) + 1)
+    origin = old.key_origin if new.key == old.key else CHOSEN
+    return replace(new, version=(old.version or 1) + 1).with_key_origin(origin)
 
 
 def from_valid_json(data: Json) -> Record:

@@ -59,6 +59,14 @@ def key_from(text: str) -> str:
     return "-".join(chosen) or "memory"
 
 
+def is_made_from(key: str, text: str, record_id: str) -> bool:
+    """Whether this or an earlier release makes that key for the text, perhaps with an ending that keeps it free."""
+    stem, _, ending = key.rpartition("-")
+    keys = {key, stem} if ending.isdigit() or ending == record_id[:4] else {key}
+    first_words = _telling(slug(text.replace("'", ""), 200).split("-"))[:6]
+    return not keys.isdisjoint([key_from(text), slug(" ".join(first_words), 48)])
+
+
 def _telling(words: list[str]) -> list[str]:
     return [word for word in words if word not in _FILLER]
 

@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from itertools import count
 
 from memcli.errors import BadInput, NotFound
-from memcli.record.names import canonical, caseless, slug
+from memcli.record.model import CHOSEN
+from memcli.record.names import caseless, slug
 from memcli.report import excerpt
 from memcli.store.workspace import Entry, Workspace
 
@@ -37,7 +38,17 @@ def winner(workspace: Workspace, reference: str, *, any_state: bool = False) -> 
     live = [entry for entry in found if entry.state == "live"]
     if not live and not any_state:
         raise _not_live(workspace, reference, found)
-    return (live or found)[0]
+    chosen = [entry for entry in live if entry.record.key_origin == CHOSEN]
+    if not chosen:
+        require_one_memory(reference, live)
+    return (chosen or live or found)[0]
+
+
+def require_one_memory(reference: str, entries: list[Entry]) -> None:
+    """Refuse a made-up key that different texts happen to share."""
+    records = [entry.record for entry in entries]
+    if len({one.key_origin for one in records}) > 1 and len({one.body for one in records}) > 1:
+        raise ambiguous(reference, entries)
 
 
 def only(workspace: Workspace, reference: str, states: Collection[str] = ("live",)) -> Entry:
@@ -54,6 +65,7 @@ def all_of(workspace: Workspace, reference: str, states: Collection[str]) -> lis
     fitting = next(filter(None, ([entry for entry in found if entry.state == state] for state in states)), [])
     if not fitting:
         raise _not_live(workspace, reference, found)
+    require_one_memory(reference, fitting)
     return [entry for entry in fitting if entry.precedence[0] == fitting[0].precedence[0]]
 
 
@@ -96,10 +108,8 @@ def followed(workspace: Workspace, entries: list[Entry]) -> list[Entry]:
     decisions = [entry for entry in entries if entry.record.kind == "decision"]
     rivals = workspace.having("key", {entry.record.key for entry in decisions}) if decisions else []
     live = sorted((entry for entry in rivals if entry.state == "live"), key=lambda entry: entry.precedence)
-    latest = {(entry.store, canonical(entry.record.key)): entry.record.id for entry in live}
-    return [
-        e for e in decisions if latest.get((e.store, canonical(e.record.key)), e.record.id) != e.record.id
-    ]
+    latest = {(entry.store, entry.record.identity): entry.record.id for entry in live}
+    return [e for e in decisions if latest.get((e.store, e.record.identity), e.record.id) != e.record.id]
 
 
 def numbered(key: str) -> Iterator[str]:

@@ -3,7 +3,6 @@
 from collections import defaultdict
 
 from memcli.record.kinds import appends
-from memcli.record.names import canonical
 from memcli.store.agent_permissions import is_hidden_from
 from memcli.store.audit.event import text_digest
 from memcli.store.audit.ledger import Ledger
@@ -29,13 +28,13 @@ def sharing_a_key(workspace: Workspace) -> list[Entry]:
 
 
 def contested_keys(entries: list[Entry]) -> list[list[Entry]]:
-    """Groups of live records that claim one key at one address, as a merge can leave them. Newest first."""
+    """Groups of live records that claim one chosen key at one address, as a merge can leave them. Newest first."""
     groups = defaultdict(list)
     for entry in entries:
         if entry.state == "live" and not appends(entry.record.kind):
             record = entry.record
             # Two agents' private memories never meet.
             owner = record.written_by.name if entry.store.is_private and is_hidden_from("", record) else ""
-            groups[entry.store.name, owner, record.address.level, canonical(record.key)].append(entry)
+            groups[entry.store.name, owner, record.address.level, record.identity].append(entry)
     contested = (group for _, group in sorted(groups.items()) if len(group) > 1)
     return [sorted(group, key=lambda entry: entry.precedence, reverse=True) for group in contested]

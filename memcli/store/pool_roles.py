@@ -16,7 +16,7 @@ from memcli.disk.store_folder import STORE_NAME, Folder
 from memcli.errors import BadInput, Declined
 from memcli.record import limits
 from memcli.record.kinds import appends
-from memcli.record.model import Record
+from memcli.record.model import CHOSEN, Record
 from memcli.record.names import canonical
 from memcli.store.change import Change
 from memcli.store.memory_store import MemoryStore
@@ -102,7 +102,9 @@ def check(store: MemoryStore, change: Change) -> None:
 
 def takes_key_of(new: Record, other: Record) -> bool:
     """Under one key the newest is read, so only a decision or an event may join others of its kind."""
-    return new.id != other.id and not (appends(new.kind) and new.kind == other.kind)
+    joins = appends(new.kind) and new.kind == other.kind
+    # A chosen key is read before a made-up one.
+    return new.id != other.id and not joins and new.key_origin in (CHOSEN, other.key_origin)
 
 
 def _touched(store: MemoryStore, change: Change) -> dict[str, Record]:
@@ -115,7 +117,7 @@ def _touched(store: MemoryStore, change: Change) -> dict[str, Record]:
     for new in change.records.values():
         old = stored.get(new.id)
         ids |= set(new.retires) - set(old.retires if old else ())
-        if not old or (old.key, old.kind, old.address) != (new.key, new.kind, new.address):
+        if not old or (old.identity, old.kind, old.address) != (new.identity, new.kind, new.address):
             claims.append(new)
     touched = {file: record for _, file, record, _ in store.index.with_ids(ids)}
     for new in claims:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -245,7 +246,7 @@ class Workspace:
             rivals = [
                 e
                 for e in self.having("key", [new.key])
-                if not (appends(new.kind) and e.record.kind == new.kind)
+                if not (appends(new.kind) and e.record.kind == new.kind) and e.record.identity == new.identity
             ]
             for entry in [*self.having("id", new.retires, store), *rivals]:
                 if entry.state == "live" and entry.record.id != new.id:
@@ -320,20 +321,25 @@ class Workspace:
         ]
 
     def in_force(self, entries: list[Entry], *, complete: bool = False) -> list[Entry]:
-        """The live entries that no narrower record under the same key overrides."""
+        """The live entries that no narrower record overrides. A made-up key hides only a copy."""
         live = [entry for entry in entries if entry.state == "live"]
         rivals = live if complete else self.having("key", {entry.record.key for entry in live})
-        narrowest: dict[str, int] = {}
-        for rival in rivals:
+        holders: dict[str, list[Entry]] = {}
+        for rival in sorted(rivals, key=lambda entry: entry.narrowness, reverse=True):
             if rival.state == "live":
-                key = canonical(rival.record.key)
-                narrowest[key] = max(narrowest.get(key, rival.narrowness), rival.narrowness)
-        return [
-            entry
-            for entry in live
-            if appends(entry.record.kind)
-            or entry.narrowness >= narrowest.get(canonical(entry.record.key), entry.narrowness)
-        ]
+                holders.setdefault(canonical(rival.record.key), []).append(rival)
+
+        def is_hidden(entry: Entry) -> bool:
+            record = entry.record
+            narrower = takewhile(
+                lambda rival: rival.narrowness > entry.narrowness, holders.get(canonical(record.key), [])
+            )
+            return any(
+                rival.record.identity == record.identity or rival.record.body == record.body
+                for rival in narrower
+            )
+
+        return [entry for entry in live if appends(entry.record.kind) or not is_hidden(entry)]
 
     def expiry(self, store: MemoryStore, record: Record) -> float | None:
         """The later of `expires_at` and the last extending action plus `mem.ttl`."""

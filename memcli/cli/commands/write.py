@@ -143,7 +143,9 @@ def _say_doubts(workspace: Workspace, record: Record, kind: str | None, paths: l
         say(f"notice: nothing is at {', '.join(record.paths)}")
     if record.kind == "decision":
         earlier = [
-            e for e in workspace.having("key", [record.key]) if e.state == "live" and e.record.id != record.id
+            e
+            for e in workspace.having("key", [record.key])
+            if e.state == "live" and e.record.id != record.id and e.record.identity == record.identity
         ]
         if earlier:
             say(
@@ -154,7 +156,8 @@ def _say_doubts(workspace: Workspace, record: Record, kind: str | None, paths: l
 def _say_related(written: Written, text: str) -> None:
     record = written.record
     if written.outcome == "duplicate" and record.body.strip() != text.strip():
-        say(f"It reads: {record.body.strip()}\n--force stores your wording too.")
+        place, standing = written.repeated or ("", record.body.strip())
+        say(f"{place or 'It'} reads: {standing}\n--force stores your wording too.")
     if written.corroborated_by:
         say(f"Corroborated by {', '.join(written.corroborated_by)}.")
     mine = _short(record.id)

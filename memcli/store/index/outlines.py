@@ -10,10 +10,11 @@ from memcli.store.audit.event import record_digest
 
 SCHEMA = """
 CREATE TABLE outlines (row INTEGER PRIMARY KEY, id TEXT, id_in_name TEXT, digest TEXT, is_imported INTEGER,
-    level TEXT, key TEXT, kind TEXT, pinned INTEGER, importance REAL, created REAL, size INTEGER, paths TEXT);
+    level TEXT, key TEXT, kind TEXT, pinned INTEGER, importance REAL, created REAL, size INTEGER, paths TEXT,
+    key_origin TEXT);
 """
 COUNTED = "outlines WHERE row NOT IN (SELECT row FROM records WHERE is_copy)"
-COLUMNS = "id, key, kind, pinned, importance, created, size, paths"
+COLUMNS = "id, key, kind, pinned, importance, created, size, paths, key_origin"
 
 
 class Outline(NamedTuple):
@@ -27,6 +28,7 @@ class Outline(NamedTuple):
     created: float
     size: int  # the characters of its body, without the white space around it
     paths_as_json: str | None
+    key_origin: str  # only for a decision
 
     @property
     def paths(self) -> list[str]:
@@ -38,4 +40,5 @@ def add(db: sqlite3.Connection, row: int, record: Record) -> None:
     place = ["mem.origin" in record.attributes, record.address.level, record.key, record.kind]
     rank = [record.pinned, record.importance, record.created, len(record.body.strip())]
     values = [row, *names, *place, *rank, json.dumps(record.paths) if record.paths else None]
+    values.append(record.key_origin if record.kind == "decision" else "")
     db.execute(f"INSERT INTO outlines VALUES ({', '.join('?' * len(values))})", values)

@@ -123,8 +123,10 @@ def _current(records: list[Candidate]) -> list[Candidate]:
     decisions = sorted(
         (one for one in records if one.kind == "decision"), key=lambda one: (one.created, one.id)
     )
-    latest = {canonical(one.key): one for one in decisions}
-    return [one for one in records if one.kind != "decision" or latest[canonical(one.key)] is one]
+    latest = {(canonical(one.key), one.key_origin): one for one in decisions}
+    return [
+        one for one in records if one.kind != "decision" or latest[canonical(one.key), one.key_origin] is one
+    ]
 
 
 def _priority(record: Candidate) -> tuple[bool, float, float, str]:

@@ -104,10 +104,15 @@ class HandEdits:
                 self.conflicts.append(Conflict(path, record.key, None if retired else record, typed))
         elif appends(record.kind) or retired == "superseded":
             # A decision is never edited, and a superseded record stays as it was: a new one replaces it.
-            heirs = [other.id for other in transaction.live() if other.key == record.key]
+            heirs = [
+                other.id
+                for other in transaction.live()
+                if other.key == record.key and other.identity == record.identity
+            ]
             retires = heirs if retired and heirs else [record.id]
             typed = as_heir(typed, [transaction.records[id_] for id_ in retires], (*CUES, "mem.pinned"))
-            transaction.put(replace(typed, id=heir_id, version=None, supersedes=retires))
+            heir = replace(typed, id=heir_id, version=None, supersedes=retires)
+            transaction.put(heir.with_key_origin(record.key_origin))
         else:
             transaction.set_archived(record.id, False)
             transaction.put(corrected(record, typed))

@@ -2,81 +2,128 @@
 
 import re
 from functools import lru_cache
-from typing import NamedTuple
 
 from memcli.record.names import canonical
 from memcli.store.index import analysis
+from memcli.upkeep.dedup.claims import (
+    BREAKS,
+    LONGEST,
+    NEGATIONS,
+    NOTHING,
+    TOKEN,
+    Claim,
+    claims,
+    have_other_subjects,
+    is_name,
+)
 
-_LONGEST = 400  # characters; a longer text is no single statement
 _MOST_REWORDED = 2
-# A name with its inner punctuation (a flag, path or version), a comparison, or the end of a clause.
-_TOKEN = re.compile(r"(?:(?<!\w)--?)?\w+(?:(?:[-./:]|,(?=\d))\w+)*[+#]*|[<>]=?|[=,.;:(]")
-_CONTRACTION = re.compile(r"(?i)(?:(?<=can)(?:'t|not)|(?<!ca)n't)\b")
-_QUANTITY = re.compile(r"(?<![\w.-])v?(\d[\d.]*)([A-Za-z]{0,3})\b")
-_BREAKS = frozenset(",.;:(")
-_NOTHING = frozenset(["a", "an", "the", "always", "le", "la", "les", "l", "ne", "n", "toujours"])
-_NEGATIONS = frozenset(["not", "never", "no", "avoid", "instead", "pas", "jamais"])
 _EITHER_ORDER = frozenset(["and", "or", "is", "are", "et", "ou", "est", "sont"])
-_BEFORE_A_VALUE = frozenset(["is", "are", "with", "by", "to", "at", "on", "as", "use", "uses", "="])
+_BEFORE_A_VALUE = frozenset(
+    ["is", "are", "with", "by", "to", "at", "on", "as", "use", "uses", "using", "through", "via", "="]
+)
 _BEFORE_A_SCOPE = frozenset(["for", "of", "in", "from", "pour", "de", "dans"])
-_OPPOSITES = "before/after avant/après enable/disable allow/forbid true/false include/exclude"
-
-
-class _Words(NamedTuple):
-    typed: list[str]
-    stems: list[str]  # one for each typed word
-    content: list[str]  # the stems that carry the meaning
-    denied: set[str] | None  # the content from the first negation to the end of its clause
+_OPPOSITES = (
+    "before/after avant/après enable/disable allow/forbid allow/prohibit allow/banned true/false include/exclude "
+    "require/optional mandatory/optional public/private manual/automatic"
+)
 
 
 def contradict(one: str, other: str) -> bool:
-    if max(len(one), len(other)) > _LONGEST:
+    if max(len(one), len(other)) > LONGEST:
         return False
-    language = analysis.language_of(analysis.words(f"{one} {other}"))
-    mine, theirs = _words(one, language), _words(other, language)
-    if not set(mine.content) & set(theirs.content):
+    mine, theirs = claims(one, other)
+    shared = mine.topic & theirs.topic
+    if not shared:
         return False
-    if (mine.denied is None) != (theirs.denied is None):
-        negative, positive = (theirs, mine) if mine.denied is None else (mine, theirs)
-        return set() < (negative.denied or set()) <= set(positive.content) and _same_subject(mine, theirs)
+    if _is_denied(mine, theirs) or _is_denied(theirs, mine):
+        return _overlap(mine, theirs) >= 0.5 and not have_other_subjects(one, other)
+    if bool(mine.denials) != bool(theirs.denials):
+        return False
     numbers = [set(filter(_is_numbered, words.content[1:])) for words in (mine, theirs)]
     if numbers[0] - numbers[1] and numbers[1] - numbers[0]:
-        return _same_subject(mine, theirs)
-    return _one_place_differs(mine, theirs)
+        is_reworded = len(shared) > 1 and _overlap(mine, theirs) > 0.6 and not have_other_subjects(one, other)
+        return is_reworded or _same_subject(mine, theirs)
+    if _one_place_differs(mine, theirs):
+        return True
+    is_changed = _has_opposites(mine, theirs) or _has_another_value(mine, theirs)
+    return is_changed and not have_other_subjects(one, other)
 
 
-@lru_cache(maxsize=1024)
-def _words(text: str, language: str) -> _Words:
-    text = _QUANTITY.sub(r"\1 \2", _CONTRACTION.sub(" not", canonical(text).replace("’", "'")))
-    stop = analysis.stop_words(language)
-    typed, stems, content = [], [], []
-    denied: set[str] | None = None
-    is_denying = False
-    for token in _TOKEN.findall(text):
-        word = token if token[0] == "-" or token in _BREAKS else token.lower().replace(",", "")
-        if word in _BREAKS:
-            is_denying = False
-        elif word not in _NOTHING:
-            typed.append(token)
-            stems.append(analysis.term(word, language) if word.isalpha() and word not in stop else word)
-            if word in _NEGATIONS:
-                is_denying, denied = is_denying or denied is None, denied or set()
-            elif word not in stop:
-                content.append(stems[-1])
-                if is_denying and denied is not None:
-                    denied.add(stems[-1])
-    return _Words(typed, stems, content, denied)
+def may_oppose(one: str, other: str) -> bool:
+    """Whether one denies a thing that the other affirms, even if they are too unlike to be called a conflict."""
+    mine, theirs = claims(one[:LONGEST], other[:LONGEST])
+    is_short = max(len(one), len(other)) <= LONGEST
+    return is_short and any(
+        denial and denial[0] in _affirmed(positive)
+        for negative, positive in ((mine, theirs), (theirs, mine))
+        for denial in negative.denials
+    )
+
+
+def _overlap(one: Claim, other: Claim) -> float:
+    """The share of the shorter one's topic that the other has too."""
+    return len(one.topic & other.topic) / min(len(one.topic), len(other.topic))
+
+
+def _affirmed(claim: Claim) -> set[str]:
+    return set(claim.content).difference(*claim.denials)
+
+
+def _is_denied(negative: Claim, positive: Claim) -> bool:
+    """Whether the other affirms most of what one denies."""
+    affirmed = _affirmed(positive)
+    if len(negative.topic & positive.topic) < min(2, len(negative.topic)) or _has_opposites(
+        negative, positive
+    ):
+        return False
+    if positive.denials and not any(_affirmed(negative).intersection(one) for one in positive.denials):
+        # Both forbid something. They agree, unless one allows the very thing that the other forbids.
+        return any(denial and affirmed.issuperset(denial) for denial in negative.denials)
+    return any(len(affirmed.intersection(denial)) > 0.6 * len(set(denial)) for denial in negative.denials)
+
+
+def _has_opposites(one: Claim, other: Claim) -> bool:
+    """Whether one word is turned round, and the rest is much the same. With the sides changed too, they agree."""
+    mine, theirs = (
+        [word for word, stem in zip(claim.typed, claim.stems, strict=True) if stem not in rest.stems]
+        for claim, rest in ((one, other), (other, one))
+    )
+    turned = [word for word in mine if any(_are_opposite(word, their) for their in theirs)]
+    if len(turned) != 1:
+        return False
+    orders = [
+        [word for word in dict.fromkeys(a.content) if word in b.content]
+        for a, b in ((one, other), (other, one))
+    ]
+    if turned[0].lower() in ("before", "after", "avant", "après") and orders[0] != orders[1]:
+        return False
+    return len(orders[0]) > 1 and min(len(one.topic - other.topic), len(other.topic - one.topic)) <= 1
+
+
+def _has_another_value(one: Claim, other: Claim) -> bool:
+    """Whether each gives a name of its own for the same thing, however the rest is worded."""
+    if one.denials or len(one.topic & other.topic) < 2 or _overlap(one, other) < 0.6:
+        return False
+    return not _leads_to_own_names(one, other).isdisjoint(_leads_to_own_names(other, one))
+
+
+def _leads_to_own_names(claim: Claim, other: Claim) -> set[str]:
+    """The words, such as "with", that stand before a name which the other lacks."""
+    places = [at for at, stem in enumerate(claim.stems) if at and stem in claim.topic - other.topic]
+    leads = {claim.typed[at - 1].lower() for at in places if is_name(claim.typed[at])}
+    return leads & {*_BEFORE_A_VALUE, "in"} if len(places) <= 3 else set()
 
 
 def subject(text: str) -> frozenset[str]:
     """Roughly its content, without numbers and negations. A contradiction changes only a few of these."""
-    return frozenset(map(_bare, _TOKEN.findall(canonical(text)))) - {""}
+    return frozenset(map(_bare, TOKEN.findall(canonical(text)))) - {""}
 
 
 @lru_cache(maxsize=200_000)
 def _bare(token: str) -> str:
     word = token.lower().strip("_")
-    is_slight = word in _BREAKS | _NOTHING | _NEGATIONS or word in analysis.stop_words(analysis.ENGLISH)
+    is_slight = word in BREAKS | NOTHING | NEGATIONS or word in analysis.stop_words(analysis.ENGLISH)
     return "" if is_slight or _is_numbered(word) else analysis.term(word)
 
 
@@ -84,7 +131,7 @@ def _is_numbered(word: str) -> bool:
     return any(map(str.isdigit, word))
 
 
-def _same_subject(one: _Words, other: _Words) -> bool:
+def _same_subject(one: Claim, other: Claim) -> bool:
     """Numbers aside, few words differ, and none of them stands in another's place, as "tax" does for "mail"."""
     outlines = [
         [*words.content[:1], *(re.sub(r"-?\d[\d.]*", "0", word) for word in words.content[1:])]
@@ -101,7 +148,7 @@ def _same_subject(one: _Words, other: _Words) -> bool:
     return not next_shared[0] & next_shared[1] and not all(0 in places for places in own)
 
 
-def _one_place_differs(one: _Words, other: _Words) -> bool:
+def _one_place_differs(one: Claim, other: Claim) -> bool:
     start = _common_start(one.stems, other.stems)
     end = _common_start(one.stems[start:][::-1], other.stems[start:][::-1])
     mine, theirs = (words.stems[start : len(words.stems) - end] for words in (one, other))
@@ -116,7 +163,7 @@ def _one_place_differs(one: _Words, other: _Words) -> bool:
         return False
     before = one.typed[start - 1].lower() if start else ""
     # One can forbid many things at once, and a rule can hold in many places.
-    if one.denied is not None or before in _BEFORE_A_SCOPE or len(one.content) < 3:
+    if one.denials or before in _BEFORE_A_SCOPE or len(one.content) < 3:
         return False
     are_names = start > 0 and not any(value.isalpha() and value.islower() for value in values)
     if before.isdigit():  # a unit, unless it is the other one cut short

@@ -11,8 +11,6 @@ Vector = dict[str, float]
 # A long lesson says what it is about at its start. Its logs and code make it like every other.
 _CHARACTERS_READ = 1500
 _UNSEEN_TEXTS = 20  # so that in a small store a shared word does not pass for a common one
-_BAR = 0.3
-_BAR_PER_CHANCE = 0.065
 
 
 def terms_of(text: str) -> Counter[str]:
@@ -40,9 +38,3 @@ def vector(terms: Counter[str], frequencies: Mapping[str, int], texts: int) -> V
 
 def cosine(one: Vector, other: Vector) -> float:
     return math.fsum([one[term] * other[term] for term in one.keys() & other.keys()])
-
-
-def bar(one: Vector, other: Vector, others: int) -> float:
-    """The cosine that is worth a notice. It is lower where few words and few `others` could match by chance."""
-    chances = max(min(len(one), len(other)) * others, 4)
-    return min(_BAR_PER_CHANCE * math.log(chances), _BAR)

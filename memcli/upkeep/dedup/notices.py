@@ -4,6 +4,7 @@ from memcli.record.carry_over import lacking_symptoms
 from memcli.record.model import Json
 from memcli.store.results import Written
 from memcli.store.workspace import Workspace
+from memcli.upkeep.dedup.contradiction import may_oppose
 from memcli.upkeep.dedup.repeat_on_write import Match
 
 _MOST_NAMED = 3
@@ -25,9 +26,12 @@ def _notice(workspace: Workspace, written: Written, match: Match) -> Json:
     would_lose_a_symptom = bool(lacking_symptoms(old.record, written.record)) and (
         old.entry.in_lesson_file or not workspace.may_replace(old.record)
     )
+    agrees = match.relation != "conflict" and not (
+        old.is_under_a_ban or may_oppose(old.text, written.record.body)
+    )
     return {
         "relation": "conflict" if match.relation == "conflict" else "similar",
         **old.to_json(),
         "supersede": supersede if is_new and old.stands_alone and workspace.may_replace(old.record) else None,
-        "confirm": confirm if is_new and match.relation != "conflict" and not would_lose_a_symptom else None,
+        "confirm": confirm if is_new and agrees and not would_lose_a_symptom else None,
     }

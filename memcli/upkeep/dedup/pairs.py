@@ -97,11 +97,8 @@ def _of_all(current: list[Statement]) -> list[Pair]:
     for new, mine, earlier in zip(current, vectors, candidates(vectors, frequencies), strict=True):
         found = []
         for at in earlier:
-            cosine, bar = (
-                likeness.cosine(mine, vectors[at]),
-                likeness.bar(mine, vectors[at], len(current) - 1),
-            )
-            if relation := statements.relation(new, current[at], cosine, bar):
+            cosine = likeness.cosine(mine, vectors[at])
+            if relation := statements.relation(new, current[at], cosine):
                 found.append(Match(relation, cosine, current[at]))
         pairs += [Pair(m.relation, round(m.cosine, 3), m.statement, new) for m in _worth_listing(new, found)]
     return pairs

@@ -58,7 +58,7 @@ def matches(new: Statement, others: list[Statement]) -> list[Match]:
     for other in others:
         theirs = likeness.vector(other.terms, frequencies, texts + 1)
         cosine = likeness.cosine(mine, theirs)
-        if relation := statements.relation(new, other, cosine, likeness.bar(mine, theirs, texts)):
+        if relation := statements.relation(new, other, cosine):
             found.append(Match(relation, cosine, other))
     return in_order(found)
 

@@ -13,13 +13,16 @@ from memcli.store import lookup
 from memcli.store.origins import Origin, origin_of
 from memcli.store.workspace import Entry, Workspace
 from memcli.upkeep.dedup import likeness
+from memcli.upkeep.dedup.claims import denies, have_other_subjects
 from memcli.upkeep.dedup.contradiction import contradict
 from memcli.upkeep.dedup.sameness import wording
 
 Relation = Literal["duplicate", "conflict", "similar"]  # the most pressing first
 RELATIONS: tuple[Relation, ...] = get_args(Relation)
 _LONGEST_SHOWN = 600
-_LEAST_IN_COMMON = 0.2  # the cosine below which no contradiction is looked for
+_ALIKE = 0.3  # the cosine that is worth a notice
+_LEAST_IN_COMMON = 0.08  # the cosine below which two texts are not looked at more closely
+_TERMS_IN_A_SENTENCE = 12
 _MOST_TERMS_CHANGED = 8  # in a contradiction; a path or a version is several
 
 
@@ -33,6 +36,11 @@ class Statement:
     @property
     def is_from_file(self) -> bool:
         return "mem.origin" in self.record.attributes
+
+    @property
+    def is_under_a_ban(self) -> bool:
+        """A heading such as "Never" turns round the rules below it."""
+        return self.is_part and self.is_from_file and denies(self.record.title) and not denies(self.text)
 
     @property
     def stands_alone(self) -> bool:
@@ -84,13 +92,28 @@ def in_force(workspace: Workspace, entries: list[Entry], *, complete: bool = Fal
     return sorted(current, key=lambda one: one.age)
 
 
-def relation(one: Statement, other: Statement, cosine: float, bar: float) -> Relation | None:
+def relation(one: Statement, other: Statement, cosine: float) -> Relation | None:
     if cosine >= _LEAST_IN_COMMON and not are_about_other_files(one, other):
         if one.wording == other.wording:
             return "duplicate"
         if _differ_little(one, other) and contradict(one.text, other.text):
             return "conflict"
-    return "similar" if cosine >= bar else None
+    is_alike = cosine >= _ALIKE or _share_their_gist(one, other, cosine)
+    return "similar" if is_alike and not have_other_subjects(one.text, other.text) else None
+
+
+def _share_their_gist(one: Statement, other: Statement, cosine: float) -> bool:
+    """Two single sentences have few words to share, so two of them count for more than the cosine says."""
+    if cosine < _LEAST_IN_COMMON or max(len(one.terms), len(other.terms)) > _TERMS_IN_A_SENTENCE:
+        return False
+    shared = [term for term in one.terms if any(_are_one_word(term, their) for their in other.terms)]
+    return len(shared) >= max(2, min(len(one.terms), len(other.terms)) / 3)
+
+
+def _are_one_word(one: str, other: str) -> bool:
+    """One may be cut short, as "prod" is."""
+    short, long = sorted((one, other), key=len)
+    return short == long or (len(short) >= 4 and long.startswith(short))
 
 
 def _differ_little(one: Statement, other: Statement) -> bool:
