@@ -272,7 +272,7 @@ class _Write:
                 is_known = request.applied_to(old, self.workspace.now) == old
                 written = Written(old, "duplicate") if is_known else self._updated(old, old.body, request)
                 if statement.origin:
-                    written = replace(written, repeated=(statement.name, statement.text))
+                    written = replace(written, stands_in=statement.name)
         if written.outcome == "duplicate":
             repeaters = repeat_on_write.log_repeat(self.workspace, self.store, written.record)
             written = replace(written, corroborated_by=repeaters)

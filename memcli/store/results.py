@@ -24,7 +24,7 @@ class Written(Result):
     masked: list[str] = field(default_factory=list)  # the kinds of secret
     similar: list[str] = field(default_factory=list)  # ids, like `conflicts`
     corroborated_by: list[str] = field(default_factory=list)  # other writers who repeated it
-    repeated: tuple[str, str] | None = None  # the place and text of the rule in a file that says it already
+    stands_in: str = ""  # FILE:LINE of the rule that says it already
     related: list[Json] = field(default_factory=list)  # those of `conflicts` and `similar`, with their texts
 
 

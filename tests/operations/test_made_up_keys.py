@@ -99,7 +99,7 @@ def test_bullets_typed_on_two_branches_both_stand(repo, texts):
         repo.put({"AGENTS.md": start})
 
     merged(repo, lambda: typed(texts[0]), lambda: typed(texts[1]))
-    assert repo.json("status")["contested"] == []
+    assert repo.json("status")["conflicts"] == []
     assert repo.keys().count(key_from(texts[0])) == 2
 
 

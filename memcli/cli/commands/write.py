@@ -155,9 +155,10 @@ def _say_doubts(workspace: Workspace, record: Record, kind: str | None, paths: l
 
 def _say_related(written: Written, text: str) -> None:
     record = written.record
-    if written.outcome == "duplicate" and record.body.strip() != text.strip():
-        place, standing = written.repeated or ("", record.body.strip())
-        say(f"{place or 'It'} reads: {standing}\n--force stores your wording too.")
+    if written.stands_in:
+        say(f"It stands in {written.stands_in}. --force stores it too.")
+    elif written.outcome == "duplicate" and record.body.strip() != text.strip():
+        say(f"It reads: {record.body.strip()}\n--force stores your wording too.")
     if written.corroborated_by:
         say(f"Corroborated by {', '.join(written.corroborated_by)}.")
     mine = _short(record.id)

@@ -16,7 +16,8 @@ _QUANTITY = re.compile(r"(?<![\w.-])v?(\d[\d.]*)([A-Za-z]{0,3})\b")
 BREAKS = frozenset(",.;:(")
 NOTHING = frozenset(["a", "an", "the", "always", "le", "la", "les", "l", "ne", "n", "toujours"])
 NEGATIONS = frozenset(["not", "never", "no", "avoid", "instead", "rather", "nor", "nobody", "pas", "jamais"])
-_EXCEPTS = frozenset(["without", "unless", "until", "sans"])
+# "Never X without Y" and "never X more than Y" set a condition, and allow X.
+_CONDITIONS = frozenset(["without", "unless", "until", "sans", "more", "less", "fewer"])
 _NEW_CLAUSE = frozenset(["because", "so", "since", "but", "car", "mais"])
 _BEFORE_A_SCOPE = frozenset(["for", "of", "in", "from", "under", "when", "pour", "de", "dans", "en"])
 _LINKS_A_VALUE = frozenset(["is", "are", "has", "have", "must", "can", "should", "est", "sont"])
@@ -64,7 +65,7 @@ def _claim(text: str, language: str) -> Claim:
         elif word not in NOTHING:
             claim.typed.append(token)
             claim.stems.append(analysis.term(word, language) if word.isalpha() and word not in stop else word)
-            if word in _EXCEPTS and is_denying:  # "never X without Y" allows X, and asks for Y
+            if word in _CONDITIONS and is_denying:
                 is_denying = False
                 claim.denials.pop()
             elif word in NEGATIONS or word in ("without", "sans"):

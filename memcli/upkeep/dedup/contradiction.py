@@ -1,7 +1,9 @@
 """Whether two short texts are one statement with a number, a negation, an order or a value changed."""
 
 import re
+from collections import Counter
 from functools import lru_cache
+from itertools import chain
 
 from memcli.record.names import canonical
 from memcli.store.index import analysis
@@ -70,6 +72,10 @@ def _affirmed(claim: Claim) -> set[str]:
     return set(claim.content).difference(*claim.denials)
 
 
+def _said_outside_denials(claim: Claim) -> set[str]:
+    return set(Counter(claim.content) - Counter(chain.from_iterable(claim.denials)))
+
+
 def _is_denied(negative: Claim, positive: Claim) -> bool:
     """Whether the other affirms most of what one denies."""
     affirmed = _affirmed(positive)
@@ -80,7 +86,9 @@ def _is_denied(negative: Claim, positive: Claim) -> bool:
     if positive.denials and not any(_affirmed(negative).intersection(one) for one in positive.denials):
         # Both forbid something. They agree, unless one allows the very thing that the other forbids.
         return any(denial and affirmed.issuperset(denial) for denial in negative.denials)
-    return any(len(affirmed.intersection(denial)) > 0.6 * len(set(denial)) for denial in negative.denials)
+    # A word that it also affirms, as in "never update all; update one", is not what it denies.
+    denials = (set(denial) - _said_outside_denials(negative) for denial in negative.denials)
+    return any(len(affirmed & denial) > 0.6 * len(denial) for denial in denials)
 
 
 def _has_opposites(one: Claim, other: Claim) -> bool:

@@ -107,7 +107,7 @@ def _share_their_gist(one: Statement, other: Statement, cosine: float) -> bool:
     if cosine < _LEAST_IN_COMMON or max(len(one.terms), len(other.terms)) > _TERMS_IN_A_SENTENCE:
         return False
     shared = [term for term in one.terms if any(_are_one_word(term, their) for their in other.terms)]
-    return len(shared) >= max(2, min(len(one.terms), len(other.terms)) / 3)
+    return len(shared) >= max(2, min(len(one.terms), len(other.terms)) / 4)
 
 
 def _are_one_word(one: str, other: str) -> bool:

@@ -9,7 +9,7 @@ from support import record_json, tree
 
 PAIRS = {
     "api": "The API keeps its sessions in Redis",
-    "worker": "The worker keeps its sessions in Redis",
+    "worker": "Redis is where the API's sessions are kept",
     "node-18": "CI needs Node 18",
     "node-20": "CI needs Node 20",
 }
