@@ -80,7 +80,7 @@ RESULTS = {
         **_RESULT,
         outcome=_one_of(*get_args(Outcome)),
         **dict.fromkeys(("conflicts", "similar", "corroborated_by", "masked"), _TEXTS),
-        "stands_in": {"type": "string"},
+        stands_in=_TEXT,
     ),
     "list": _object(results=_each(named("Memory")), total=_COUNT, next_cursor=_or_null(_TEXT)),
     "search": _object(results=_each(named("Hit")), next_offset=_or_null(_COUNT)),

@@ -12,6 +12,7 @@ LONGEST = 400  # characters; a longer text is no single statement
 # A name with its inner punctuation (a flag, path or version), a comparison, or the end of a clause.
 TOKEN = re.compile(r"(?:(?<!\w)--?)?\w+(?:(?:[-./:]|,(?=\d))\w+)*[+#/]*|[<>]=?|[=,.;:(]")
 _CONTRACTION = re.compile(r"(?i)(?:(?<=can)(?:'t|not)|(?<!ca)n't)\b")
+_KEPT_OUT = re.compile(r"(?i)(\bke(?:ep|pt)\b[^.,;]{0,80}?)\bout of\b")
 _QUANTITY = re.compile(r"(?<![\w.-])v?(\d[\d.]*)([A-Za-z]{0,3})\b")
 BREAKS = frozenset(",.;:(")
 NOTHING = frozenset(["a", "an", "the", "always", "le", "la", "les", "l", "ne", "n", "toujours"])
@@ -50,6 +51,7 @@ def denies(text: str) -> bool:
 
 
 def _spelled_out(text: str) -> str:
+    text = _KEPT_OUT.sub(r"\1not in", text)
     return _QUANTITY.sub(r"\1 \2", _CONTRACTION.sub(" not", canonical(text).replace("’", "'")))
 
 
@@ -124,7 +126,9 @@ def _is_of_the_subject(one: Claim, other: Claim, swap: Swap, *, is_alone: bool) 
     if not is_order and len(leading) <= 1 and not _LINKS_A_VALUE.intersection(before):
         return not leading or swap.end < len(one.stems) - 1
     if before and before[-1] in _BEFORE_A_SCOPE:
-        return True
+        # In "are stored in Redis" the name is what is said, and not where it holds.
+        is_said = before[-1] == "in" and _LINKS_A_VALUE.intersection(before[-3:-2]) and is_alone
+        return not (is_said and any(map(is_name, swap.mine + swap.theirs)))
     names = [any(map(is_name, words[not swap.start :])) for words in (swap.mine, swap.theirs)]
     is_object = is_order and len(leading) == 1 and before[-1:] not in (["use"], ["prefer"])
     # One can forbid many things at once, and two changes make another statement.
