@@ -57,7 +57,7 @@ def may_oppose(one: str, other: str) -> bool:
     mine, theirs = claims(one[:LONGEST], other[:LONGEST])
     is_short = max(len(one), len(other)) <= LONGEST
     return is_short and any(
-        denial and denial[0] in _affirmed(positive)
+        denial and denial[0] in _affirmed(positive) - _said_outside_denials(negative)
         for negative, positive in ((mine, theirs), (theirs, mine))
         for denial in negative.denials
     )
