@@ -34,28 +34,23 @@ def rows(file: str) -> list[Any]:
 
 
 @contextmanager
-def empty_store() -> Iterator[Store]:
+def empty_repo() -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as scratch:
         (folder := Path(scratch) / "repo").mkdir()
         git(folder, "init", "-q")
         mem(folder, "init", "--no-model").check_returncode()
         os.environ["MEM_HOME"] = f"{scratch}/home"
-        with Store.open(folder) as store:
-            yield store
+        yield folder
 
 
 def second_writes(labelled: list[Any], lessons: list[Any]) -> Iterator[tuple[Any, Written]]:
     """Each pair is written into a fresh copy of one store."""
-    with tempfile.TemporaryDirectory() as scratch:
-        (start := Path(scratch) / "repo").mkdir()
-        git(start, "init", "-q")
-        mem(start, "init", "--no-model").check_returncode()
-        os.environ["MEM_HOME"] = f"{scratch}/home"
+    with empty_repo() as start:
         with Store.open(start) as store:
             for lesson in lessons:
                 store.write(lesson["body"], key=lesson["key"], force=True)
         for number, pair in enumerate(labelled):
-            with Store.open(shutil.copytree(start, Path(scratch, str(number), "repo"))) as store:
+            with Store.open(shutil.copytree(start, start.parent / str(number) / start.name)) as store:
                 store.write(pair["a"])
                 yield pair, store.write(pair["b"])
 
@@ -96,7 +91,7 @@ def journal(file: str) -> Counter[str]:
     """A repeat counts as pointed out only if a memory that it repeats is named."""
     entries, count = rows(file), Counter[str]()
     numbers: dict[str, int] = {}
-    with empty_store() as store:
+    with empty_repo() as folder, Store.open(folder) as store:
         for number, entry in enumerate(entries):
             written, repeats = store.write(entry["text"]), set(entry["repeats"])
             numbers.setdefault(written.record.id, number)
