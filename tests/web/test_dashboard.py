@@ -112,8 +112,8 @@ def test_the_calls_in_a_notice_work_over_http(repo, server):
 
 
 def test_a_group_that_differs_leaves_the_review_and_the_command(repo, server, ask):
-    for name in ("API", "worker"):
-        repo.write(f"The {name} keeps its sessions in Redis")
+    for text in ("The API keeps its sessions in Redis", "Redis is where the sessions of the API are kept"):
+        repo.write(text)
     [group] = ask("review")["results"]
     marks = [card["mark"] for card in group["memories"]]
     for undo, left in ((False, 0), (True, 1)):
