@@ -18,6 +18,7 @@ from memcli.formats.lesson_files import is_lesson_file
 from memcli.formats.matching import with_base
 from memcli.formats.model import Document, Source
 from memcli.formats.registry import FORMATS
+from memcli.record.model import Address
 from memcli.record.secrets.masking import Masker
 from memcli.report import Reporter
 
@@ -25,7 +26,9 @@ _GENERATED = r"(?i)<!--[^>]*\b(generated (by|from|file)|auto-?generated|do not e
 _TAGGED = re.compile(r"^<([a-z]+(?:[-_][a-z]+)+)>[ \t]*\n((?:(?!<\1>).*\n)*?)</\1>[ \t]*$", re.MULTILINE)
 
 
-def read(store: Folder, added: list[str] | None = None, clean: Clean | None = None) -> Found:
+def read(
+    store: Folder, added: list[str] | None = None, clean: Clean | None = None, address: Address | None = None
+) -> Found:
     """All but generated files and samples, unless those were imported or `added` as targets."""
     root, config = store.path.parent, Config(store)
     imported = {
@@ -38,7 +41,9 @@ def read(store: Folder, added: list[str] | None = None, clean: Clean | None = No
     def is_left_out(path: str) -> bool:
         return path in skipped or (path not in named and is_lesson_file(path))
 
-    reader = AgentFileReader(config.address, root, Reporter(), clean=clean, is_left_out=is_left_out)
+    reader = AgentFileReader(
+        address or config.address, root, Reporter(), clean=clean, is_left_out=is_left_out
+    )
     reader.add_files(
         Area(root), {path: imported.get(path, name) for path, name in formats.items()}, honour_ignores=False
     )
@@ -53,7 +58,7 @@ def read(store: Folder, added: list[str] | None = None, clean: Clean | None = No
     return reader.found
 
 
-def rules(store: Folder, masker: Masker) -> tuple[list[Document], list[str]]:
+def rules(store: Folder, masker: Masker, address: Address | None = None) -> tuple[list[Document], list[str]]:
     """With secrets masked and without generated text; and the other paths on which that answer depends."""
 
     def clean(source: Source, data: bytes, shown: str, private: bool) -> bytes:
@@ -61,7 +66,7 @@ def rules(store: Folder, masker: Masker) -> tuple[list[Document], list[str]]:
         cleaned = masked_file(masker, source, _without_generated_text(text))[0]
         return data if cleaned == text else line_endings.to_bytes(cleaned, spelling)
 
-    found = read(store, clean=clean)
+    found = read(store, clean=clean, address=address)
     documents, exported = list(found.documents.values()), Exported(store)
     for document in documents:
         exported.leave_out_copies(document)

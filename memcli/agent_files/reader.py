@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from posixpath import basename, dirname, relpath, splitext
+from posixpath import dirname, relpath, splitext
 from typing import NamedTuple
 
 from memcli.agent_files.detect import Area
@@ -13,9 +13,10 @@ from memcli.agent_files.synced_file import Owned, read_owned
 from memcli.disk import git
 from memcli.disk.files import read_bytes
 from memcli.disk.links import link_target
+from memcli.disk.personal import why_private
 from memcli.errors import BadInput, Problem, notice
 from memcli.formats import line_endings, markdown
-from memcli.formats.agents.claude_md import IMPORT_HOPS, PRIVATE_NAME
+from memcli.formats.agents.claude_md import IMPORT_HOPS
 from memcli.formats.compose import bare_import, resolved
 from memcli.formats.documents import read_document
 from memcli.formats.model import Document, Source
@@ -65,7 +66,7 @@ class AgentFileReader:
     def add_files(
         self, area: Area, formats: dict[str, str], *, honour_ignores: bool = True, follow: bool = True
     ) -> None:
-        jobs = [_Job(path, name, private=basename(path) == PRIVATE_NAME) for path, name in formats.items()]
+        jobs = [_Job(path, name, private=_is_personal(path)) for path, name in formats.items()]
         ignored = git.ignored(area.folder, [*formats]) if honour_ignores and not area.outside else set()
         further: deque[_Job] = deque()
         for job in self._reporter.track(jobs, "Reading"):
@@ -166,4 +167,8 @@ def _next_job(job: _Job, path: str) -> _Job:
     owner = claimant(path)
     if owner is None:
         return job._replace(path=path)
-    return _Job(path, owner.name, job.hops, job.private or basename(path) == PRIVATE_NAME)
+    return _Job(path, owner.name, job.hops, job.private or _is_personal(path))
+
+
+def _is_personal(path: str) -> bool:
+    return bool(why_private([Path(path)], None, by_name_only=True))

@@ -4,6 +4,7 @@ import json
 from dataclasses import asdict
 
 from memcli.disk.files import read_bytes
+from memcli.disk.repo_identity import without_id
 from memcli.disk.store_folder import STORE_NAME, Folder, source_file_name
 from memcli.errors import BadInput, Problem
 from memcli.formats.model import Document, Source, home_of, in_file_order, present
@@ -23,13 +24,16 @@ class Sources:
         self.known: dict[Identity, Source] = {}
         self.problems: list[Problem] = []
         self._repo = repo
+        self._filed_under: dict[Identity, str | None] = {}
         shown = store.path if repo else STORE_NAME
         for name in sorted(store.names("sources")):
             try:
                 data = load_json(decode(read_bytes(store.part(f"sources/{name}")))[0])
                 source = source_from_json(data)
-                if data.get("repo") == self._repo:
+                is_older = repo and data.get("repo") == without_id(repo) and source.identity not in self.known
+                if data.get("repo") == repo or is_older:
                     self.known[source.identity] = source
+                    self._filed_under[source.identity] = data.get("repo")
             except BadInput as error:
                 self.problems.append(error.at(f"{shown}/sources/{name}"))
 
@@ -45,11 +49,14 @@ class Sources:
         """The store's files that must change for it."""
         if self.known.get(source.identity) == source:
             return {}
-        text = json.dumps(present({**asdict(source), "repo": self._repo}), indent=1)
+        text = json.dumps(present({**asdict(source), "repo": self._repo_of(source)}), indent=1)
         return {self.file_of(source): f"{text}\n".encode()}
 
     def file_of(self, source: Source) -> str:
-        return f"sources/{source_file_name(self._repo, *source.identity)}"
+        return f"sources/{source_file_name(self._repo_of(source), *source.identity)}"
+
+    def _repo_of(self, source: Source) -> str | None:
+        return self._filed_under.get(source.identity, self._repo)
 
 
 def as_documents(

@@ -1,9 +1,10 @@
-"""Secrets in record files, which only a hand edit or a file of the repo itself can have put there."""
+"""Secrets in record files, which only a hand edit or an earlier release can have put there."""
 
 from functools import cache, partial
 
 from memcli import __version__
 from memcli.checks.records import entries_in
+from memcli.disk import git
 from memcli.disk.files import existing, read_bytes
 from memcli.errors import BadInput, Problem
 from memcli.formats.model import home_of
@@ -40,14 +41,17 @@ def leaks(workspace: Workspace, files: set[str] | None = None) -> list[Problem]:
             continue
         for line, secret in located:
             outside, path = home_of(entry.record) or ("", "")
-            # A copy of what the repo's own file says adds no leak, and must not block a teammate.
             is_copy = bool(path) and not outside and secret.text in in_agent_file(path)
-            step = f"remove it from {path} and import that again" if is_copy else "remove it"
+            step = f"`mem import {path}` masks it" if is_copy else "remove it"
             message = (
                 f"this looks like a secret ({secret.kind}); {step}, "
                 f"or run `mem confirm {entry.record.id} --allow-secret` if it is none"
             )
-            problems.append(Problem(entry.path, message, line, notice=is_copy, code="secret"))
+            # A copy that an earlier release committed adds no leak now, and must not block a teammate.
+            is_old = is_copy and secret.text in (
+                git.ask(workspace.root, "show", f"HEAD:./{entry.path}") or ""
+            )
+            problems.append(Problem(entry.path, message, line, notice=is_old, code="secret"))
     return problems
 
 

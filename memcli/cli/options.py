@@ -87,6 +87,12 @@ NoLlm = Annotated[bool, typer.Option("--no-llm", help="Do not use the LLM that y
 Budget = Annotated[
     int | None, typer.Option(metavar="TOKENS", min=0, help="Cut the output to about this many tokens.")
 ]
+Shared = Annotated[
+    bool,
+    typer.Option(
+        "--shared", help="Give the team what is ignored by git, sensitive, or from an agent's own folder."
+    ),
+]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change, and change nothing.")]
 KindFilter = Annotated[
     list[str] | None, _filter("--kind", "KIND", "Only this kind. Repeat it for any of several.")

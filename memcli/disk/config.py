@@ -76,10 +76,12 @@ class Config:
         return tomlkit.dumps(document).encode()
 
 
-def new_config(repo: str = "", project: str = "") -> bytes:
+def new_config(repo: str = "", project: str = "", id_: str = "") -> bytes:
     text = f"format = {FORMAT}\n"
     if repo:
         text += "\n# Fixed here, so that clones and forks agree.\n[address]\n"
         text += f"repo = {json.dumps(repo, ensure_ascii=False)}\n"
         text += f"project = {json.dumps(project, ensure_ascii=False)}\n"
+    if id_:
+        text += f'id = "{id_}"\n'
     return text.encode(errors="replace")

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from memcli.disk import git
+from memcli.disk import git, repo_identity
 from memcli.disk.config import Config, new_config
 from memcli.disk.locations import find_root
 from memcli.disk.store_folder import STORE_NAME, Folder
@@ -16,7 +16,8 @@ def init(start: Path) -> tuple[Path, bool]:
     folder = Folder(root / STORE_NAME)
     Config(folder)  # refuses a store of a newer format before anything is added to it
     repo = git.repo_address(root)
-    folder.create(new_config(repo, project=repo.rpartition("/")[0] or repo))
+    id_ = repo_identity.for_a_new_store(root) if repo_identity.is_only_a_name(repo) else ""
+    folder.create(new_config(repo, repo.rpartition("/")[0] or repo, id_))
     if existing is None:
         formatters.keep_out_of(folder)
     return folder.path, existing is None

@@ -29,6 +29,8 @@ _NOT_INHERITED = ("mem.created_at", "mem.updated_at", "mem.valid_from", "mem.val
 
 def write(workspace: Workspace, request: WriteRequest) -> Written:
     request = request.checked(workspace.found_root)
+    if workspace.is_limited:
+        request.require_whole()
     if request.id is not None:
         with lookup.locked(workspace, request.id, ("live", "expired")) as old:
             change = _Write(workspace, old.store, old.record.address, request, old.record.content_type)
@@ -43,13 +45,15 @@ def write(workspace: Workspace, request: WriteRequest) -> Written:
     else:
         store = workspace.pool(request.pool)
         pool_roles.require(store, "contributor")  # a repeat is logged with no change for `commit` to check
+    address = workspace.as_private(address) if store.is_private else address
     with workspace.changing(store):
         return _Write(workspace, store, address, request).add()
 
 
 def accept_proposal(workspace: Workspace, proposal: proposals.Proposal) -> Written:
     links = {"mem.links": [{"to": proposal.sources[0], "type": "drawn_from"}]} if proposal.sources else {}
-    written = write(workspace, WriteRequest(proposal.text, kind=proposal.kind, attributes=links))
+    request = WriteRequest(proposal.text, kind=proposal.kind, private=proposal.private, attributes=links)
+    written = write(workspace, request)
     proposals.settle(workspace, proposal)
     return written
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from memcli.errors import BadInput
+from memcli.operations import broken_calls
 from memcli.record import limits
 from memcli.record.model import Json, Record
 from memcli.record.secrets.masking import Masker
@@ -76,6 +77,13 @@ class WriteRequest:
         if self.path is not None:
             given["mem.paths"] = [_glob(from_root(root, path), root) for path in several(self.path)] or None
         return replace(self, attributes=given | self.attributes)
+
+    def require_whole(self) -> None:
+        """For an agent's call, before anything is stored."""
+        texts = [self.body, self.key or "", self.kind or ""]
+        texts += [*several(self.tag), *several(self.path), *several(self.symptom)]
+        texts += [value for value in self.attributes.values() if isinstance(value, str)]
+        broken_calls.require_whole(texts, [*self.__dataclass_fields__, "document"])
 
     def masked(self, masker: Masker, content_type: str) -> "WriteRequest":
         return replace(

@@ -57,3 +57,10 @@ def _check_not_pinned(record: Record) -> None:
 
 def _is_own(agent: Writer, record: Record) -> bool:
     return (record.written_by.type, record.written_by.name) == (agent.type, agent.name)
+
+
+def require_may_share(agent: str | None) -> None:
+    if agent:
+        raise Declined(
+            f"only a person can share what is personal, and the writer is {agent}", "Leave out --shared."
+        )

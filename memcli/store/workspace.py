@@ -4,11 +4,12 @@ import json
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+from memcli.disk import repo_identity
 from memcli.disk.config import FORMAT
 from memcli.disk.locations import find_root, no_such_pool, pool_names, pools_home, user_home
 from memcli.disk.store_folder import STORE_NAME, Folder
@@ -140,10 +141,24 @@ class Workspace:
             return Address(level, f"{repo}#{self.branch}")
         return Address(level, self.repo.config.get("address.project", repo) if level == "project" else repo)
 
+    @cached_property
+    def _private_repo(self) -> str:
+        return repo_identity.private_address(self.repo.config).value or ""
+
+    def as_private(self, address: Address) -> Address:
+        """An address of this repo as the user's store has it, where a folder's name is not enough."""
+        if address.level == "global":
+            return address
+        repo, value = self.address().value or "", address.value or ""
+        if value == repo or (address.level == "branch" and value.startswith(f"{repo}#")):
+            return replace(address, value=self._private_repo + value.removeprefix(repo))
+        return address
+
     def refresh(self, *, warn: bool = True) -> None:
         """Catch up with the files, the branch and the clock. Every operation starts with this."""
         self.now = time.time()
         self.__dict__.pop("branch", None)
+        self.__dict__.pop("_private_repo", None)
         self._usage.clear()
         self.stores = [self._repo] if self._repo and self._repo.folder.exists() else []
         for store in self.stores:
@@ -220,6 +235,9 @@ class Workspace:
         if self.is_limited:
             self._check_permitted(store, change)
         if change:
+            if store.is_private and self._repo:
+                with suppress(OSError):  # a sandbox may keep us out of the git folder
+                    repo_identity.keep(self._repo.config)
             store.commit(change, self.event(change.operation))
 
     def may_replace(self, record: Record) -> bool:
@@ -276,7 +294,7 @@ class Workspace:
         """The files that were imported into a store, for this repo."""
         from memcli.agent_files.sources import Sources
 
-        return Sources(store.folder, self.address().value if store.is_private else None)
+        return Sources(store.folder, self._private_repo if store.is_private else None)
 
     def usage(self, store: MemoryStore) -> Usage:
         if store.name not in self._usage:
@@ -373,5 +391,6 @@ class Workspace:
         if self._repo is None:
             return False
         if address.level == "branch":
-            return (address.value or "").startswith(f"{self.address().value}#")
-        return address.value == self.address(address.level).value
+            return (address.value or "").startswith((f"{self._private_repo}#", f"{self.address().value}#"))
+        here = self.address(address.level)
+        return address.value in (here.value, self.as_private(here).value)

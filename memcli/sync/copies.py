@@ -21,8 +21,11 @@ class Copies:
         self.problems: list[Problem] = []
         self._store, self._stored, self._change, self._force = store, stored, change, force
 
-    def update(self, documents: list[Document], gone: set[Identity]) -> None:
-        """The files that are `gone` may have been renamed. If not, their copies stay, as the only ones."""
+    def update(self, documents: list[Document], gone: set[Identity], taken: set[str]) -> None:
+        """The files that are `gone` may have been renamed. If not, their copies stay, as the only ones.
+
+        The `taken` ids include those of other repos, which share the user's store.
+        """
         self.counts = {document.source.identity: Counter() for document in documents}
         replaced = {old for record in self._stored for old in record.retires}
         ours = [
@@ -31,7 +34,7 @@ class Copies:
         ours.sort(key=lambda one: bool(self._store.retirement(one.id)))
         found = [with_base(record) for document in documents for record in document.records]
         pairs = match(found, ours, lambda one: not self._store.retirement(one.id))
-        ids = {record.id for record in self._stored}
+        ids = set(taken)
         keys = {one.key for one in self._stored if not self._store.retirement(one.id, one.id in replaced)}
         for record in found:
             if record.id in pairs:

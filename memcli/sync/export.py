@@ -9,6 +9,8 @@ from memcli.agent_files.past_exports import Exported
 from memcli.agent_files.sources import Identity, as_documents
 from memcli.agent_files.synced_file import Owned, read_owned
 from memcli.disk.files import existing
+from memcli.disk.personal import why_private
+from memcli.disk.repo_identity import portable
 from memcli.disk.store_folder import record_file_name
 from memcli.errors import BadInput, Problem, notice
 from memcli.formats import line_endings, lossless_envelope, record_formats
@@ -59,7 +61,19 @@ def plan(
     workspace.refresh(warn=False)
     stores = [workspace.repo, workspace.user] if selection.private else [workspace.repo]
     entries, left_out = [], Counter[str]()
-    for entry in workspace.entries(stores=[workspace.repo, workspace.user]):
+    everything = workspace.entries(stores=[workspace.repo, workspace.user])
+    personal = why_private({workspace.root / e.path for e in everything if e.in_lesson_file}, workspace.root)
+    for entry in everything:
+        if (
+            personal
+            and entry.in_lesson_file
+            and workspace.root / entry.path in personal
+            and not selection.private
+        ):
+            left_out["private"] += 1
+            continue
+        if entry.store.is_private:
+            entry = replace(entry, record=replace(entry.record, address=portable(entry.record.address)))
         if entry.state == "erased" or not selection.wanted.matches(entry.record):
             continue
         if entry.store in stores and (entry.state == "live" or selection.any_state):

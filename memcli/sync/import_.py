@@ -6,17 +6,20 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from memcli.agent_files.past_exports import Exported
-from memcli.errors import Declined, Problem, notice
+from memcli.errors import BadInput, Declined, Problem, notice
 from memcli.formats.lesson_files import LESSONS
 from memcli.formats.model import Document
 from memcli.formats.registry import require_known
 from memcli.record.model import Record
 from memcli.record.names import id_as_name
+from memcli.store.agent_permissions import require_may_share
+from memcli.store.change import Change
 from memcli.store.workspace import Workspace
 from memcli.sync import lesson_transfer
+from memcli.sync.audience import Audience
 from memcli.sync.copies import Copies
 from memcli.sync.imported_secrets import ImportedSecrets
-from memcli.sync.input import IncomingRecord
+from memcli.sync.input import IncomingRecord, Input
 from memcli.sync.lossless_input import unseal
 from memcli.sync.reader import Reader
 from memcli.sync.transaction import Transaction
@@ -46,13 +49,19 @@ def import_paths(
     format_name: str | None = None,
     *,
     private: bool = False,
+    shared: bool = False,
     force: bool = False,
     dedup: bool = False,
     dry_run: bool = False,
 ) -> Imported:
+    if shared and private:
+        raise BadInput("give --private or --shared, not both")
+    if shared:
+        require_may_share(workspace.agent)
     secrets = ImportedSecrets(workspace, private=private)
     reader = Reader(workspace.address(), workspace.root, workspace.reporter, secrets=secrets)
     result, format_name = Imported(), format_name and require_known(format_name)
+    audience = Audience(workspace, reader.found, private=private, shared=shared)
     for path in paths or [workspace.root]:
         places = [] if private else lesson_transfer.own_places(workspace, path, format_name)
         if places and (format_name or not lesson_transfer.are_agent_files(workspace, places)):
@@ -62,12 +71,13 @@ def import_paths(
         else:
             area = reader.add(path, format_name, as_agent_files=bool(places))
             unseal(reader.found, area, workspace.address())
+            audience.decide(path, area)
     found = reader.found
     secrets.finish(found)
-    result.problems += found.problems + secrets.notices
+    result.problems += found.problems + secrets.notices + audience.notices
     for store in (workspace.repo, workspace.user):
-        documents = [doc for doc in found.documents.values() if (private or doc.private) == store.is_private]
-        records = [one for one in found.records if (private or one.record.is_private) == store.is_private]
+        documents = [doc for doc in found.documents.values() if doc.private == store.is_private]
+        records = [one for one in found.records if one.record.is_private == store.is_private]
         if not documents and not records and not (found.tombstones and store.folder.exists()):
             continue
         with workspace.changing(*([] if dry_run else [store])):
@@ -82,9 +92,31 @@ def import_paths(
             _archive_deleted(transaction, found.tombstones, result)
             if not dry_run:
                 workspace.commit(store, transaction.change)
+    if shared and not dry_run:
+        _archive_private_copies(workspace, found)
     if not dry_run:
         workspace.refresh()  # index now, so that the next search is instant
     return result
+
+
+def _archive_private_copies(workspace: Workspace, found: Input) -> None:
+    """What an earlier import kept private would stand beside the team's copy."""
+    if workspace.user not in workspace.stores:
+        return
+    records = [record for document in found.documents.values() for record in document.records]
+    records += [one.record for one in found.records]
+    with workspace.changing(workspace.user):
+        keys = {record.key for record in records}
+        teams = {(e.record.key, e.record.body) for e in workspace.having("key", keys, workspace.repo)}
+        change = Change("import")
+        for entry in workspace.having("key", keys, workspace.user):
+            if (
+                entry.state == "live"
+                and not entry.in_place
+                and (entry.record.key, entry.record.body) in teams
+            ):
+                change.archive.add(entry.record.id)
+        workspace.commit(workspace.user, change)
 
 
 def _import_documents(
@@ -113,7 +145,7 @@ def _import_documents(
     exported = Exported(workspace.repo.folder)
     for document in documents:
         exported.leave_out_copies(document)
-    copies.update(documents, gone)
+    copies.update(documents, gone, {one.id for one in stored})
     result.problems += copies.problems
     for source in (document.source for document in documents):
         change.files |= sources.saved(source)

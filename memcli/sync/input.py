@@ -14,6 +14,7 @@ class IncomingRecord(NamedTuple):
     path: str
     spelling: bytes | None = None
     format: str = "json"  # unless it has a spelling
+    is_sensitive: bool = False  # by its bundle's word
 
 
 @dataclass

@@ -69,7 +69,10 @@ class Reader(AgentFileReader):
             name, contents = registry.read(registry.files_at(given), format_name, self._address)
         except BadInput as error:
             raise BadInput(f"the bundle {given} was refused: {error}", "Nothing was changed.") from None
-        self.found.records += [IncomingRecord(record, str(given), format=name) for record in contents.records]
+        self.found.records += [
+            IncomingRecord(record, str(given), format=name, is_sensitive=record.id in contents.sensitive)
+            for record in contents.records
+        ]
         self.found.tombstones |= dict.fromkeys(contents.tombstones, (str(given), name))
         self.found.problems += [found._replace(path=f"{given}/{found.path}") for found in contents.problems]
         return True

@@ -93,7 +93,9 @@ def apply(workspace: Workspace, chosen: list[Plan]) -> list[Record]:
             workspace.commit(store, change)
     records = [summaries_of[at] for at in range(len(chosen))]
     insights = [
-        proposals.Proposal(text, "lesson", record.key, [record.id, *plan.ids])
+        proposals.Proposal(
+            text, "lesson", record.key, [record.id, *plan.ids], private=plan.sources[0].store.is_private
+        )
         for plan, record in zip(chosen, records, strict=True)
         for text in plan.insights
     ]

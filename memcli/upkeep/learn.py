@@ -1,9 +1,11 @@
 """From a text, a log, a transcript or commits to proposals that the store does not hold yet."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from memcli.disk import git
 from memcli.disk.files import read_bytes
+from memcli.disk.personal import why_private
 from memcli.errors import BadInput, Declined, notice
 from memcli.formats.rules import rules_of
 from memcli.record.encoding import text_of
@@ -109,7 +111,14 @@ def from_commits(workspace: Workspace, revisions: str) -> list[Proposal]:
 
 def queue_transcript(workspace: Workspace, path: Path) -> int:
     """For an agent's hook: queue a transcript's proposals and count them, with no output and no network."""
-    return proposals.add(workspace, from_text(workspace, read(path), "transcript", use_llm=False))
+    found = from_text(workspace, read(path), "transcript", use_llm=False)
+    return proposals.add(workspace, as_from_file(workspace, found, path))
+
+
+def as_from_file(workspace: Workspace, found: list[Proposal], file: Path) -> list[Proposal]:
+    """What is drawn from a personal file is personal too."""
+    is_private = bool(found and why_private([file], workspace.root))
+    return [replace(one, private=is_private) for one in found]
 
 
 def _without_private(workspace: Workspace, text: str) -> str:

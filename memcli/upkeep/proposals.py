@@ -21,6 +21,7 @@ class Proposal:
     origin: str
     sources: list[str] = field(default_factory=list)  # the ids of the records that it was drawn from
     writer: str = ""  # who queued it
+    private: bool = False  # by where its text came from
 
     @property
     def id(self) -> str:

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple
 
 from memcli.failures import symptoms
@@ -11,6 +12,7 @@ from memcli.failures.attempts import Attempts, Failure, as_code
 from memcli.failures.outcome import outcome_of
 from memcli.failures.requests import request_for
 from memcli.record.model import Json
+from memcli.record.secrets.scan import masked_after
 
 _JSON_OPENING = re.compile(r"[\s\ufeff]*+(?=[{\[])")
 _EDITING_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
@@ -59,7 +61,8 @@ class Transcript:
                         failed, symptom = as_code(ending.failure.command), request.causes[0].line
                         yield Fix(symptom, f"{failed} failed with: {symptom}. It passed {ending.cure}.")
                 if outcome.has_failed and outcome.causes:
-                    tried.failed(Failure(mask(command), symptoms.safe_to_keep(outcome.causes, mask), {}))
+                    causes = symptoms.safe_to_keep(outcome.causes, partial(masked_after, command))
+                    tried.failed(Failure(mask(command), causes, {}))
 
     def _calls(self) -> Iterator[tuple[Json, Json]]:
         calls: dict[str, Json] = {}

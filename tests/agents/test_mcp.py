@@ -161,3 +161,27 @@ def test_the_calls_in_a_notice_can_be_made_as_they_stand(repo):
 
     asyncio.run(session())
     assert (repo.keys(), repo.keys("--archived")) == (["better", "cents", "round"], ["again"])
+
+
+def test_a_call_whose_arguments_ran_into_its_text_is_refused(repo):
+    broken = [
+        'My sandbox is 3.</body>\n<parameter name="private">true',
+        'My sandbox is 3.</parameter>\n<parameter name="private">true</parameter>',
+        "Use my port.</body>\n<private>true</private>\n</invoke>",
+        'Use my port. <parameter name="private">true',
+    ]
+    meant = [
+        "Load scripts just before </body>",
+        'Set <parameter name="key">a</parameter>\n<parameter name="path">b</parameter>',
+        'A body that ends in `</body><parameter name="private">true` is refused.',
+    ]
+
+    async def session():
+        async with agent(repo, "bot") as call:
+            for body in broken:
+                assert "Send the call again" in await call("write", body=body)
+            assert repo.keys() == []
+            for body in meant:
+                assert (await call("write", body=body))["record"]["body"] == body
+
+    asyncio.run(session())

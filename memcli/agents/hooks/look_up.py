@@ -19,7 +19,7 @@ from memcli.formats.rules import rules_of
 from memcli.record.globs import covers, fixed_folder
 from memcli.record.kinds import DATA_KINDS
 from memcli.record.model import Record, Writer
-from memcli.record.secrets.scan import masked
+from memcli.record.secrets.scan import masked, masked_after
 from memcli.report import Reporter
 from memcli.search import recall, recall_log
 from memcli.search.notes import Lesson, as_notes, lesson_of
@@ -123,7 +123,7 @@ class LookUp:
         """A symptom gets committed, so it holds no secret and does not say where this clone or its user lives."""
         for folder, name in ((self._workspace.root, "."), (Path.home(), "~")):
             line = line.replace(f"{folder}{os.sep}", f"{name}{os.sep}")
-        return masked(line)
+        return masked_after(self._event.command, line)
 
     def _about(self, files: list[str]) -> list[Lesson]:
         """Also notes which files the other memories are about, so that most touches need not come here."""

@@ -20,6 +20,7 @@ def import_command(
     private: Annotated[
         bool, typer.Option("--private", help="Import into your own store, out of git.")
     ] = False,
+    shared: options.Shared = False,
     force: Annotated[
         bool, typer.Option("--force", help="Where both changed, the file wins over the store.")
     ] = False,
@@ -39,6 +40,7 @@ def import_command(
         paths or [],
         from_,
         private=private,
+        shared=shared,
         force=force,
         dedup=dedup,
         dry_run=dry_run,

@@ -2,6 +2,7 @@
 
 from posixpath import basename, dirname, join
 
+from memcli.disk.personal import PERSONAL_NAME
 from memcli.formats import front_matter
 from memcli.formats.format import Format, above
 from memcli.formats.layout import ON_REQUEST, Layout, is_on_request_file
@@ -13,7 +14,7 @@ from memcli.record.globs import folder_glob, rebase, unbase, whole_folder
 from memcli.record.model import Json
 
 RULES = ".claude/rules"
-PRIVATE_NAME = "CLAUDE.local.md"
+PRIVATE_NAME = PERSONAL_NAME
 NAMES = ("CLAUDE.md", PRIVATE_NAME)
 IMPORT_HOPS = 4  # as far as Claude Code follows `@` imports
 

@@ -23,6 +23,7 @@ class Contents:
     address: Address  # for records that come without one
     records: list[Record] = field(default_factory=list)
     tombstones: set[str] = field(default_factory=set)  # ids, as `id_as_name` spells them
+    sensitive: set[str] = field(default_factory=set)  # records' ids
     problems: list[Problem] = field(default_factory=list)
     is_untouched: bool = True  # every record has our envelope, and the text that it left with
 

@@ -23,6 +23,18 @@ _KINDS = {
     "chunk": ("note", ("text",)),
     "community": ("note", ("summary", "label")),
 }
+# By kind: the fields that name what an item cannot exist without, and the kind of that.
+_PARENTS = {
+    "edge": {"srcEntityID": "entity", "dstEntityID": "entity"},
+    "fact": {"episodeID": "episode"},
+    "chunk": {"resourceID": "resource"},
+}
+# The same for all that its text was drawn from.
+_DRAWN_FROM = _PARENTS | {
+    "edge": _PARENTS["edge"] | {"evidenceEpisodeIDs": "episode"},
+    "community": {"memberEntityIDs": "entity"},
+}
+_NOT_SENSITIVE = ("", "none", "public", "low", "normal")
 _DERIVED = {"factIDs": "fact", "edgeIDs": "edge", "entityIDs": "entity", "chunkIDs": "chunk"}
 
 
@@ -36,15 +48,21 @@ def _read(files: Files, manifest: Json, contents: Contents) -> None:
         except BadInput as error:  # skipping it could bring deleted text back
             raise BadInput(f"a line of {_TOMBSTONES} is broken: {error}") from None
     names: dict[str, str] = {}
+    sensitive: set[str] = set()
     streams = {f"items/{kind}.jsonl": kind for kind in _KINDS}
     for path, kind in streams.items():
         for number, line in model.lines_of(files.get(path, b"")):
             with contents.item(path, number):
                 row = model.load_object(line)
-                if row.get("deletedAt"):
+                is_sensitive = str(row.get("sensitivity") or "").lower() not in _NOT_SENSITIVE
+                if is_sensitive := is_sensitive or bool(sensitive & _named(row, _DRAWN_FROM.get(kind, {}))):
+                    sensitive |= _ids(kind, str(row.get("id")))
+                if row.get("deletedAt") or contents.tombstones & _named(row, _PARENTS.get(kind, {})):
                     contents.tombstones |= _ids(kind, text_of(row, "id"))
                 else:
                     envelope.add(contents, _item(kind, row, names), row.get("metadata"))
+                    if is_sensitive:
+                        contents.sensitive.add(contents.records[-1].id)
                 if kind == "entity" and not contents.tombstones & _ids(kind, text_of(row, "id")):
                     names[row["id"]] = str(row.get("canonicalName") or row["id"])
     contents.leave_out(files.keys() - {MANIFEST, _CHECKSUMS, _SIGNATURE, _TOMBSTONES, *streams})
@@ -97,6 +115,12 @@ def _mismatch(data: bytes | None, checksum: str) -> str:
 def _ids(kind: str, theirs: str) -> set[str]:
     """What an id of theirs may be here. Only an episode can be a record that we exported."""
     return {foreign_id(_NAME, kind, theirs), *([theirs] if kind == "episode" else [])}
+
+
+def _named(row: Json, fields: dict[str, str]) -> set[str]:
+    return {
+        id_ for name, kind in fields.items() for one in as_list(row.get(name)) for id_ in _ids(kind, str(one))
+    }
 
 
 def _targets(tombstone: Json) -> set[str]:

@@ -25,6 +25,20 @@ def _is_filled(found: Found) -> bool:
     return len(set(secret_of(found)[-20:])) > 3 and not values.is_placeholder(secret_of(found))
 
 
+def _is_token(found: Found) -> bool:
+    return _is_filled(found) and not values.is_slug(secret_of(found))
+
+
+def _is_option_value(found: Found) -> bool:
+    value, before = secret_of(found), found.string[found.start(found.lastindex or 0) - 1]
+    if not values.is_password(value) or re.fullmatch(_NO_OPTION_VALUE, value):
+        return False
+    if before != " " or not re.fullmatch(r"[A-Za-z][a-z-]*", value):
+        return True
+    # A plain word is a password only where the command goes on or ends, and not a sentence.
+    return bool(re.match(_REST_OF_A_COMMAND, found.string[found.end() : found.end() + 80]))
+
+
 def _is_random(found: Found) -> bool:
     return _is_filled(found) and values.is_random(secret_of(found))
 
@@ -79,11 +93,34 @@ _VALUE = (
     r"""|(?P<bare>(?:[^\s"'`\\,;&)}|.]|[,;&)}|.]++(?=[^\s"'`\\])(?![\w ]{1,30}=))++))"""
 )
 
+# Between two words of a command, also where a traceback prints them as a list.
+_GAP = r"""(?:["'],[ ]?["']|(?:[ \t]|\\\n){1,40}+)"""
+_ARGUMENT = (
+    r"""(?:(?<!["'])\\?(?:"([^"\\\n]{1,200}+)\\?"|'([^'\n]{1,200}+)')"""
+    r"""|(?!-)((?:[^\s"'`\\,;&|).:]|[,;&|).:]++(?=[^\s"'`\\]))++))"""
+)
+# Ports, placeholders in capitals, the rest of `-print` and its like, and words about the option.
+_NO_OPTION_VALUE = (
+    r"[\d.]+:[\d:]+(?:/\w+)?|[A-Z]+|rint[0f]?|rune|ath|erm|ort|thread|assword"
+    r"|and|or|not|with|without|instead|over|vs|for|to|is|as|in|on|flag|option|argument|prompts?|fails|works"
+)
+_REST_OF_A_COMMAND = (
+    r"`|[ ]*(?:\r?\n|\Z)|[ ]+(?:[-\\|&<>]|(?:ssh|scp|sftp|rsync|ping|[A-Z]{3,})\b|[\w-]+[.:@]\w)"
+)
+
 
 def _token(kind: str, hints: str, pattern: str, matches: str, misses: str) -> Rule:
     """A provider's token, known by its prefix. Hints and samples are separated by spaces."""
     samples = tuple(matches.split()), tuple(misses.split())
-    return Rule(kind, tuple(hints.split()), f"{_START}(?:{pattern})", *samples)
+    return Rule(kind, tuple(hints.split()), f"{_START}(?:{pattern})", *samples, _is_token)
+
+
+def _option(hints: str, program: str, option: str, matches: list[str], misses: list[str]) -> Rule:
+    """A password that one program takes as an option. `option` ends where the value starts."""
+    operand = rf"""(?:{_GAP}[^\s`-][^\s`]{{0,200}}+)?(?={_GAP}-)"""
+    others = r"(?:[^\n`|;&]|(?<=\\)\n){0,300}?"
+    pattern = rf"""(?<![\w.-])(?:{program}){operand}{others}(?<=[\s"']){option}{_ARGUMENT}"""
+    return Rule("password", tuple(hints.split()), pattern, tuple(matches), tuple(misses), _is_option_value)
 
 
 def _assignment(names: str) -> str:
@@ -123,7 +160,7 @@ RULES = (
         "glpat- glrt- gldt- glptt- glcbt-",
         r"gl(?:pat|rt|dt|ptt|cbt)-[\w-]{20,}(?:\.\w{2}\.\w{9})?",
         "glpat-«a20»",
-        "glpat-«»your-token-goes-right-here",
+        "glpat-«»your-token-goes-right-here glpat-tokens-expire-after-30-days",
     ),
     _token("anthropic-key", "sk-ant-", r"sk-ant-[\w-]{20,}", "sk-ant-api03-«a93»AA", "sk-ant-api03-..."),
     _token(
@@ -265,6 +302,65 @@ RULES = (
         ("mysql --password «»hunter2", "curl -s -u admin:«a9» host"),
         ("the --password flag", "curl -u me:$TOKEN host"),
         lambda found: values.is_password(found[1]) and not values.is_code(found[1]),
+    ),
+    _option(
+        "mysql mariadb 7z",
+        r"(?:mysql|mariadb)[a-z-]{0,12}|7z[az]?[ ][a-z]",
+        "-p",
+        ["mysql -uroot -p«a12» shop", "mysqldump shop \\\n  -p'«a4» «a4»'", "['mysql', '-p«a12»']"],
+        ["mysql -uroot -p shop", 'mysql -p"$PW"', "docker run --name mysql -p3306:3306", "find mysql -print"],
+    ),
+    _option(
+        "-cli",
+        "(?:redis|valkey|keydb)-cli",
+        f"(?:-a|--pass){_GAP}",
+        ["redis-cli -h cache -a «a12» ping", "redis-cli -a «»swordfish ping"],
+        ["redis-cli -a $REDIS_AUTH", "redis-cli -a warns about safety"],
+    ),
+    _option(
+        "login mongo",
+        rf"(?:docker|podman|nerdctl|buildah|skopeo|oras|registry|az|oc|cf){_GAP}login"
+        r"|mongo(?:sh|dump|restore|export|import)?",
+        f"-p(?:{_GAP}|=)?+",
+        ["docker login -u ci -p «a12» host", "az login -p '«a12»'", "mongosh db/shop -u app -p «a12»"],
+        ["docker login -p is unsafe", "docker run --name mongo -p 27017:27017", "mongo needs mkdir -p a/b"],
+    ),
+    Rule(
+        "password",
+        ("sshpass",),
+        rf"sshpass(?:{_GAP}-v)?{_GAP}-p{_GAP}?+{_ARGUMENT}",
+        ("sshpass -p «a12» ssh host", "sshpass -p«a12» scp a b:", "sshpass -p «»swordfish ssh host"),
+        ("sshpass -e ssh -p 2222 host", "sshpass -p shows in the process list"),
+        _is_option_value,
+    ),
+    _option(
+        "sqlcmd bcp mosquitto_ zip",
+        "sqlcmd|bcp|mosquitto_[ps]ub|(?:un)?zip",
+        f"-P{_GAP}?+",
+        ["sqlcmd -S db -U sa -P «a12»", "unzip -P «a12» a.zip"],
+        ["unzip -p a.zip b.txt"],
+    ),
+    _option("ldap", "ldap[a-z]{3,8}", f"-w{_GAP}", ["ldapsearch -x -w «a12»"], ["ldapsearch -W -b dc=a"]),
+    Rule(
+        "password",
+        ("pass",),
+        rf"(?:-(?:(?:src|dest)?(?:store|key)pass|-(?:[a-z]{{1,12}}-)?pass(?:word|phrase)){_GAP}"
+        rf"|-pass(?:in|out|word)?{_GAP}pass:){_ARGUMENT}",
+        ("keytool -storepass «a12»", "openssl rsa -passin pass:«a12»", "tool --db-password «a12»"),
+        ("the --db-password option", "openssl rsa -passin env:PW", "use --no-password for that"),
+        lambda found: _is_option_value(found) and not found[0].startswith(("--no-", "--ask-")),
+    ),
+    Rule(
+        "credential",
+        ("token", "secret", "key"),
+        rf"--(?P<name>(?:[a-z]{{1,12}}-){{0,2}}(?:token|secret|key|apikey)){_GAP}{_ARGUMENT}",
+        ("vercel --token «a24»", "tool --api-key '«h32»'"),
+        ("vercel --token $TOKEN", "tool --page-token «a24»", "docker build --secret id=npm20,src=a"),
+        lambda found: (
+            bool(values.kind_by_name(found["name"], secret_of(found)))
+            and values.is_random(secret_of(found))
+            and not re.match(r"[a-z]+=[^=]", secret_of(found))
+        ),
     ),
     Rule(
         "credential",

@@ -10,6 +10,8 @@ from memcli.record.secrets.rules import RULES
 
 _HINTS = [(hint, at) for at, rule in enumerate(RULES) for hint in rule.hints]
 _LAYERS_OF_BASE64 = 2
+_MOST_ECHOES = 50
+_SHORTEST_ECHO = 6  # a shorter password, such as `root`, is too often a word of the message
 # A run goes on in the next line only as encoders wrap it: after a full line, and up to a line's end.
 _BASE64 = re.compile(
     r"""[\w+/-]{16,}+(?:(?<=[\w+/-]{60})\r?\n[ \t]{0,20}[\w+/-]++(?![^=\r\n"']))*+={0,2}""", re.ASCII
@@ -43,6 +45,14 @@ def masked(text: str, findings: list[Finding] | None = None) -> str:
         pieces += [text[done:start], f"[masked:{kind}]"]
         done = end
     return "".join(pieces) + text[done:]
+
+
+def masked_after(command: str, output: str) -> str:
+    """Also without the command's own secrets, which a program may repeat where no rule would know them."""
+    for start, end, kind in find(command)[:_MOST_ECHOES]:
+        if end - start >= _SHORTEST_ECHO:
+            output = output.replace(command[start:end], f"[masked:{kind}]")
+    return masked(output)
 
 
 def with_lines(text: str, findings: list[Finding]) -> Iterator[tuple[int, Finding]]:

@@ -48,6 +48,12 @@ def is_random(value: str) -> bool:
     return len(start) >= 16 and humps * 6 >= len(start)
 
 
+def is_slug(value: str) -> bool:
+    """Words joined by hyphens, as in a key or a file's name."""
+    words = re.split(r"[-_]", value)
+    return len(words) > 2 and all(re.fullmatch(r"[a-z]{1,16}|[a-z0-9]{1,8}", word) for word in words)
+
+
 def is_password(value: str) -> bool:
     """For a value that is known to be a literal, however short."""
     return (

@@ -15,7 +15,7 @@ from itertools import islice
 from posixpath import dirname
 from typing import TYPE_CHECKING
 
-from memcli.disk import git
+from memcli.disk import git, repo_identity
 from memcli.disk.config import Config
 from memcli.disk.store_folder import Folder, stamp_of
 from memcli.record.model import Json, Record, from_valid_json
@@ -109,9 +109,11 @@ def _read_again(db: sqlite3.Connection, repo: Folder, own: Folder, digests: dict
     from memcli.record.secrets.masking import Masker
 
     root, started = repo.path.parent, time.time_ns()
-    everything, others = in_place.rules(repo, Masker(own.names("allowed")))
+    config = Config(repo)
+    address = config.address if own.path == repo.path else repo_identity.private_address(config)
+    everything, others = in_place.rules(repo, Masker(own.names("allowed")), address)
     documents = [document for document in everything if document.private == (own.path != repo.path)]
-    by_path = _joined(db, own, documents, Config(repo).address.value or "")
+    by_path = _joined(db, own, documents, {address.value, config.address.value})
     now = {path: _digest([record.to_json() for record in records]) for path, records in by_path.items()}
     changed = [path for path in now.keys() | digests.keys() if now.get(path) != digests.get(path)]
     sql = f"SELECT row FROM records WHERE in_place = {AGENT_FILE} AND home {IN_LIST}"
@@ -140,7 +142,7 @@ def _read_again(db: sqlite3.Connection, repo: Folder, own: Folder, digests: dict
 
 
 def _joined(
-    db: sqlite3.Connection, own: Folder, documents: list["Document"], address: str
+    db: sqlite3.Connection, own: Folder, documents: list["Document"], addresses: set[str | None]
 ) -> dict[str, list[Record]]:
     """Also marks the stored records that a file now speaks for."""
     from memcli.agent_files import annotations
@@ -152,7 +154,7 @@ def _joined(
     ours = {
         row: record
         for row, record in stored.items()
-        if record.address.value == address
+        if record.address.value in addresses
         and (record.text("mem.thread") in paths or ANNOTATES in record.attributes)
     }
     replaced = {old for record in ours.values() for old in record.retires}

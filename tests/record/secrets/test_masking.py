@@ -2,6 +2,7 @@ import json
 import sys
 
 import pytest
+from chats import Chat, asked_symptoms
 from fakes import fake
 from support import record_json, tree
 
@@ -188,11 +189,68 @@ def test_a_target_that_git_ignores_is_masked_by_sync(repo, assert_clean):
     assert repo.text("AGENTS.md") == f"# A\n\n{TOKEN}\n\n## Team memory\n\n- A lesson for the block\n"
 
 
-def test_the_repos_own_file_is_kept_with_a_warning(repo):
-    repo.put({"AGENTS.md": f"# A\n\n{TOKEN}\n"})
+@pytest.mark.parametrize("name", ["AGENTS.md", ".cursor/rules/a.mdc"])
+def test_the_copy_of_the_repos_own_file_is_masked(repo, assert_clean, name):
+    repo.put({name: OUTSIDE[name]})
     run = repo.mem("import")
-    assert "AGENTS.md:3: this looks like a secret (github-token)" in run.err and TOKEN not in run.err
-    assert repo.mem("export", "--to", "agents-md").out == f"# A\n\n{MASK}\n"
+    assert "masked github-token" in run.err
+    assert repo.text(name) == OUTSIDE[name]
+    assert_clean(run)
+    repo.commit()
+    assert repo.json("import")["unchanged"] == 1 and repo.dirty() == []
+    repo.mem("check", "--strict")
+
+
+def test_a_secret_that_a_person_allowed_is_copied(repo):
+    repo.write(f"The docs use {TOKEN}", "--allow-secret")
+    repo.put({"AGENTS.md": f"# A\n\n{TOKEN}\n"}).mem("import")
+    assert TOKEN in repo.record_file("agents/a").read_text()
+    repo.mem("check", "--strict")
+
+
+def test_an_unmasked_copy_blocks_the_commit_unless_it_is_committed_already(repo):
+    repo.put({"AGENTS.md": f"# A\n\n{TOKEN}\n"}).commit()
+    repo.write(TOKEN, "--allow-secret", "--key", "k")
+    repo.mem("import")
+    for file in (repo.record_file("k"), *(repo / ".mem/allowed").iterdir()):
+        file.unlink()
     repo.git("add", "-A")
-    assert "remove it from AGENTS.md" in repo.mem("check", "--staged").err
-    repo.put({"AGENTS.md": "# A\n\nGone\n"}).mem("check", code=1)
+    assert "`mem import AGENTS.md` masks it" in repo.mem("check", "--staged", code=1).err
+    repo.commit()
+    assert "looks like a secret" in repo.mem("check").err
+    repo.mem("import", "AGENTS.md")
+    assert TOKEN not in repo.record_file("agents/a").read_text()
+
+
+PASSWORD = fake("X«a11»7")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "mysql -uroot -p{}",
+        "redis-cli -a {}",
+        "docker login -u ci -p {} registry.test",
+        "sshpass -p {} ssh db",
+        "sqlcmd -U sa -P '{}'",
+    ],
+)
+def test_a_password_in_an_option_reaches_no_file(repo, isolated, command):
+    typed = command.format(PASSWORD)
+    assert repo.write(f"{typed} works")["body"] == command.format("[masked:password]") + " works"
+    chat = Chat(repo)
+    said = chat.fails(f"{typed} && ./ledger", f"Error: the ledger rejected {PASSWORD} for this shard")
+    said += chat.passes(f"{typed} && SHARD=2 ./ledger")
+    assert asked_symptoms(said) == ["Error: the ledger rejected [masked:password] for this shard"]
+    files = tree(repo.path, skip=()) | tree(isolated, skip=())
+    for data in (said.encode(), *map(str.encode, files), *files.values()):
+        assert PASSWORD.lower().encode() not in data.lower()
+
+
+@pytest.mark.parametrize(
+    "text", ["glpat tokens expire after thirty days", "sk-ant keys rotate every quarter here"]
+)
+def test_a_key_that_starts_like_a_token_blocks_no_commit(repo, text):
+    assert len(repo.write(text)["key"]) > 27
+    repo.git("add", "-A")
+    repo.mem("check", "--staged", "--strict")
