@@ -64,7 +64,7 @@ class Audience:
         stored = self._workspace.having("id", ids)
         teams = {(e.record.id, e.record.body) for e in stored if e.store is self._workspace.repo}
         # An earlier release stored it under the folder's name alone, and there it stays.
-        placed = {(e.record.id, e.record.address) for e in stored if e.store.is_private}
+        placed = {(e.record.id, e.record.address.value) for e in stored if e.store.is_private}
         for one, why in incoming:
             record = one.record
             if why and self._is_ours_to_decide(record.is_private) and (record.id, record.body) not in teams:
@@ -72,7 +72,7 @@ class Audience:
             elif not (record.is_private or self._private):
                 yield one
                 continue
-            if (record.id, record.address) not in placed:
+            if (record.id, record.address.value) not in placed:
                 record = self._for_this_repo(record)
             yield one._replace(record=record.with_attributes({"mem.private": True}))
 

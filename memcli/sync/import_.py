@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from memcli.agent_files.past_exports import Exported
+from memcli.disk.personal import why_private
 from memcli.errors import BadInput, Declined, Problem, notice
 from memcli.formats.lesson_files import LESSONS
 from memcli.formats.model import Document
@@ -64,6 +65,10 @@ def import_paths(
     audience = Audience(workspace, reader.found, private=private, shared=shared)
     for path in paths or [workspace.root]:
         places = [] if private else lesson_transfer.own_places(workspace, path, format_name)
+        # To follow an ignored file would give the team its name and none of its text.
+        is_followed = all(map(lesson_transfer.followed_by(workspace).follows, places))
+        if places and (shared or not is_followed) and why_private([path], workspace.root):
+            places = []
         if places and (format_name or not lesson_transfer.are_agent_files(workspace, places)):
             counts, problems = lesson_transfer.follow(workspace, places, dry_run=dry_run)
             result.files += [FileImport(at, LESSONS, False, counts=one) for at, one in counts.items()]

@@ -29,7 +29,7 @@ def bodies(repo, *options):
         "~/.claude/projects/-srv-shop/memory/feeding.md",
         "~/.codex/AGENTS.md",
         "scratch/AGENTS.md",
-        "scratch/tasks/lessons.md",
+        "~/.claude/tasks/lessons.md",
     ]
 )
 def personal(request, repo):
@@ -71,6 +71,14 @@ def test_ignored_records_are_private(repo):
     repo.put({".gitignore": "*.jsonl\n", "mine.jsonl": json.dumps(record_json(body="quokka"))})
     repo.mem("import", "mine.jsonl")
     assert bodies(repo) == ["quokka"] and not is_in_the_store(repo)
+
+
+def test_an_ignored_lesson_file_is_copied_and_not_followed(repo):
+    repo.put({".gitignore": "mine/\n", "mine/lessons.md": "## Feed the quokka\n\nIt bites.\n"}).commit()
+    repo.mem("import", "mine", "--from", "lessons")
+    assert len(repo.keys()) == 1 and repo.dirty() == []
+    repo.mem("import", "mine", "--from", "lessons", "--shared")
+    assert len(repo.keys()) == 1 and is_in_the_store(repo)
 
 
 def test_a_repo_in_a_clients_folder_is_still_the_teams(isolated):

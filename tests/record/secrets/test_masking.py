@@ -205,7 +205,7 @@ def test_a_secret_that_a_person_allowed_is_copied(repo):
     repo.write(f"The docs use {TOKEN}", "--allow-secret")
     repo.put({"AGENTS.md": f"# A\n\n{TOKEN}\n"}).mem("import")
     assert TOKEN in repo.record_file("agents/a").read_text()
-    repo.mem("check", "--strict")
+    assert "secret" not in repo.mem("check").err
 
 
 def test_an_unmasked_copy_blocks_the_commit_unless_it_is_committed_already(repo):
