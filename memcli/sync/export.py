@@ -64,22 +64,18 @@ def plan(
     everything = workspace.entries(stores=[workspace.repo, workspace.user])
     personal = why_private({workspace.root / e.path for e in everything if e.in_lesson_file}, workspace.root)
     for entry in everything:
-        if (
-            personal
-            and entry.in_lesson_file
-            and workspace.root / entry.path in personal
-            and not selection.private
-        ):
-            left_out["private"] += 1
-            continue
-        if entry.store.is_private:
+        is_personal = entry.in_lesson_file and workspace.root / entry.path in personal
+        if is_personal:
+            entry = replace(entry, record=entry.record.with_attributes({"mem.private": True}))
+        elif entry.store.is_private:
             entry = replace(entry, record=replace(entry.record, address=portable(entry.record.address)))
+        is_wanted = selection.private or not (is_personal or entry.store.is_private)
         if entry.state == "erased" or not selection.wanted.matches(entry.record):
             continue
-        if entry.store in stores and (entry.state == "live" or selection.any_state):
+        if is_wanted and (entry.state == "live" or selection.any_state):
             entries.append(entry)
         elif origin in (None, entry.record.text("mem.origin")):
-            left_out[entry.state if entry.store in stores else "private"] += 1
+            left_out[entry.state if is_wanted else "private"] += 1
     problems = [problem for store in workspace.stores if store in stores for problem in store.problems()]
     if format_name not in FORMATS:
         wanted_origin = origin if origin in (*FORMATS, LESSONS) else ""

@@ -12,7 +12,7 @@ from support import Repo, record_json, tree
 from memcli.agents.clients import every
 from memcli.disk.personal import why_private
 
-NOTE = "# Mine\n\nLesson: Never deploy before my quokka is fed.\n"
+NOTE = "## Mine\n\nLesson: Never deploy before my quokka is fed.\n"
 
 
 def is_in_the_store(repo, word="quokka"):
