@@ -33,7 +33,7 @@ def _is_option_value(found: Found) -> bool:
     value, before = secret_of(found), found.string[found.start(found.lastindex or 0) - 1]
     if not values.is_password(value) or re.fullmatch(_NO_OPTION_VALUE, value):
         return False
-    if before != " " or not re.fullmatch(r"[A-Za-z][a-z-]*", value):
+    if not before.isspace() or not re.fullmatch(r"[A-Za-z][a-z-]*", value):
         return True
     # A plain word is a password only where the command goes on or ends, and not a sentence.
     return bool(re.match(_REST_OF_A_COMMAND, found.string[found.end() : found.end() + 80]))
@@ -94,7 +94,7 @@ _VALUE = (
 )
 
 # Between two words of a command, also where a traceback prints them as a list.
-_GAP = r"""(?:["'],[ ]?["']|(?:[ \t]|\\\n){1,40}+)"""
+_GAP = r"""(?:["'],[ ]?["']|(?:[ \t\xa0]|\\\n){1,40}+)"""
 _ARGUMENT = (
     r"""(?:(?<!["'])\\?(?:"([^"\\\n]{1,200}+)\\?"|'([^'\n]{1,200}+)')"""
     r"""|(?!-)((?:[^\s"'`\\,;&|).:]|[,;&|).:]++(?=[^\s"'`\\]))++))"""
@@ -105,7 +105,7 @@ _NO_OPTION_VALUE = (
     r"|and|or|not|with|without|instead|over|vs|for|to|is|as|in|on|flag|option|argument|prompts?|fails|works"
 )
 _REST_OF_A_COMMAND = (
-    r"`|[ ]*(?:\r?\n|\Z)|[ ]+(?:[-\\|&<>]|(?:ssh|scp|sftp|rsync|ping|[A-Z]{3,})\b|[\w-]+[.:@]\w)"
+    r"`|[ ]*(?:\r?\n|\Z)|[ \xa0]+(?:[-\\|&<>]|(?:ssh|scp|sftp|rsync|ping|[A-Z]{3,})\b|[\w-]+[.:@]\w)"
 )
 
 

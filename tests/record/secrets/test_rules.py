@@ -33,6 +33,7 @@ def test_each_rule_holds_for_its_samples(rule):
     [
         ("(ghp_«a36»), then", "([masked:github-token]), then"),
         ("a\\nghp_«a36»", "a\\n[masked:github-token]"),
+        ("sshpass\xa0-p\xa0«a12»", "sshpass\xa0-p\xa0[masked:password]"),
         ("GH_TOKEN=ghp_«a36»", "GH_TOKEN=[masked:github-token]"),
         ("mysql://root:«a5»@«a5»@db:3306/x", "mysql://root:[masked:password]@db:3306/x"),
         ("?api_key=«h32»&page=2", "?api_key=[masked:credential]&page=2"),
