@@ -127,7 +127,8 @@ def _take_over(adoption: Adoption, workspace: Workspace) -> None:
         }
         store.folder.cache(_UNFINISHED, True)
         workspace.commit(store, Change("adopt", files={"config.toml": store.config.edited(changes)}))
-        formatters.keep_out_of(store.folder)  # the repo may have taken one up since `mem init`
+        # The repo may have taken up a formatter since `mem init`.
+        workspace.commit(store, Change("adopt", files=formatters.store_files(store.folder)))
     write_changes(root, [FileChange(at, existing(root, at), new) for at, new in adoption.ignores.items()])
     synced = sync.sync(workspace, on_any_branch=True)
     adoption.findings += [*synced.problems, *(conflict.problem for conflict in synced.conflicts)]

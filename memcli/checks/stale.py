@@ -13,11 +13,15 @@ from typing import NamedTuple
 from memcli.agent_files.detect import is_sample
 from memcli.checks.agent_files import agent_files
 from memcli.disk import git, git_history
+from memcli.disk.files import write_files
+from memcli.disk.store_folder import STORE_NAME, Folder
 from memcli.errors import BadInput, NotFound, Problem, notice
 from memcli.formats.lesson_files import is_lesson_file
 from memcli.record.encoding import decode
+from memcli.record.globs import literal
 from memcli.record.model import Json
-from memcli.store.stale.dismissals import Dismissals
+from memcli.store.change import Change
+from memcli.store.stale.dismissals import Dismissals, marker_files
 from memcli.store.stale.losses import Judge, Loss, Text
 from memcli.store.stale.memories import file_of, suspects, text_of
 from memcli.store.stale.past import Past
@@ -176,6 +180,8 @@ def findings_in(sources: list[Source], judge: Judge, root: Path) -> list[Finding
         by_place: dict[tuple[int, str], list[Loss]] = {}
         for loss in sorted(losses, key=lambda loss: loss.reference.kind != "link"):
             line = above + source.text.body.count("\n", 0, loss.reference.start) + 1
+            if source.entry and loss.reference.kind == "scope":
+                line = _line_of_scope(source.entry, loss.reference.text)
             what = loss.reference.text if loss.reference.is_command else loss.path
             if not dismissals.has(source.owner, loss.reference.text):
                 by_place.setdefault((line, what), []).append(loss)
@@ -190,7 +196,13 @@ def _header_lines(entry: Entry) -> int:
     return max(text.rstrip().count("\n") - entry.record.body.rstrip().count("\n"), 0)
 
 
-def dismiss(found: Survey, named: list[str]) -> None:
+def _line_of_scope(entry: Entry, scope: str) -> int:
+    text = decode(entry.store.record_bytes(entry.file))[0]
+    field = max(text.find("mem.paths"), 0)
+    return text.count("\n", 0, max(text.find(literal(scope), field), field)) + 1
+
+
+def dismiss(workspace: Workspace, found: Survey, named: list[str]) -> None:
     """Each of `named` is a reference, a memory's key, a file, or a file and a line."""
 
     def names_of(one: Finding) -> set[str]:
@@ -203,6 +215,9 @@ def dismiss(found: Survey, named: list[str]) -> None:
                 f"no finding is about {name!r}", "Give a reference or a place as `mem stale` prints it."
             )
     chosen = [one for one in found.findings if not names_of(one).isdisjoint(named)]
-    Dismissals(found.root).add(
-        [(one.source.owner, loss.reference.text) for one in chosen for loss in one.losses]
-    )
+    markers = marker_files([(one.source.owner, loss.reference.text) for one in chosen for loss in one.losses])
+    if workspace.found_root:
+        with workspace.changing(workspace.repo):
+            workspace.commit(workspace.repo, Change("dismiss", files={**markers}))
+    else:  # with no store there is no log
+        write_files((Folder(found.root / STORE_NAME).part(name), data) for name, data in markers.items())

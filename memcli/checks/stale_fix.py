@@ -11,6 +11,7 @@ from memcli.disk.files import inside, read_bytes, write_files
 from memcli.errors import Declined
 from memcli.operations.write import next_version
 from memcli.record.encoding import decode, encode
+from memcli.record.globs import after_move
 from memcli.record.kinds import appends
 from memcli.store.change import Change
 from memcli.store.stale.losses import respelled
@@ -22,24 +23,30 @@ class Fix(NamedTuple):
     before: str
     after: str
     findings: list[Finding]
+    paths: list[str]  # a memory's, afterwards
 
 
 def plan(found: Survey) -> list[Fix]:
-    """A decision is never edited, so it gets no fix."""
+    """A decision's text is never edited, so only its paths follow."""
     fixes = []
     for _, group in groupby((one for one in found.findings if one.moved_to), key=lambda one: one.source.path):
         findings = list(group)
         source = findings[0].source
         if source.entry and appends(source.entry.record.kind):
+            findings = [one for one in findings if one.losses[0].reference.kind == "scope"]
+        if not findings:
             continue
+        paths = source.entry.record.paths if source.entry else []
         before = after = source.entry.record.body if source.entry else _read(found.top, source)[0]
         edits = {
             loss.reference: respelled(loss, one.moved_to or "") for one in findings for loss in one.losses
         }
         for old, new in sorted(edits.items(), key=lambda edit: -edit[0].start):
-            if after.startswith(old.text, old.start):
+            if old.kind == "scope":
+                paths = [after_move(glob, old.text, new) for glob in paths]
+            elif after.startswith(old.text, old.start):
                 after = after[: old.start] + new + after[old.start + len(old.text) :]
-        fixes.append(Fix(source, before, after, findings))
+        fixes.append(Fix(source, before, after, findings, list(dict.fromkeys(paths))))
     return fixes
 
 
@@ -53,7 +60,9 @@ def apply(workspace: Workspace, top: Path, fixes: list[Fix]) -> None:
             if entry := fix.source.entry:
                 now = [one.record for one in workspace.having("id", [entry.record.id], entry.store)]
                 is_same = now == [entry.record]
-                new = next_version(entry.record, replace(entry.record, body=fix.after), workspace.now)
+                new = replace(entry.record, body=fix.after).with_attributes({"mem.paths": fix.paths or None})
+                if not appends(new.kind):
+                    new = next_version(entry.record, new, workspace.now)
                 changes[entry.store].put(new)
             else:
                 text, encoding = _read(top, fix.source)

@@ -8,7 +8,7 @@ import re
 from typing import Any
 
 from memcli.errors import BadInput
-from memcli.record.globs import split_commas
+from memcli.record.globs import readable, split_commas
 from memcli.record.model import Json
 
 _FIELD = re.compile(r"[\"']?([\w$][\w$. -]{0,80}?)[\"']? {0,9}:")
@@ -62,10 +62,11 @@ def as_word(value: Any) -> str:
 
 def as_globs(value: Any) -> list[str]:
     if isinstance(value, list):
-        return [glob for item in value for glob in split_commas(as_text(item))]
+        return [readable(glob) for item in value for glob in split_commas(as_text(item))]
     text = as_text(value).partition(" #")[0].strip()
     is_list = text.startswith("[") and text.endswith("]") and "]" not in text[:-1]
-    return [] if text in ("null", "~") else split_commas(text[1:-1] if is_list else text)
+    globs = [] if text in ("null", "~") else split_commas(text[1:-1] if is_list else text)
+    return list(map(readable, globs))
 
 
 def written(lines: dict[str, str]) -> str:

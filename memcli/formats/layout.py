@@ -146,7 +146,9 @@ class Layout:
             )
             if at is None:
                 self.add(path, self.placements[0].record, f"{POINTER_HEADING}\n\n{''.join(lines)}")
-            elif added := "".join(line for line in lines if line not in records[at].body):
+                continue
+            listed = set(records[at].body.splitlines())
+            if added := "".join(line for line in lines if line.rstrip("\n") not in listed):
                 records[at] = replace(records[at], body=records[at].body.rstrip("\n") + f"\n{added}")
 
 

@@ -1,4 +1,4 @@
-"""What a lesson says about itself: its title, date, tags, symptoms and files."""
+"""What a lesson says about itself: its title, date, tags, symptoms, files and status."""
 
 import re
 from contextlib import suppress
@@ -14,6 +14,7 @@ from memcli.record.times import instant, timestamp
 _DATES = ("date", "created_date", "created", "created_at", "logged")
 _FILES = ("affected_files", "related_files", "files_modified", "files_changed", "files", "paths", "globs")
 _SYMPTOMS = ("symptoms", "symptom", "error", "error_message")
+_OUT_OF_DATE = re.compile(r"(?i)[\W_]*(stale|outdated|obsolete|deprecated|superseded|retired|archived)\b")
 _FIELD = re.compile(r"[ \t]*(?:[-*+] +)?\**([A-Za-z][A-Za-z ]{2,20})(?:\*\*:|:\*\*|:)[ \t]*(\S.*)")
 _HEADING = re.compile(r" {0,3}#{1,6}[ \t]+(.*)")
 _PATH = re.compile(r"(?:\./)?([\w.@\[(*][\w.@+\[\]()*/-]{0,300})(?::[\d:-]+)?")
@@ -52,7 +53,9 @@ def _described(stated: Json, *dated: str) -> Json:
     symptoms = next((_texts(stated[name]) for name in _SYMPTOMS if name in stated), [])
     files = [path for name in _FILES for text in _texts(stated.get(name)) for path in _paths(text)]
     tags = [tag.strip("`#\"' ") for tag in front_matter.as_globs(stated.get("tags"))]
+    status = _OUT_OF_DATE.match(" ".join(_texts(stated.get("status"))))
     return {
+        "mem.stale": status[1].lower() if status else "",
         "mem.created_at": next(filter(None, map(_instant, dates)), ""),
         "mem.tags": list(dict.fromkeys(filter(None, tags))),
         "mem.symptoms": [symptom[:_LONGEST_SYMPTOM] for symptom in symptoms],

@@ -76,11 +76,11 @@ def match(found: list[Record], stored: list[Record], movable: Callable[[Record],
 def _most_alike(found: list[Record], stored: list[Record]) -> dict[str, Record]:
     if not stored or len(found) * len(stored) > _MOST_COMPARISONS:
         return {}
-    old_words, pairs, used = [(old, _words(old)) for old in stored], {}, set()
+    old_words, pairs, used = [(old, words_of(old)) for old in stored], {}, set()
     scored = [
         (len(words & others) / len(words | others), new.id, old.id, old)
         for new in found
-        if (words := _words(new))
+        if (words := words_of(new))
         for old, others in old_words
     ]
     for score, new_id, old_id, old in sorted(scored, key=lambda item: (-item[0], item[1], item[2])):
@@ -91,9 +91,9 @@ def _most_alike(found: list[Record], stored: list[Record]) -> dict[str, Record]:
 
 
 def likeness(one: Record, other: Record) -> float:
-    words, others = _words(one), _words(other)
+    words, others = words_of(one), words_of(other)
     return len(words & others) / (len(words | others) or 1)
 
 
-def _words(record: Record) -> set[str]:
+def words_of(record: Record) -> set[str]:
     return set(re.findall(r"\w+", text_below_heading(record).lower()))

@@ -18,5 +18,5 @@ def init(start: Path) -> tuple[Path, bool]:
     repo = git.repo_address(root)
     folder.create(new_config(repo, project=repo.rpartition("/")[0] or repo))
     if existing is None:
-        formatters.keep_out_of(folder)
+        folder.apply(formatters.store_files(folder))
     return folder.path, existing is None

@@ -8,6 +8,7 @@ from typing import Any
 
 from memcli.errors import BadInput
 from memcli.record import limits
+from memcli.record.globs import literal
 from memcli.record.model import Json, Record
 from memcli.record.secrets.masking import Masker
 from memcli.record.secrets.scan import masked
@@ -154,4 +155,9 @@ def _glob(path: str, root: Path | None) -> str:
     if path.startswith(("../", "/")) or path == "..":
         raise BadInput(f"{path} is outside the repo")
     is_folder = root is not None and os.path.isdir(root / path)
-    return "**" if path == "." else f"{path.rstrip('/')}/**" if is_folder or path.endswith("/") else path
+    steps = path.rstrip("/").split("/")
+    glob = "/".join(
+        literal(step) if root and os.path.lexists(root.joinpath(*steps[:depth])) else step
+        for depth, step in enumerate(steps, 1)
+    )
+    return "**" if path == "." else f"{glob}/**" if is_folder or path.endswith("/") else glob

@@ -4,6 +4,7 @@ import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from memcli.disk.config import new_config
@@ -14,6 +15,8 @@ from memcli.pools import intake, urls
 from memcli.pools.checkout import Checkout
 from memcli.record.model import Json
 from memcli.store import pool_roles
+from memcli.store.audit.event import file_digest
+from memcli.store.audit.hash_chain import Log
 from memcli.store.change import Change
 from memcli.store.workspace import Workspace
 
@@ -32,7 +35,10 @@ def create(workspace: Workspace, name: str, url: str) -> None:
         if checkout.git("ls-remote", "origin"):
             raise Declined("that repository is not empty", "If it is a pool, `mem pool add` joins it.")
         checkout.folder.create(new_config())
-        checkout.folder.apply(pool_roles.Grant(email, "admin", 1).file())
+        grant = pool_roles.Grant(email, "admin", 1).file()
+        checkout.folder.apply(grant)
+        digests = {path: file_digest(data) for path, data in grant.items()}
+        Log(checkout.folder).append(replace(workspace.event("member"), files=digests))
         commit = checkout.git("commit-tree", checkout.snapshot(), "-m", "Create the pool")
         checkout.move_to(commit, commit)
         checkout.push(commit)

@@ -13,7 +13,7 @@ from memcli.disk import git
 from memcli.disk.files import read_bytes
 from memcli.disk.locations import pool_names
 from memcli.errors import Declined, MemError, notice
-from memcli.pools import intake, manage
+from memcli.pools import forced_push, intake, manage
 from memcli.pools.checkout import SYNCED, Checkout
 from memcli.pools.intake import Intake
 from memcli.pools.ledger import CONFIG, RECORDS, Ledger
@@ -37,16 +37,20 @@ class Outcome:
     conflicts: list[str] = field(default_factory=list)  # the keys of texts that met another member's
     error: str | None = None
     undone: list[str] = field(default_factory=list)  # the files that someone changed beyond their role
+    removed: int = 0  # record files that left the pool
+    dropped: list[str] = field(
+        default_factory=list
+    )  # what a forced push took out: back, unless there is an error
 
 
-def sync_all(workspace: Workspace, names: list[str] | None = None) -> list[Json]:
+def sync_all(workspace: Workspace, names: list[str] | None = None, *, restore: bool = False) -> list[Json]:
     """Sync these pools, or all. One that fails has an `error`, and does not stop the others."""
     checkouts = {name: manage.checkout_of(name) for name in names or pool_names()}
     outcomes = [Outcome(name) for name in checkouts]
     for outcome in outcomes:
         try:
             with checkouts[outcome.name].exclusively():
-                _sync(workspace, checkouts[outcome.name], outcome)
+                _sync(workspace, checkouts[outcome.name], outcome, restore=restore)
             if outcome.pulled:
                 outcome.conflicts += _contested(workspace, outcome.name)
         except MemError as error:
@@ -66,13 +70,19 @@ def _contested(workspace: Workspace, name: str) -> list[str]:
     return sorted(keys)
 
 
-def _sync(workspace: Workspace, checkout: Checkout, outcome: Outcome) -> None:
+def _sync(workspace: Workspace, checkout: Checkout, outcome: Outcome, *, restore: bool) -> None:
     email = pool_roles.identity(checkout.path)
     for attempt in range(1, _ATTEMPTS + 1):
         remote = checkout.fetch()
         if _is_in_step(checkout, remote):
             return
         taken = intake.take_in(checkout, remote)
+        if lost := forced_push.dropped(checkout, taken.commit):
+            outcome.dropped = lost.names
+            if not restore:
+                raise lost.refusal(outcome.name)
+            taken = _restored(checkout, taken, lost)
+            remote = checkout.fetch()
         role = taken.ledger.role(email)  # by the remote's members: it may have changed since the write
         with checkout.folder.locked():
             commit, needs = _join(workspace, checkout, taken, email, outcome)
@@ -96,6 +106,15 @@ def _sync(workspace: Workspace, checkout: Checkout, outcome: Outcome) -> None:
             return
 
 
+def _restored(checkout: Checkout, taken: Intake, lost: forced_push.Dropped) -> Intake:
+    commit = forced_push.put_back(checkout, taken.commit, lost)
+    restored = intake.take_in(checkout, commit)
+    if not lost.entries.keys().isdisjoint(restored.undone):
+        raise Declined("your role does not allow putting all of that back", "Ask an admin to.")
+    checkout.git("push", "-q", "origin", f"{commit}:refs/heads/main")
+    return restored
+
+
 def _is_in_step(checkout: Checkout, remote: str) -> bool:
     """Spares the replay of the history when neither side has anything new."""
     return checkout.git("rev-parse", "HEAD", SYNCED).split() == [remote, remote] and not checkout.unpushed()
@@ -108,11 +127,12 @@ def _join(
     remote, ledger = taken.commit, taken.ledger
     base, theirs = checkout.files(_base(checkout, remote)), checkout.files(remote)
     ours = checkout.files(checkout.snapshot())
-    contested = {
+    clashes = {
         path
         for path in base.keys() & ours.keys()
         if len({base[path], ours[path], theirs.get(path)}) == 3  # each side changed it in its own way
     }
+    contested = set(clashes)
     if ledger.role(email) != "admin" and not checkout.git("diff", "-I^format *=", SYNCED, "--", CONFIG):
         contested.add(CONFIG)  # drop an upgrade by someone who has since lost the role, and push the rest
     mine = (_differing(base, ours) & _differing(theirs, ours)) - contested
@@ -129,6 +149,9 @@ def _join(
     for path in sorted(refused - edits):
         message = "this would change or replace another member's record, and was not pushed"
         workspace.reporter.warn(notice(f"{outcome.name}/{path}", message))
+    for path in sorted(clashes - edits):
+        message = "another member changed or erased this first, so your change was not pushed"
+        workspace.reporter.warn(notice(f"{outcome.name}/{path}", message))
     mine = (_differing(base, ours) & _differing(theirs, ours)) - contested - refused
     commit = (
         checkout.commit_on(remote, {path: ours.get(path) for path in mine}, "Share memories")
@@ -136,7 +159,9 @@ def _join(
         else remote
     )
     checkout.move_to(commit, remote)
-    outcome.pulled += sum(path.startswith(RECORDS) for path in _differing(base, theirs))
+    arrived = {path for path in _differing(base, theirs) if path.startswith(RECORDS)}
+    outcome.pulled += len(arrived & theirs.keys())
+    outcome.removed += len((arrived - theirs.keys()) & ours.keys())
     return commit, {
         path: pool_roles.role_needed(path, existed=path in theirs, exists=path in ours) for path in mine
     }

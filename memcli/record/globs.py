@@ -1,4 +1,8 @@
-"""The globs of `mem.paths`. They are relative to the repo's root, and `*.ts` matches at the root only."""
+"""The globs of `mem.paths`. They are relative to the repo's root, and `*.ts` matches at the root only.
+
+`[*]` stands for that character itself. A name such as `[slug]`, `[id].tsx` or `[[...path]]` is a web framework's route,
+not a character class. Other programs do not know that, so they get the `strict` spelling.
+"""
 
 import re
 
@@ -6,7 +10,42 @@ from memcli.record import limits
 from memcli.record.names import canonical
 
 _MAGIC = re.compile(r"[*?\[{]|^!")
+_ESCAPED = re.compile(r"\[([][*?{}])\]")
+_ROUTE = re.compile(r"(?<![^/!{,])\[\[?(?:\.\.\.)?[A-Za-z_]\w++(?:[-=]\w++)*+\]\]?(?![^/.,}])")
+_ESCAPED_ROUTE = re.compile(r"(?:\[\[\]|\\\[){1,2}[\w.=-]++(?:\[\]\]|\\\]){1,2}")
 _MOST_EXPANSIONS = 1000
+
+
+def literal(path: str) -> str:
+    """The glob that means just this path."""
+    return readable(_escaped(path))
+
+
+def strict(glob: str) -> str:
+    return _ROUTE.sub(lambda route: _escaped(route[0]), glob)
+
+
+def readable(glob: str) -> str:
+    """The reverse of `strict`. It also takes a route whose brackets have backslashes."""
+
+    def bare(found: re.Match[str]) -> str:
+        route = _ESCAPED.sub(r"\1", found[0]).replace("\\", "")
+        around = glob[max(found.start() - 1, 0) : found.start()] + route + glob[found.end() : found.end() + 1]
+        return route if _ROUTE.search(around) else _escaped(route)
+
+    return _ESCAPED_ROUTE.sub(bare, glob)
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"[][*?{}]", r"[\g<0>]", text)
+
+
+def _has_wildcard(step: str) -> bool:
+    return _MAGIC.search(_ESCAPED.sub("_", step)) is not None
+
+
+def _steps(glob: str) -> list[str]:
+    return strict(glob).removeprefix("./").strip("/").split("/")
 
 
 def covers(globs: list[str], path: str) -> bool:
@@ -22,14 +61,13 @@ def covers(globs: list[str], path: str) -> bool:
 
 
 def _matches(glob: str, path: str) -> bool:
-    glob = glob.removeprefix("./").strip("/")
-    return any(_walk(pattern.split("/"), path.split("/")) for pattern in expand_braces(glob))
+    return any(_walk(_steps(pattern), path.split("/")) for pattern in expand_braces(glob))
 
 
 def _walk(pattern: list[str], parts: list[str]) -> bool:
     reached = reached_by(pattern, parts)
     # A plain folder name covers all that is below it.
-    return len(parts) in reached or bool(reached and not _MAGIC.search(pattern[-1]))
+    return len(parts) in reached or bool(reached and not _has_wildcard(pattern[-1]))
 
 
 def reached_by(pattern: list[str], parts: list[str]) -> set[int]:
@@ -54,21 +92,35 @@ def reached_by(pattern: list[str], parts: list[str]) -> set[int]:
 
 
 def fixed_folder(glob: str) -> str:
-    """The leading components that hold no wildcard."""
-    parts = glob.removeprefix("./").strip("/").split("/")
-    return "/".join(parts[: next((at for at, part in enumerate(parts) if _MAGIC.search(part)), len(parts))])
+    """The path that the leading components name, as far as they hold no wildcard."""
+    return _split(glob)[0]
+
+
+def _split(glob: str) -> tuple[str, str]:
+    """The fixed folder, and the glob below it."""
+    steps = _steps(glob)
+    fixed = next((at for at, step in enumerate(steps) if _has_wildcard(step)), len(steps))
+    return _ESCAPED.sub(r"\1", "/".join(steps[:fixed])), readable("/".join(steps[fixed:]))
+
+
+def after_move(glob: str, old: str, new: str) -> str:
+    """The glob for the same files, now that a file or folder has another path."""
+    negation = "!" if glob.startswith("!") else ""
+    folder, rest = _split(glob.removeprefix("!"))
+    if not f"{folder}/".startswith(f"{old}/"):
+        return glob
+    return negation + literal(new + folder.removeprefix(old)) + (f"/{rest}" if rest else "")
 
 
 def folder_glob(folder: str) -> list[str]:
-    return [f"{folder}/**"] if folder else []
+    return [f"{literal(folder)}/**"] if folder else []
 
 
 def whole_folder(globs: list[str]) -> str | None:
     """The folder whose every file the globs mean: "" for the whole repo, None if they are more selective."""
     if not globs:
         return ""
-    folder = fixed_folder(globs[0])
-    rest = globs[0].removeprefix("./").strip("/").removeprefix(folder).strip("/")
+    folder, rest = _split(globs[0])
     return folder if len(globs) == 1 and rest in ("**", "**/*") and ".." not in folder.split("/") else None
 
 
@@ -78,7 +130,8 @@ def rebase(glob: str, folder: str) -> str:
         return glob
     negation = "!" if glob.startswith("!") else ""
     bare = glob.removeprefix("!").removeprefix("./").lstrip("/")
-    return negation + (bare if bare.startswith(f"{folder}/") else f"{folder}/{bare}")
+    start = f"{literal(folder)}/"
+    return negation + (bare if bare.startswith(start) else start + bare)
 
 
 def unbase(globs: tuple[str, ...], folder: str) -> tuple[str, ...]:
@@ -87,12 +140,12 @@ def unbase(globs: tuple[str, ...], folder: str) -> tuple[str, ...]:
         return globs
     if list(globs) == folder_glob(folder):
         return ()
-    return tuple(re.sub(rf"^(!?){re.escape(folder)}/", r"\1", glob) for glob in globs)
+    return tuple(re.sub(rf"^(!?){re.escape(literal(folder))}/", r"\1", glob) for glob in globs)
 
 
 def comma_list(globs: tuple[str, ...]) -> str:
     """For a field that is split at every comma: braces are expanded, and `?` stands for a separator."""
-    expanded = (re.sub(r"[,\s]", "?", pattern) for glob in globs for pattern in expand_braces(glob))
+    expanded = (re.sub(r"[,\s]", "?", strict(pattern)) for glob in globs for pattern in expand_braces(glob))
     return ",".join(dict.fromkeys(expanded))
 
 
@@ -102,9 +155,11 @@ def expand_braces(glob: str) -> list[str]:
     import bracex
 
     try:
-        return bracex.expand(glob, keep_escapes=True, limit=_MOST_EXPANSIONS)
+        protected = re.sub(r"\[([{}])\]", r"[\\\1]", glob)
+        patterns = bracex.expand(protected, keep_escapes=True, limit=_MOST_EXPANSIONS)
     except (bracex.ExpansionLimitException, RecursionError):
         return [glob]
+    return [re.sub(r"\[\\([{}])\]", r"[\1]", pattern) for pattern in patterns]
 
 
 def split_commas(text: str) -> list[str]:

@@ -102,11 +102,13 @@ def find(workspace: Workspace, text: str, wanted: Filter, limit: int, *, literal
     keywords = Keywords([store.index for store in workspace.stores])
     query = Query(text[:4000]) if literal else parse(text, keywords.holds_literally)
     entries = Entries(workspace, _constraint(query, keywords, wanted))
-    if not query.text.strip() and not query.prefixes:
+    has_no_words = not query.text.strip() and not query.prefixes
+    if has_no_words:  # the fields choose the memories, and their values only put them in order
         query = replace(query, text=" ".join(value for values in query.fields.values() for value in values))
     meaning = meaning_for(keywords.indexes, workspace.reporter, quiet=literal)
     ranking = Ranking(keywords, meaning, query, entries.load)
-    ranking.first_round(limit, everything=bool(query.fields) and not any(w.holders for w in ranking.words))
+    goes_by_fields = has_no_words or not any(word.holders for word in ranking.words)
+    ranking.first_round(limit, everything=bool(query.fields) and goes_by_fields)
     ranking.second_round()
     here = workspace.start.relative_to(workspace.found_root).as_posix() if workspace.found_root else "."
     health = Health(workspace)

@@ -144,8 +144,12 @@ class Health:
         )
 
     def stale(self, entry: Entry) -> list[str]:
-        """The code that it cites and that has changed, and what it names that the repo has lost."""
-        return self.changed_code(entry) + self._lost.named_by(entry) if self._workspace.found_root else []
+        """The code that it cites and that has changed, what it names that the repo has lost, and its own word."""
+        status = entry.record.text("mem.stale")
+        stated = [f"what it describes (status: {status})"] if status else []
+        if self._workspace.found_root is None:
+            return stated
+        return stated + self.changed_code(entry) + self._lost.named_by(entry)
 
     def stale_entries(self) -> list[Entry]:
         """The live ones, without reading every record. Unlike `stale`, it reads git's history."""
@@ -154,7 +158,9 @@ class Health:
         if self._workspace.found_root is None:
             return []
         changed = [entry for entry in self.citing_entries() if self.changed_code(entry)]
-        found = [*changed, *Memories(self._workspace, reads_history=True).stale_entries()]
+        marked = self._workspace.entries("instr(json, '\"mem.stale\"')")
+        stated = [entry for entry in marked if entry.state == "live" and entry.record.text("mem.stale")]
+        found = [*stated, *changed, *Memories(self._workspace, reads_history=True).stale_entries()]
         return sorted({(e.store.name, e.row): e for e in found}.values(), key=lambda entry: entry.record.key)
 
     def citing_entries(self) -> list[Entry]:

@@ -16,7 +16,7 @@ from memcli.record.names import id_as_name
 from memcli.report import Reporter
 from memcli.store import earlier_state
 from memcli.store.audit import pending
-from memcli.store.audit.event import Event, Touch, record_digest, text_digest
+from memcli.store.audit.event import Event, Touch, file_digest, record_digest, text_digest
 from memcli.store.audit.hash_chain import Log
 from memcli.store.change import Change
 from memcli.store.index.agent_rules import VERSIONS
@@ -141,17 +141,19 @@ class MemoryStore:
             new = None if record_id in removed else change.records.get(record_id, old)
             digests = (record_digest(old) if old else None, record_digest(new) if new else None)
             touches.append(Touch(record_id, *digests, flags.get(record_id)))
-            if old and new and old.body != new.body:
+            if old and new and old != new:
                 replaced.append(old)
         self._keep_versions(replaced)
-        event = replace(event, records=touches, retired=self._retired(change, before))
-        if touches:
+        files = {name: file_digest(data) for name, data in change.files.items()}
+        files = {name: after for name, after in files.items() if after != self._digest_of_file(name)}
+        event = replace(event, records=touches, retired=self._retired(change, before), files=files)
+        if touches or files:
             with suppress(BadInput):  # the attempt to finish it will say why
                 pending.begin(
                     self.log, event
                 )  # on a full disk, a change that needs no room would go unlogged
         self._write(change)
-        if touches:
+        if touches or files:
             with self.log_may_fail():
                 pending.finish(self.log, event)
 
@@ -164,7 +166,12 @@ class MemoryStore:
             return (record and record_digest(record)) == touch.after and touch.archived in (None, is_archived)
 
         with self.log_may_fail():
-            pending.recover(self.log, has_landed)
+            pending.recover(self.log, has_landed, self._digest_of_file)
+
+    def _digest_of_file(self, name: str) -> str:
+        with suppress(BadInput):
+            return file_digest(read_bytes(self.folder.part(name)))
+        return file_digest(None)
 
     @contextmanager
     def log_may_fail(self) -> Iterator[None]:

@@ -49,9 +49,10 @@ def upgrade(store: MemoryStore, event: Event, reporter: Reporter) -> None:
         store.commit(_without_copies(store, repo.path.parent), event)
     marks = {f"synced/{name}": None for name in store.folder.names("synced") if not name.endswith(".off")}
     adopted = {"sync.branch": store.config.get("sync.branch", "")} if was_adopted(store.config) else {}
-    store.folder.apply(dict(marks))
+    store.commit(Change("upgrade", files=dict(marks)), event)
     # Last, since it says that all is done.
-    store.folder.apply({"config.toml": store.config.edited({"format": FORMAT, **adopted})})
+    config = store.config.edited({"format": FORMAT, **adopted})
+    store.commit(Change("upgrade", files={"config.toml": config}), event)
     store.refresh()
     if store.index.is_repo:
         step = f"commit {', '.join([f'{STORE_NAME}/', *sorted(set(paths))])}. An older mem refuses it from now on"

@@ -1,11 +1,13 @@
 """`mem history`: a memory's versions, and what replaced what."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from memcli.disk import git, git_history
 from memcli.disk.store_folder import record_file_name
 from memcli.errors import BadInput
+from memcli.formats.matching import ANNOTATES, text_digest_of
 from memcli.record.model import Json, Record
 from memcli.store import lookup, uncommitted
 from memcli.store.audit.event import Event, record_digest
@@ -61,24 +63,53 @@ def steps(workspace: Workspace, reference: str) -> list[Step]:
     events = {store: store.log.read()[0] for store in {entry.store for entry in entries}}
     found: list[Step] = []
     for entry in sorted(entries, key=lambda entry: (entry.record.created, entry.record.id)):
-        texts, record_id, own = versions_of(entry), entry.record.id, list[Step]()
-        for event in events[entry.store].values():
-            for touch in (touch for touch in event.records if touch.id == record_id and touch.after):
-                happened = []
-                if touch.before != touch.after or (event.operation == "prune" and not own):
-                    happened.append("edited" if touch.before else "written")
-                if touch.archived is not None and event.operation != "prune":
-                    happened.append("archived" if touch.archived else "restored")
-                own += [Step(what, record_id, texts.get(touch.after or ""), event, "") for what in happened]
-        if entry.in_agent_file:  # an edit of its file is on no log
-            shown = {step.record.body for step in own if step.record} | {entry.record.body}
-            for text in sorted(texts.values(), key=lambda text: text.version or 1):
-                if text.body not in shown:
-                    own.append(Step("edited" if own else "written", record_id, text, None, ""))
-        if all(step.record != entry.record for step in own):
-            own.append(Step("edited" if own else "written", record_id, entry.record, None, ""))
+        own = _steps_of(entry, events[entry.store].values())
         found += [*own[:-1], replace(own[-1], state=entry.state)]
     return found
+
+
+def _steps_of(entry: Entry, events: Iterable[Event]) -> list[Step]:
+    texts, record_id = versions_of(entry), entry.record.id
+    own: list[Step] = []
+    logged: set[str | None] = {None}
+
+    def add_unlogged(text: Record | None) -> None:
+        own.append(Step("edited" if own else "written", record_id, text, None, ""))
+
+    def add_texts_of_the_file(last: Record) -> None:
+        """An edit of an agent file is on no log."""
+        earlier = [text for text in texts.values() if (text.version or 1) < (last.version or 1)]
+        for text in [*sorted(earlier, key=lambda text: text.version or 1), last]:
+            if all(not step.record or step.record.body != text.body for step in own):
+                add_unlogged(text)
+
+    for event in events:
+        for touch in (touch for touch in event.records if touch.id == record_id and touch.after):
+            after = texts.get(touch.after or "")
+            if entry.in_agent_file and after and ANNOTATES in after.attributes:
+                versions = (text for text in texts.values() if ANNOTATES not in text.attributes)
+                add_texts_of_the_file(next((text for text in versions if text.body == after.body), after))
+            elif (
+                touch.before not in logged
+                and event.operation not in ("prune", "repeat")
+                and not entry.in_place
+            ):
+                add_unlogged(texts.get(touch.before or ""))  # not the work of this event's writer
+            if event.operation != "repeat":
+                logged |= {touch.before, touch.after}
+            happened = []
+            if touch.before != touch.after or (event.operation == "prune" and not own):
+                happened.append("edited" if touch.before or own else "written")
+            if touch.archived is not None and event.operation != "prune":
+                happened.append("archived" if touch.archived else "restored")
+            own += [Step(what, record_id, after, event, "") for what in happened]
+    if entry.in_agent_file:
+        add_texts_of_the_file(entry.record)
+        if not own[-1].record or own[-1].record.body != entry.record.body:
+            add_unlogged(entry.record)
+    elif all(step.record != entry.record for step in own):
+        add_unlogged(entry.record)
+    return own
 
 
 def versions_of(entry: Entry) -> dict[str, Record]:
@@ -87,9 +118,12 @@ def versions_of(entry: Entry) -> dict[str, Record]:
     stored = {name: one for _, name, one, _ in entry.store.index.with_ids([record.id])}
     name = next(iter(stored), record_file_name(record))
     versions = [record, *stored.values(), *earlier_versions(entry.store, {record.id: name})]
-    # An annotation has no text of its own.
+    if not entry.in_place:
+        return {record_digest(one): one for one in versions}
+    # An annotation has no text of its own, but names the one that it was made for.
+    bodies = {text_digest_of(one): one.body for one in reversed(versions) if one.body}
     return {
-        record_digest(one): replace(one, body=record.body) if entry.in_place and not one.body else one
+        record_digest(one): replace(one, body=one.body or bodies.get(one.text(ANNOTATES), record.body))
         for one in versions
     }
 

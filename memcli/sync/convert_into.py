@@ -1,7 +1,6 @@
 """Converting into a folder that has files of its own: they stay, and what they lack is added."""
 
 from dataclasses import replace
-from difflib import SequenceMatcher
 from pathlib import Path
 from posixpath import basename, dirname, join
 
@@ -13,16 +12,15 @@ from memcli.formats.contained_text import Texts
 from memcli.formats.documents import read_document
 from memcli.formats.format import Format
 from memcli.formats.layout import POINTER_HEADING
-from memcli.formats.matching import likeness, text_below_heading
 from memcli.formats.model import Document, Source
 from memcli.formats.passages import text_of
 from memcli.formats.shapes.note import Activation
 from memcli.record.model import Address, Record
 from memcli.report import Reporter
+from memcli.sync.convert_versions import Missing
 from memcli.sync.reader import Reader
 
 _HERE = Address("repo", "destination")
-_LIKENESS_OF_AN_EARLIER_COPY = 0.5
 
 
 def merged_into(
@@ -43,23 +41,27 @@ def merged_into(
     for path in (path for path in converted.files if path in own and not own[path].source.link):
         wanted = read_document(converted.documents[path].source, converted.files[path], _HERE)[0].records
         # Pointers are added to the list that is there, so they are never another version of it.
-        missing = [
-            new for new in _not_in(own[path].records, wanted) if not new.body.startswith(POINTER_HEADING)
-        ]
-        for old in _not_in(wanted, own[path].records) if missing else []:
-            new = next((new for new in missing if _is_other_version(old, new)), None)
-            if new and (force or _only_grows(old, new)):
+        records = own[path].records
+        missing = Missing(
+            [new for new in _not_in(records, wanted) if not new.body.startswith(POINTER_HEADING)]
+        )
+        unwanted = {old.id for old in _not_in(wanted, records)} if missing.records else set()
+        for at, old in enumerate(records):
+            if old.id not in unwanted or (found := missing.version_of(old)) is None:
+                continue
+            new = missing.records[found]
+            if force or _only_grows(old, new):
                 place = {name: old.attributes.get(name) for name in ("mem.position", "mem.raw.gap")}
-                own[path].records[own[path].records.index(old)] = new.with_attributes(place)
-                missing.remove(new)
-            elif new:
+                records[at] = new.with_attributes(place)
+                missing.remove(found)
+            else:
                 what = (
                     f"its part {old.title!r}"
                     if old.title and "mem.position" in old.attributes
                     else "its text"
                 )
                 refusals.append(Problem(path, f"{what} differs from the converted one; --force replaces it"))
-        if not missing:
+        if not missing.records:
             complete.add(path)
     due = {placement.record.id for placement in converted.placements if placement.path not in complete}
     rest = [replace(doc, records=[record for record in doc.records if record.id in due]) for doc in documents]
@@ -122,21 +124,6 @@ def _stubs(out: Path, present: list[str], converted: Output) -> list[str]:
     ]
     switches_all_off = any(not has_claude(folder) for folder in new) and not has_claude("")
     return [join(folder, "CLAUDE.md") for folder in folders if switches_all_off or folder in new]
-
-
-def _is_other_version(old: Record, new: Record) -> bool:
-    """Whether `old` is what an earlier conversion wrote for `new`, or a file that has its name."""
-    if "mem.position" not in old.attributes:
-        return True
-    if old.title != new.title:
-        return False
-    # A short text shares few words with its own next version, but most of its letters.
-    letters = SequenceMatcher(
-        None, text_below_heading(old)[:300], text_below_heading(new)[:300], autojunk=False
-    )
-    return (
-        old.kind == "entity" or max(likeness(old, new), letters.ratio() - 0.2) >= _LIKENESS_OF_AN_EARLIER_COPY
-    )
 
 
 def _only_grows(old: Record, new: Record) -> bool:

@@ -27,13 +27,16 @@ def in_use(root: Path) -> str:
     return "\n".join(f"{name}\n{_text(root, name)}" for name in names if name != _MARKDOWNLINT)
 
 
-def keep_out_of(store: Folder) -> None:
-    """Editors run Prettier in any repo, and Biome only in one that is set up for it."""
+def store_files(store: Folder) -> dict[str, bytes | None]:
+    """Those that keep formatters out.
+
+    Editors run Prettier in any repo, and Biome only in one that is set up for it.
+    """
     used = in_use(store.path.parent)
     files = {name: data for name, data in _IGNORES.items() if name != "biome.json" or "biome" in used}
     if "mdformat" in used:  # it rewrites every .md file, front matter and all, and cannot be told not to
         files["config.toml"] = Config(store).edited({"records.avoid_md_suffix": True})
-    store.apply({**files})
+    return {**files}
 
 
 def ignores(root: Path, *, wanted: bool) -> dict[str, bytes | None]:

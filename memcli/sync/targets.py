@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from memcli.disk.files import inside
 from memcli.errors import Declined, NotFound
+from memcli.store.change import Change
 from memcli.store.workspace import Workspace
 from memcli.sync import sync
 from memcli.sync.settings import Settings
@@ -63,6 +64,7 @@ def remove(workspace: Workspace, path: str) -> Plan:
 def _switch_to(workspace: Workspace, settings: Settings) -> Plan:
     with workspace.changing(workspace.repo, warn=False):
         planned = plan(workspace, settings=settings)
-        planned.pulled.files["config.toml"] = workspace.repo.config.edited(settings.as_changes())
+        config = workspace.repo.config.edited(settings.as_changes())
+        workspace.commit(workspace.repo, Change("target", files={"config.toml": config}))
         sync.apply(workspace, planned)
     return planned

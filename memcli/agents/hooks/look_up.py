@@ -16,7 +16,7 @@ from memcli.failures import commands, past, symptoms
 from memcli.failures.attempts import Ending, Failure
 from memcli.failures.outcome import Outcome
 from memcli.formats.rules import rules_of
-from memcli.record.globs import covers, fixed_folder
+from memcli.record.globs import covers, fixed_folder, literal
 from memcli.record.kinds import DATA_KINDS
 from memcli.record.model import Record, Writer
 from memcli.record.secrets.scan import masked
@@ -183,7 +183,7 @@ def _name_of(lesson: Lesson) -> str:
 
 
 def _scope_of(record: Record) -> list[str]:
-    return [*record.paths, *(Span.parse(cite["at"]).path for cite in citations(record))]
+    return [*record.paths, *(literal(Span.parse(cite["at"]).path) for cite in citations(record))]
 
 
 def _closeness(globs: list[str], file: str) -> int:

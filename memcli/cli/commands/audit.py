@@ -58,6 +58,7 @@ def log(
     for event in events:
         names = [keys.get(touch["id"], touch["id"]) for touch in event["records"][:3]]
         more = f" and {len(event['records']) - 3:,} more" * (len(event["records"]) > 3)
+        names += sorted({path.partition("/")[0] for path in event.get("files", ())})
         who = actor_name(event["actor"])
         rows.append(
             (

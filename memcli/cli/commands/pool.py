@@ -85,6 +85,7 @@ def remove(
 @app.command("sync")
 def sync_pools(
     names: Annotated[list[str] | None, typer.Argument(metavar="NAME", help="All if left out.")] = None,
+    restore: Annotated[bool, typer.Option("--restore", help="Put back what a forced push took out.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Fetch what others wrote, and push what you did.
@@ -92,14 +93,17 @@ def sync_pools(
     Example: `mem pool sync`
     """
 
-    outcomes = sync.sync_all(open_workspace(), names)
+    outcomes = sync.sync_all(open_workspace(), names, restore=restore)
     if as_json:
         show_json(outcomes)
     elif not outcomes:
         say("There is no pool to sync.")
     for one in outcomes:
         if not one["error"]:
-            say(f"{one['name']}: pulled {one['pulled']:,}, pushed {one['pushed']:,}.")
+            removed = f", removed {one['removed']:,}" if one["removed"] else ""
+            say(f"{one['name']}: pulled {one['pulled']:,}, pushed {one['pushed']:,}{removed}.")
+            if one["dropped"]:
+                say(f"Restored {', '.join(one['dropped'])}.")
         for key in one["conflicts"]:
             say(f"Two members changed {key} at once. Both texts are kept.")
     finish([Problem(one["name"], one["error"]) for one in outcomes if one["error"]])

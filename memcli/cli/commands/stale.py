@@ -31,7 +31,7 @@ def stale_command(
     found = _survey(workspace)
     if dismiss:
         before = len(found.findings)
-        stale.dismiss(found, dismiss)
+        stale.dismiss(workspace, found, dismiss)
         found = _survey(workspace)
         say(
             f"Dismissed {counted(before - len(found.findings), 'finding')}. Commit .mem/dismissed to share that."
@@ -65,7 +65,12 @@ def _fix(workspace: Workspace, found: stale.Survey, *, yes: bool) -> bool:
         return False
     for fix in fixes:
         name = fix.source.entry.record.key if fix.source.entry else fix.source.path
-        show_difference(difference(fix.before, fix.after, (name, name), context=0), as_message=True)
+        paths = fix.source.entry.record.paths if fix.source.entry else []
+        before, after = (
+            "".join(f"path: {glob}\n" for glob in globs) + text
+            for globs, text in ((paths, fix.before), (fix.paths, fix.after))
+        )
+        show_difference(difference(before, after, (name, name), context=0), as_message=True)
     count = counted(sum(len(fix.findings) for fix in fixes), "reference")
     confirm(f"Rewrite {count}?", yes=yes)
     stale_fix.apply(workspace, found.top, fixes)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from memcli.formats import front_matter, markdown
 from memcli.formats.model import Parsed, Unit, present
+from memcli.record.globs import strict
 from memcli.record.model import Json, Record
 from memcli.record.yaml_write import flow, quoted
 
@@ -77,5 +78,5 @@ def yaml_fields(activation: Activation, path: str) -> dict[str, str]:
     if activation.description:
         lines["description"] = f"description: {flow(activation.description)}\n"
     if activation.paths:
-        lines["paths"] = "paths:\n" + "".join(f"  - {quoted(glob)}\n" for glob in activation.paths)
+        lines["paths"] = "paths:\n" + "".join(f"  - {quoted(strict(glob))}\n" for glob in activation.paths)
     return lines

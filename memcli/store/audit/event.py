@@ -41,6 +41,9 @@ class Event:
     n: int = 1  # one more than the highest parent's
     usage: Json = field(default_factory=dict)  # reads and searches since this checkout's last event
     retired: Json = field(default_factory=dict)  # by id: a `text_digest` of what it superseded or archived
+    files: Json = field(
+        default_factory=dict
+    )  # the store's other files that it changed: a `file_digest` of each
     excuses: list[str] = field(default_factory=list)  # events that were accepted as lost, or pruned
     carried: Json = field(default_factory=dict)  # the usage of all pruned events
 
@@ -82,6 +85,11 @@ def text_digest(record: Record) -> str:
     return digest(canonical([record.id, record.text("mem.created_at"), record.body]), SHORT)
 
 
+def file_digest(data: bytes | None) -> str:
+    """Empty for no file."""
+    return "" if data is None else digest(data, SHORT)
+
+
 def read_event(name: str, data: bytes) -> Event:
     """The event with that hash, or BadInput."""
     if digest(data.rstrip(b"\r\n")) != name and digest(_unformatted(data)) != name:
@@ -92,7 +100,7 @@ def read_event(name: str, data: bytes) -> Event:
         event = Event(**{**known, "records": [Touch(**touch) for touch in fields["records"]]})
         timestamp(event.time)
         texts = [event.source, event.operation, *event.parents, *event.excuses, *event.actor.values()]
-        texts += [*event.retired, *event.retired.values()]
+        texts += [*event.retired, *event.retired.values(), *event.files, *event.files.values()]
         texts += [touch.id for touch in event.records]
         texts += [text for touch in event.records for text in (touch.before, touch.after) if text is not None]
         check_storable(["".join(texts), *event.actor, event.usage, event.carried])

@@ -27,7 +27,7 @@ def finish(log: Log, event: Event) -> None:
         file.unlink()
 
 
-def recover(log: Log, has_landed: Callable[[Touch], bool]) -> None:
+def recover(log: Log, has_landed: Callable[[Touch], bool], digest_of_file: Callable[[str], str]) -> None:
     """The caller holds the lock."""
     for name in waiting(log):
         file = log.folder.own / f"{PREFIX}{name}"
@@ -35,13 +35,16 @@ def recover(log: Log, has_landed: Callable[[Touch], bool]) -> None:
             event = read_event(name, read_bytes(file))
         except BadInput:
             event = None
-        if event and not any(
-            (other.time, other.records) == (event.time, event.records) for other in log.read()[0].values()
-        ):
+        if event and not any(_is_same(event, other) for other in log.read()[0].values()):
             landed = [touch for touch in event.records if has_landed(touch)]
-            if landed:
-                log.append(replace(event, records=landed))
+            files = {path: after for path, after in event.files.items() if digest_of_file(path) == after}
+            if landed or files:
+                log.append(replace(event, records=landed, files=files))
         file.unlink()
+
+
+def _is_same(one: Event, other: Event) -> bool:
+    return (one.time, one.records, one.files) == (other.time, other.records, other.files)
 
 
 def waiting(log: Log) -> list[str]:

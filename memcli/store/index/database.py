@@ -27,7 +27,7 @@ from memcli.store.index.rows import AGENT_FILE, IN_LIST, JOINED, LEFT_ITS_FILE
 Result = TypeVar("Result")
 Standing = Literal["", "superseded", "in its file", "left its file"]
 
-_VERSION = 9
+_VERSION = 10
 
 
 class Index:

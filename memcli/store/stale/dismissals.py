@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from memcli.disk.files import write_files
 from memcli.disk.store_folder import STORE_NAME, Folder
 from memcli.record.names import digest
 
@@ -11,14 +10,15 @@ class Dismissals:
     """`owner` is the path of the file that holds a reference, or the id of the memory."""
 
     def __init__(self, root: Path) -> None:
-        self._folder = Folder(root / STORE_NAME)
-        self._markers = self._folder.names("dismissed")
+        self._markers = Folder(root / STORE_NAME).names("dismissed")
 
     def has(self, owner: str, reference: str) -> bool:
         return bool(self._markers) and _marker(owner, reference) in self._markers
 
-    def add(self, findings: list[tuple[str, str]]) -> None:
-        write_files((self._folder.part(f"dismissed/{_marker(*finding)}"), b"") for finding in findings)
+
+def marker_files(findings: list[tuple[str, str]]) -> dict[str, bytes]:
+    """For each owner and reference, by its path in the store."""
+    return {f"dismissed/{_marker(*finding)}": b"" for finding in findings}
 
 
 def _marker(owner: str, reference: str) -> str:

@@ -91,7 +91,7 @@ class Judge:
             else:
                 is_bare = reference.kind == "path" and "/" not in reference.name.rstrip("/")
                 loss = self._lost_path(reference, text.folder, begun - (DAY if is_bare else _LONG_BEFORE))
-            if loss and not self._is_known_to(text.body, begun, loss):
+            if loss and (reference.kind == "scope" or not self._is_known_to(text.body, begun, loss)):
                 yield loss
 
     def _is_known_to(self, body: str, begun: float, loss: Loss) -> bool:
@@ -202,8 +202,10 @@ def _upwards(folder: str) -> list[str]:
 def _readings(reference: Reference, folder: str) -> list[tuple[str, str]]:
     """Each folder from which a path may be meant, the likeliest first, and where it leads from there."""
     name = reference.name
-    if name.startswith("/"):  # in prose, more often a route or a slash command
-        bases: Sequence[str] = ("",) if reference.kind == "link" or has_extension(name) else ()
+    if reference.kind == "scope":
+        bases: Sequence[str] = (reference.folder,)
+    elif name.startswith("/"):  # in prose, more often a route or a slash command
+        bases = ("",) if reference.kind == "link" or has_extension(name) else ()
     else:
         bases = (folder,) if name.startswith("../") else _upwards(folder)
     path = normpath(name.lstrip("/"))

@@ -59,16 +59,6 @@ class Memories:
         judged = zip(entries, texts, self._judge.losses(texts), strict=True)
         return [entry for entry, text, losses in judged if self._undismissed(entry, text, losses)]
 
-    def dismiss(self, entry: Entry) -> list[str]:
-        """Accept all that one memory names and the repo has lost."""
-        lost = self.named_by(entry)
-        if self._top and lost:
-            owner = (
-                text_of(entry.record, git.prefix_of(self._workspace.root, self._top)).file or entry.record.id
-            )
-            self._dismissals.add([(owner, reference) for reference in lost])
-        return lost
-
     def _undismissed(self, entry: Entry, text: Text, losses: list[Loss]) -> list[str]:
         named = dict.fromkeys(loss.reference.text for loss in losses)
         return [one for one in named if not self._dismissals.has(text.file or entry.record.id, one)]
@@ -87,7 +77,7 @@ def suspects(workspace: Workspace, judge: Judge, prefix: str) -> list[Entry]:
         by_row = derived.by_row(store, "references", named)
         names = sorted({name for names in by_row.values() for name in names})
         texts = [
-            Text("", [Reference(*one)], (prefix + folder).strip("/"), written=_LONG_AGO)
+            Text("", [_below(prefix, Reference(*one))], (prefix + folder).strip("/"), written=_LONG_AGO)
             for folder, *one in json.loads(f"[{','.join(names)}]")
         ]
         lost = {name for name, losses in zip(names, judge.losses(texts), strict=True) if losses}
@@ -115,6 +105,15 @@ def text_of(record: Record, prefix: str) -> Text:
     folder = dirname(file) if file else scopes.pop() if len(scopes) == 1 else ""
     body = record.body
     place = join(prefix, folder).strip("/")
-    return Text(
-        body, references(body), place, file and prefix + file, record.created, record.text("vcs.commit")
-    )
+    named = references(body)
+    if not file:  # a file's own globs are judged as a part of its text
+        named += [_below(prefix, Reference("scope", scope, scope, 0)) for scope in _places(record.paths)]
+    return Text(body, named, place, file and prefix + file, record.created, record.text("vcs.commit"))
+
+
+def _places(globs: list[str]) -> list[str]:
+    return sorted({fixed_folder(glob) for glob in globs if not glob.startswith("!")} - {""})
+
+
+def _below(prefix: str, reference: Reference) -> Reference:
+    return reference._replace(folder=prefix.strip("/")) if reference.kind == "scope" else reference

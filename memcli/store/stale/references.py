@@ -43,15 +43,15 @@ _ITEM = re.compile(r"\s*(?:[-*+]|\d+\.) ")
 
 
 class Reference(NamedTuple):
-    kind: str  # link, path, or what a command runs: make, just or script
+    kind: str  # link, path, scope (one of a memory's paths), or what a command runs: make, just or script
     text: str  # as it is written; for a command, the program and the name
     name: str  # the path, or the target's or script's name
     start: int
-    folder: str = ""  # where a command says that it runs
+    folder: str = ""  # where a command says that it runs; for a scope, the store's root
 
     @property
     def is_command(self) -> bool:
-        return self.kind not in ("link", "path")
+        return self.kind not in ("link", "path", "scope")
 
 
 def references(text: str) -> list[Reference]:
