@@ -86,7 +86,8 @@ def _steps_of(entry: Entry, events: Iterable[Event]) -> list[Step]:
     for event in events:
         for touch in (touch for touch in event.records if touch.id == record_id and touch.after):
             after = texts.get(touch.after or "")
-            if entry.in_agent_file and after and ANNOTATES in after.attributes:
+            is_correction = bool(own) and event.operation in ("write", "edit")
+            if entry.in_agent_file and after and ANNOTATES in after.attributes and not is_correction:
                 versions = (text for text in texts.values() if ANNOTATES not in text.attributes)
                 add_texts_of_the_file(next((text for text in versions if text.body == after.body), after))
             elif (

@@ -39,14 +39,12 @@ class Missing:
         ]
 
     def _likely(self, old: Record) -> list[int]:
-        """Those with its title. Of many, the few that share most of its rarer words."""
+        """A few with its title: first those that share most of its rarer words."""
         titled, *by_word = self._groups_of(old)
-        if len(titled) <= _FEW or old.kind == "entity":
-            return list(islice(titled, _FEW))
-        rarity: dict[int, float] = defaultdict(float)
+        rarity = dict.fromkeys(islice(titled, _FEW), 0.0)
         for group in by_word:
             for place in islice(group, _FEW):
-                rarity[place] += 1 / len(group)
+                rarity[place] = rarity.get(place, 0) + 1 / len(group)
         return sorted(rarity, key=lambda place: (-round(rarity[place], 9), place))[:_FEW]
 
 

@@ -23,7 +23,7 @@ def test_settings_dismissals_and_distinctions_are_logged(repo):
         ("target", "config.toml", ["target", "add", "GEMINI.md"]),
         ("target", "config.toml", ["target", "remove", "GEMINI.md"]),
         ("dismiss", "dismissed", ["stale", "--dismiss", "AGENTS.md"]),
-        ("dedup", "distinct", ["dedup", "--distinct", "one", "--distinct", "other"]),
+        ("dedup", "distinct", ["dedup", "--differ", "one", "other"]),
         ("adopt", "config.toml", ["adopt", "--yes", "--no-model"]),
     ):
         known = {event["hash"] for event in repo.json("audit", "log")}
