@@ -19,5 +19,5 @@ def init(start: Path) -> tuple[Path, bool]:
     id_ = repo_identity.for_a_new_store(root) if repo_identity.is_only_a_name(repo) else ""
     folder.create(new_config(repo, repo.rpartition("/")[0] or repo, id_))
     if existing is None:
-        formatters.keep_out_of(folder)
+        folder.apply(formatters.store_files(folder))
     return folder.path, existing is None
