@@ -1,20 +1,21 @@
 """`mem adopt`: from nothing to a working memory. In a clone of an adopted repo it changes no tracked file."""
 
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from memcli.agent_files import in_place
 from memcli.agent_files.changes import FileChange, write_changes
 from memcli.agents.clients import Client, every
 from memcli.agents.setup import setup, setup_plan
-from memcli.checks import git_hook, merge_driver, stale
-from memcli.disk import git
+from memcli.checks import merge_driver, stale
+from memcli.checks.git_hook import installation
+from memcli.disk import clone_folder, git
 from memcli.disk.config import Config
 from memcli.disk.files import existing, write_file
 from memcli.disk.locations import find_root
 from memcli.disk.store_folder import STORE_NAME, Folder
-from memcli.errors import MemError, Problem, notice
+from memcli.errors import BadInput, MemError, Problem, notice
 from memcli.formats.lesson_files import USUAL_PLACES, is_within
 from memcli.operations.init import init
 from memcli.report import Reporter
@@ -22,7 +23,7 @@ from memcli.store.change import Change
 from memcli.store.index.followed_files import FollowedFiles, lesson_files
 from memcli.store.upgrade import was_adopted
 from memcli.store.workspace import Workspace
-from memcli.sync import formatters, stubs, sync
+from memcli.sync import default_branch, formatters, stubs, sync, sync_plan
 from memcli.sync.settings import Settings
 from memcli.sync.sync_plan import Plan
 
@@ -40,7 +41,7 @@ class Adoption:
     samples: list[str] = field(default_factory=list)
     ignores: dict[str, bytes | None] = field(default_factory=dict)
     lesson_count: int = 0  # once it is applied
-    hook: bool = False
+    hook: installation.Plan | None = None
     clients: list[Client] = field(default_factory=list)
     findings: list[Problem] = field(default_factory=list)
 
@@ -51,6 +52,14 @@ class Adoption:
         return self.store != "adopted" and (has_root_file or all("/" in path for path in self.generated))
 
 
+def check_out_store(root: Path) -> None:
+    """Add the team's store to a sparse checkout."""
+    top = git.work_tree(root) or root
+    git.ask(top, "sparse-checkout", "add", git.prefix_of(root, top) + STORE_NAME)
+    if not Folder(root / STORE_NAME).exists():
+        raise BadInput("git did not check the store out", f"`git sparse-checkout add {STORE_NAME}` says why.")
+
+
 def plan(start: Path) -> Adoption:
     found = find_root(start)
     root = found or git.work_tree(start) or start
@@ -58,10 +67,10 @@ def plan(start: Path) -> Adoption:
     store = "adopted" if was_adopted(config) else "older" if found else "new"
     if found and Folder(root / STORE_NAME).cached(_UNFINISHED):
         store = "new"
-    adoption = Adoption(root, store, config.get("sync.branch", "") or _default_branch(root))
+    adoption = Adoption(root, store, config.get("sync.branch", "") or default_branch.guess(root))
     adoption.clients = [client for client in every() if client.is_installed()]
     if git.work_tree(root):
-        adoption.hook = store != "adopted" or not git_hook.is_shared(root)
+        _plan_hook(adoption)
     followed = FollowedFiles(Folder(root / STORE_NAME), config)
     adoption.lessons = [
         path
@@ -78,17 +87,50 @@ def plan(start: Path) -> Adoption:
     return adoption
 
 
-def _default_branch(root: Path) -> str:
-    """Of a repo outside git too, which may get there later."""
-    remote = git.ask(root, "symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD")
-    branches = git.ask(
-        root, "for-each-ref", "--format=%(refname:short)", "refs/heads/main", "refs/heads/master"
-    )
-    usual = (branches or "").split()
-    current = git.branch(root) or "main"
-    return (
-        remote.removeprefix("origin/") if remote else current if current in usual or not usual else usual[0]
-    )
+def _plan_hook(adoption: Adoption) -> None:
+    try:
+        whole = installation.plan(adoption.root, strict=None)
+    except MemError as error:
+        adoption.findings.append(notice("", f"the git hook was not installed: {error}"))
+        return
+    own = whole.without_shared_files() if adoption.store == "adopted" else whole
+    for file in sorted({*whole.files} - {*own.files}):
+        adoption.findings.append(notice(file, "the team's file lacks the check; `mem hook install` adds it"))
+    adoption.hook = own if own.edits else None
+
+
+def changed_files(adoption: Adoption, reporter: Reporter) -> list[Path]:
+    """What `apply` changes outside the store. The clone's state folder stands for all that is in it."""
+    root, top = adoption.root, git.work_tree(adoption.root)
+    files = [root / path for path in (*_synced_files(adoption, reporter), *adoption.ignores)]
+    files += adoption.hook.files if adoption.hook else []
+    state = clone_folder.for_agents(root)
+    if common := top and git.common_folder(top):
+        files += [common / "config", common / "info/attributes"]
+        state = state.parent
+    files += [file for file in setup.files(_configs(adoption)) if not file.is_relative_to(state)]
+    return list(dict.fromkeys([*files, state]))
+
+
+def _synced_files(adoption: Adoption, reporter: Reporter) -> list[str]:
+    root = adoption.root
+    paths = {path for path in adoption.files if b"mem:begin" in (existing(root, path) or b"")}
+    if adoption.store != "adopted" and Folder(root / STORE_NAME).exists():
+        with closing(Workspace(root, reporter)) as workspace:
+            workspace.refresh(warn=False)
+            settings = Settings.of(workspace.repo.config)
+            settings = replace(settings, branch="", added=_added_files(adoption, settings))
+            paths |= {change.path for change in sync_plan.plan(workspace, settings=settings).files}
+    return sorted(paths)
+
+
+def _added_files(adoption: Adoption, settings: Settings) -> list[str]:
+    return settings.added or ([] if adoption.files or adoption.generated else ["AGENTS.md"])
+
+
+def _configs(adoption: Adoption) -> setup_plan.Plan:
+    choices = setup_plan.present_choices(adoption.root, adoption.clients)
+    return setup_plan.plan(adoption.root, adoption.clients, choices)
 
 
 def apply(adoption: Adoption, reporter: Reporter) -> None:
@@ -107,11 +149,11 @@ def apply(adoption: Adoption, reporter: Reporter) -> None:
             adoption.findings.append(notice("", message))
     if adoption.hook:
         try:
-            git_hook.install(root, strict=None)
-        except MemError as error:
+            installation.apply(adoption.hook)
+        except (MemError, OSError) as error:
             adoption.findings.append(notice("", f"the git hook was not installed: {error}"))
     merge_driver.set_installed(root, True)
-    configs = setup_plan.plan(root, adoption.clients, setup_plan.Choices())
+    configs = _configs(adoption)
     setup.apply(configs)
     adoption.findings[:0] = [problem._replace(notice=True) for problem in configs.problems]
 
@@ -120,10 +162,9 @@ def _take_over(adoption: Adoption, workspace: Workspace) -> None:
     root, store = adoption.root, workspace.repo
     with workspace.changing(store):
         settings = Settings.of(store.config)
-        has_a_file = adoption.files or adoption.generated or settings.added
         changes = {
             "sync.branch": adoption.branch,
-            "sync.add": settings.added or (None if has_a_file else ["AGENTS.md"]),
+            "sync.add": _added_files(adoption, settings) or None,
         }
         store.folder.cache(_UNFINISHED, True)
         workspace.commit(store, Change("adopt", files={"config.toml": store.config.edited(changes)}))

@@ -10,7 +10,8 @@ from memcli.agents.hooks import conversation
 from memcli.agents.setup import entries, setup_plan
 from memcli.agents.setup.setup_plan import open_config
 from memcli.checks.check import find_problems
-from memcli.disk import clone_folder
+from memcli.checks.git_hook import block, proof
+from memcli.disk import clone_folder, git
 from memcli.disk.locations import find_root
 from memcli.errors import BadInput, MemError
 from memcli.report import Reporter
@@ -31,6 +32,8 @@ def examine(start: Path) -> list[Finding]:
     findings = [_store(root), _model()]
     if not shutil.which("git"):
         findings.append(Finding("git", "error", "git is not on the PATH", "Install git."))
+    elif git.work_tree(root):
+        findings.append(_git_hook(root))
     for client in every():
         if client.is_installed():
             findings += [] if client.starts_in_project else _server(root, client)
@@ -41,14 +44,26 @@ def examine(start: Path) -> list[Finding]:
 
 def _store(root: Path) -> Finding:
     try:
-        problems = [
-            problem for problem in find_problems(root, Reporter(), staged=False) if not problem.notice
-        ]
+        found = find_problems(root, Reporter(), staged=False)
     except MemError as error:
         return Finding("store", "error", error.message, error.hint)
-    if problems:
+    if problems := [problem for problem in found if not problem.notice]:
         return Finding("store", "error", str(problems[0]), "`mem check` lists every problem.")
+    if unsynced := [problem for problem in found if problem.code == "out-of-step"]:
+        return Finding("store", "notice", str(unsynced[0]), "`mem check` lists every problem.")
     return Finding("store", "ok", "the records and agent files pass `mem check`")
+
+
+def _git_hook(root: Path) -> Finding:
+    try:
+        obstacle = proof.obstacle(root)
+    except MemError as error:
+        return Finding("git hook", "error", error.message, error.hint)
+    if obstacle is None:
+        return Finding("git hook", "ok", "a trial run reached `mem check --staged`")
+    was_installed = git.ask(root, "config", "--local", block.PROGRAM_SETTING)
+    mend = "Run `mem hook install`, and your hook manager's install if you have one."
+    return Finding("git hook", "error" if was_installed else "notice", obstacle, mend)
 
 
 def _model() -> Finding:

@@ -55,7 +55,9 @@ def in_next_commit(start: Path, reporter: Reporter) -> tuple[list[Problem], set[
 
 def _roots(start: Path, top: Path) -> list[Path]:
     """The nearest store. A hook starts at the top, so without one there, each store further down."""
-    if root := find_root(start):
+    if (root := find_root(start)) and root.is_relative_to(
+        top
+    ):  # a submodule's commit holds none of its parent's
         return [root]
     configs = git.ask(top, "ls-files", "-z", "--", f":(glob)**/{STORE_NAME}/config.toml", hook_index=True)
     return [top / dirname(dirname(path)) for path in (configs or "").split("\0")[:-1]]

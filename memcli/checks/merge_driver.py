@@ -3,8 +3,11 @@
 mem only gives the three versions the same block. Git then merges them as ever, also if mem is gone.
 """
 
+import re
+import tempfile
 from contextlib import suppress
 from dataclasses import replace
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from memcli.disk import git
@@ -29,21 +32,52 @@ _NAMES = (
     "mem-*.md",
     "copilot-instructions.md",
 )
-_ATTRIBUTES = "".join(f"{name} merge=mem\n" for name in _NAMES).encode()
+_OUR_LINE = re.compile(rb"^\S+ merge=mem\r?\n", re.MULTILINE)
 
 
 def set_installed(root: Path, installed: bool) -> None:
     top = git.work_tree(root)
-    if not (common := top and git.common_folder(top)):
+    if not (common := top and git.common_folder(top)) or not top:
         return
-    file = common / "info/attributes"
-    others = (read_bytes(file) if file.exists() else b"").replace(_ATTRIBUTES, b"")
     if installed:
         git.ask(root, "config", "--local", "merge.mem.driver", _DRIVER)
-        write_file(file, _ATTRIBUTES + others)
-        return
-    git.ask(root, "config", "--local", "--remove-section", "merge.mem")
-    write_file(file, others) if others else file.unlink(missing_ok=True)
+    else:
+        git.ask(root, "config", "--local", "--remove-section", "merge.mem")
+    _set_patterns(common, _patterns(top) if installed else [])
+
+
+def follow_attributes(root: Path) -> None:
+    """Give way to what the repo has chosen since the driver was installed."""
+    top = git.work_tree(root)
+    if top and (common := git.common_folder(top)) and git.ask(top, "config", "--local", "merge.mem.driver"):
+        _set_patterns(common, _patterns(top))
+
+
+def _set_patterns(common: Path, patterns: list[str]) -> None:
+    file = common / "info/attributes"
+    old = read_bytes(file) if file.exists() else b""
+    new = "".join(f"{pattern} merge=mem\n" for pattern in patterns).encode() + _OUR_LINE.sub(b"", old)
+    if new != old:
+        write_file(file, new) if new else file.unlink()
+
+
+def _patterns(top: Path) -> list[str]:
+    """info/attributes overrides .gitattributes, so it must not match a file whose merge the team chose."""
+    tracked = git.ask(top, "ls-files", "-z", "--", *(f":(glob)**/{name}" for name in _NAMES)) or ""
+    paths = sorted({*tracked.split("\0")[:-1], *(name.replace("*", "") for name in _NAMES)})
+    with tempfile.TemporaryDirectory() as bare:  # a git folder without our lines
+        git.ask(top, "init", "--quiet", "--bare", "--template=", bare)
+        question = (f"--git-dir={bare}", "--work-tree=.", "check-attr", "-z", "--stdin", "merge")
+        answer = (git.ask(top, *question, feed="\0".join(paths)) or "").split("\0")
+    chosen = {path for path, how in zip(answer[::3], answer[2::3], strict=False) if how != "unspecified"}
+    patterns = []
+    for name in _NAMES:
+        matching = [path for path in paths if fnmatchcase(path.rpartition("/")[2], name)]
+        if chosen.isdisjoint(matching):
+            patterns.append(name)
+        else:
+            patterns += ["/" + re.sub(r"[^\w./-]", "?", path) for path in matching if path not in chosen]
+    return patterns
 
 
 def align_blocks(base: Path, ours: Path, theirs: Path) -> None:

@@ -10,6 +10,7 @@ from memcli.disk.store_folder import STORE_NAME
 from memcli.errors import BadInput, Problem, notice
 from memcli.report import Reporter
 from memcli.store.workspace import Workspace
+from memcli.sync import default_branch
 from memcli.sync.settings import Settings
 
 _RECORDS = f"{STORE_NAME}/records/"
@@ -44,8 +45,10 @@ def in_commit(root: Path, commit: git_history.Staged, reporter: Reporter) -> lis
 
 def _block_on_a_branch(snapshot: Snapshot, workspace: Workspace) -> list[Problem]:
     """As after a sync on the default branch and then `git switch -c`."""
-    default = Settings.of(workspace.repo.config).branch
-    if default in ("", workspace.branch) or workspace.branch is None or CONFIG in snapshot.touched:
+    default = default_branch.follow(
+        snapshot.root, Settings.of(workspace.repo.config).branch, workspace.branch
+    )
+    if default in ("", None, workspace.branch) or workspace.branch is None or CONFIG in snapshot.touched:
         return []
     index = ("diff", "--cached", "--name-only", "--relative", "-z", "-G", "^<!-- mem:index ")
     paths = set((git.ask(snapshot.root, *index, hook_index=True) or "").split("\0")) & snapshot.touched

@@ -26,7 +26,7 @@ def out_of_step(workspace: Workspace) -> list[Problem]:
     return [
         problem._replace(code="conflict-markers" if is_unmerged(problem) else problem.code or "out-of-step")
         for problem in drift(workspace, only_broken=bool(workspace.repo.config.get("sync.branch", "")))
-        if not problem.path.startswith(f"{STORE_NAME}/")
+        if problem.code == "out-of-step" or not problem.path.startswith(f"{STORE_NAME}/")
     ]
 
 

@@ -27,7 +27,8 @@ def report(
         problems.append(
             notice(
                 "",
-                f"agent files are synced on {plan.waits_for} only, so that branches never conflict in them",
+                f"agent files are synced on {plan.waits_for} only, so that branches never conflict in them; "
+                "sync.branch in .mem/config.toml names that branch",
             )
         )
     if as_json:
@@ -60,7 +61,7 @@ def report(
         for line in symptom_lines(next((side.symptoms for side in (stored, in_file) if side), [])):
             say(line)
     if not rows and all(problem.notice for problem in problems):
-        say("Everything is in step.")
+        say("Nothing was synced." if plan.waits_for else "Everything is in step.")
     return problems
 
 

@@ -60,9 +60,20 @@ def store_root(start: Path) -> Path | None:
     for folder in (start, *start.parents):
         if os.path.isfile(folder / ".mem/config.toml") or os.path.isdir(folder / ".mem/records"):
             return folder
-        if os.path.exists(folder / ".git"):
+        if ends_the_search(folder):
             break
     return None
+
+
+def ends_the_search(folder: Path) -> bool:
+    """A store is not looked for above a repo's root, unless that repo is a submodule of the one above."""
+    if not os.path.exists(folder / ".git"):
+        return False
+    parent = git.work_tree(folder.parent)
+    if parent is None or parent == folder or not os.path.isfile(parent / ".gitmodules"):
+        return True
+    paths = git.ask(parent, "config", "-z", "--file", ".gitmodules", "--get-regexp", r"^submodule\..*\.path$")
+    return f"\n{folder.relative_to(parent).as_posix()}\0" not in (paths or "")
 
 
 def short_name(text: str) -> str:

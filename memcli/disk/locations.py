@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from memcli.disk import git
+from memcli.disk.clone_folder import ends_the_search
 from memcli.disk.clone_folder import user_home as user_home
 from memcli.disk.store_folder import STORE_NAME, Folder
 from memcli.errors import BadInput
@@ -31,14 +32,26 @@ def no_such_pool(name: str) -> BadInput:
 
 
 def find_root(start: Path) -> Path | None:
-    """The nearest folder at or above `start` that has a store. The search ends at a git repo's root."""
+    """The nearest folder at or above `start` that has a store, within its repo or a superproject."""
     for folder in (start, *start.parents):
         store = folder / STORE_NAME
         if store.is_symlink():
             raise BadInput(f"{store} is a symlink", "A store must be a real folder: remove the link.")
         if Folder(store).exists() and store != user_home():
             return folder
-        if (folder / ".git").exists():
+        if ends_the_search(folder):
+            break
+    return None
+
+
+def left_out_root(start: Path) -> Path | None:
+    """As `find_root`, for a nearer store that the repo has and a sparse checkout leaves out."""
+    for folder in (start, *start.parents):
+        if Folder(folder / STORE_NAME).exists():
+            break
+        if (git.ask(folder, "ls-files", "-t", "--", f"{STORE_NAME}/config.toml") or "").startswith("S "):
+            return folder
+        if ends_the_search(folder) or not git.work_tree(folder):
             break
     return None
 

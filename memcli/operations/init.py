@@ -4,13 +4,16 @@ from pathlib import Path
 
 from memcli.disk import git
 from memcli.disk.config import Config, new_config
-from memcli.disk.locations import find_root
+from memcli.disk.locations import find_root, left_out_root
 from memcli.disk.store_folder import STORE_NAME, Folder
+from memcli.errors import Declined
 from memcli.sync import formatters
 
 
 def init(start: Path) -> tuple[Path, bool]:
     """The store's folder, at the git root if there is one, and whether it is new."""
+    if left_out_root(start):
+        raise Declined("this repo has a store, which the sparse checkout leaves out", "Run `mem adopt`.")
     existing = find_root(start)
     root = existing or git.work_tree(start) or start
     folder = Folder(root / STORE_NAME)

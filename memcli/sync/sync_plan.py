@@ -13,6 +13,7 @@ from memcli.record.model import Record
 from memcli.store.change import Change
 from memcli.store.merge_conflicts import contested_keys, sharing_a_key
 from memcli.store.workspace import Workspace
+from memcli.sync import default_branch
 from memcli.sync.managed_block import contents, list_order
 from memcli.sync.managed_block.hand_edits import Conflict, HandEdits, Side
 from memcli.sync.managed_block.lists import lists_of
@@ -42,6 +43,11 @@ def is_unmerged(problem: Problem) -> bool:
     return problem.message.startswith(UNMERGED)
 
 
+def _branch_is_gone(branch: str) -> Problem:
+    message = f"sync.branch names {branch}, which is gone, so nothing is synced; set it to the default branch"
+    return Problem(".mem/config.toml", message, code="out-of-step")
+
+
 def drift(workspace: Workspace, *, only_broken: bool = False) -> list[Problem]:
     """A notice for each agent file that is out of step with the store, and an error for one left unmerged.
 
@@ -51,6 +57,8 @@ def drift(workspace: Workspace, *, only_broken: bool = False) -> list[Problem]:
     found = (
         Plan(settings, problems=read_files(workspace, settings).problems) if only_broken else plan(workspace)
     )
+    if only_broken and default_branch.follow(workspace.root, settings.branch, workspace.branch) is None:
+        found.problems.append(_branch_is_gone(settings.branch))
     conflicted = {conflict.path for conflict in found.conflicts}
     return [
         *(problem._replace(notice=not is_unmerged(problem)) for problem in found.problems if problem.path),
@@ -70,8 +78,11 @@ def plan(workspace: Workspace, prefer: Side | None = None, settings: Settings | 
     files = read_files(workspace, settings)
     planned = Plan(settings, problems=[*store.problems(), *files.problems], documents=files.targets)
     # Away from the default branch nothing flows either way, so that no two branches change one file.
-    if settings.branch not in ("", workspace.branch) and git.work_tree(workspace.root):
-        return replace(planned, waits_for=settings.branch)
+    branch = default_branch.follow(workspace.root, settings.branch, workspace.branch)
+    if branch is None:
+        return replace(planned, problems=[*planned.problems, _branch_is_gone(settings.branch)])
+    if branch not in ("", workspace.branch) and git.work_tree(workspace.root):
+        return replace(planned, waits_for=branch)
     planned.advice += store.index.unreadable_lesson_files()
     transaction, lists = lists_of(workspace, files)
     edits = HandEdits(transaction, workspace.address(), prefer)

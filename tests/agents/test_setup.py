@@ -42,6 +42,7 @@ def test_setup_is_unseen_by_git_repeatable_and_undone(repo, home, undo):
         str(repo.path),
     ]
     repo.mem("hook", "start", "--client", "codex", stdin=b'{"session_id": "trusted"}')
+    repo.mem("hook", "install")
     assert {finding["state"] for finding in repo.json("doctor")} == {"ok"}
     repo.mem(*undo)
     assert (tree(home.path, ["setup.json"]), tree(repo.path), repo.text(".git/info/exclude")) == before

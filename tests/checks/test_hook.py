@@ -7,6 +7,8 @@ import sys
 import pytest
 from support import Repo, tree
 
+from memcli.record.yaml_read import load_yaml
+
 BROKEN = {".mem/records/broken.md": "no header\n"}
 HOOK = ".git/hooks/pre-commit"
 EARLIER_HOOKS = {
@@ -153,3 +155,103 @@ def test_install_names_what_stops_it(repo, folder):
     assert "pre-commit.before-mem exists" in repo.mem("hook", "install", code=1).err
     repo.git("config", "core.hooksPath", "/dev/null")
     assert "core.hooksPath" in repo.mem("hook", "install", code=2).err
+
+
+def hook_finding(repo):
+    [finding] = [one for one in repo.json("doctor", code=None) if one["part"] == "git hook"]
+    return finding
+
+
+@pytest.mark.parametrize(
+    ("script", "link"),
+    [
+        ("scripts/hooks", "../../scripts/hooks"),
+        (".git/hooks/hooks", "hooks"),
+    ],
+)
+@pytest.mark.parametrize(
+    "text",
+    [
+        '#!/bin/sh\ncase "$(basename "$0")" in pre-commit) echo team says no >&2; exit 1 ;; esac\n',
+        '#!/bin/sh\nfor part in "$0".d/*; do "$part" || exit; done\n',
+        '#!/bin/sh\nexec "$(dirname "$0")/../../.git/hooks/pre-commit.d/lint"\n',
+    ],
+)
+def test_a_linked_hook_keeps_its_name_and_its_neighbours(repo, script, link, text):
+    put_program(repo, script, text)
+    put_program(repo, f"{HOOK}.d/lint", "#!/bin/sh\necho team says no >&2; exit 1\n")
+    (repo / HOOK).symlink_to(link)
+    done = attempt_all(repo.adopt())
+    assert (done.returncode, done.stderr) == (1, "team says no\n")
+    assert not list((repo / ".git").glob("hooks.*")) and (repo / f"{HOOK}.d/lint").exists()
+
+
+@pytest.mark.parametrize("own_hook", [{}, {"hooks/pre-commit": "#!/bin/sh\necho mine >&2\n"}])
+def test_in_a_global_hooks_folder_each_repo_has_its_own_check(tmp_path, isolated, own_hook, mem_on_path):
+    home = Repo(isolated)
+    for name, text in own_hook.items():
+        put_program(home, name, text)
+    home.git("config", "--global", "core.hooksPath", home / "hooks")
+    first, second, bystander = (Repo.create(tmp_path / name) for name in ("first", "second", "bystander"))
+    assert str(home / "hooks/pre-commit") in first.mem("adopt", "--no-model", code=1).err
+    first.adopt().mem("hook", "install", "--strict")
+    second.adopt()
+    assert home.text("hooks/pre-commit").count("--strict") == 1
+    assert attempt_all(bystander.put(BROKEN)).returncode == 0
+    first.mem("eject")
+    assert hook_finding(second)["state"] == "ok"
+    assert attempt_all(first.put(BROKEN)).returncode == 0 and attempt_all(second.put(BROKEN)).returncode == 1
+    second.mem("hook", "uninstall")
+    assert tree(home / "hooks") == {"pre-commit": text.encode() for text in own_hook.values()}
+
+
+@pytest.mark.parametrize(
+    ("harm", "cause"),
+    [
+        (lambda repo: (repo / HOOK).chmod(0o644), "not executable"),
+        (lambda repo: repo.put({HOOK: "#!/bin/sh\n"}), "does not run the check"),
+        (lambda repo: repo.replace(HOOK, "\n", "\nexit 0\n"), "ends before it reaches"),
+        (lambda repo: repo.git("config", "core.hooksPath", "elsewhere"), "elsewhere/pre-commit"),
+        (lambda repo: repo.git("config", "mem.program", "/gone/memcli"), "finds no mem"),
+    ],
+)
+def test_doctor_proves_that_the_hook_would_run(repo, harm, cause, monkeypatch):
+    monkeypatch.setenv("PATH", os.defpath)
+    put_program(repo, HOOK, EARLIER_HOOKS["sh"])
+    assert hook_finding(repo)["state"] == "notice"
+    assert hook_finding(repo.adopt())["state"] == "ok" and not (repo / "ran").exists()
+    harm(repo)
+    finding = hook_finding(repo)
+    assert finding["state"] == "error" and cause in finding["message"]
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        "",
+        "# Ours\r\npre-push:\r\n  jobs:\r\n    - run: make\r\n",
+        "pre-commit: # fast ones\n    jobs:\n    - run: make\npre-push:\n    commands:\n        a: {run: b}\n",
+        "pre-commit:\n  commands:\n\n    # style\n    lint:\n      run: make\n",
+    ],
+)
+def test_a_lefthook_config_comes_back_whole(repo, config):
+    repo.put({"lefthook.yml": config})
+    assert [repo.json("hook", "install")["changed"] for _ in range(2)] == [True, False]
+    assert "--staged" in load_yaml(repo.text("lefthook.yml"))["pre-commit"]["commands"]["mem"]["run"]
+    repo.mem("hook", "uninstall")
+    assert repo.text("lefthook.yml") == config
+
+
+def test_a_lefthook_command_added_beside_ours_stays(repo):
+    repo.put({"lefthook.yml": ""}).mem("hook", "install")
+    theirs = "    lint:\n      run: make\n"
+    repo.put({"lefthook.yml": repo.text("lefthook.yml") + theirs}).mem("hook", "uninstall")
+    assert repo.text("lefthook.yml") == "pre-commit:\n  commands:\n" + theirs
+
+
+@pytest.mark.parametrize(
+    "files", [{"lefthook.json": "{}\n"}, {"lefthook.yml": "pre-commit: {commands: {a: {run: b}}}\n"}]
+)
+def test_a_lefthook_config_that_cannot_be_edited_is_left_alone(repo, files):
+    assert "memcli check --staged" in repo.put(files).mem("hook", "install", code=1).err
+    assert tree(repo.path) == {name: text.encode() for name, text in files.items()}

@@ -10,14 +10,14 @@ from memcli.errors import BadInput
 from memcli.record.model import Json
 
 
-def _file() -> Path:
+def file() -> Path:
     return user_home() / "setup.json"
 
 
 def load() -> dict[str, Json]:
     """Without receipts an undo still works, but may leave `{}` where there was no file."""
     try:
-        return {path: dict(receipt) for path, receipt in json.loads(read_bytes(_file())).items()}
+        return {path: dict(receipt) for path, receipt in json.loads(read_bytes(file())).items()}
     except (BadInput, ValueError, TypeError, AttributeError):
         return {}
 
@@ -33,6 +33,6 @@ def keep(path: Path, receipt: Json) -> None:
     receipts = {name: one for name, one in receipts.items() if one}
     if receipts:
         user_home().mkdir(0o700, parents=True, exist_ok=True)
-        write_file(_file(), json.dumps(receipts).encode())
+        write_file(file(), json.dumps(receipts).encode())
     else:
-        _file().unlink(missing_ok=True)
+        file().unlink(missing_ok=True)

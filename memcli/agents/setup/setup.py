@@ -7,7 +7,7 @@ from pathlib import Path
 from memcli.agents import clients
 from memcli.agents.setup import git_exclude, receipts, setup_plan
 from memcli.agents.setup.setup_plan import Choices, Edit, Plan
-from memcli.disk import clone_folder
+from memcli.disk import clone_folder, git
 from memcli.disk.files import write_file
 from memcli.errors import BadInput, Problem
 
@@ -21,6 +21,15 @@ def apply(plan: Plan) -> None:
             cause = error.strerror if isinstance(error, OSError) else error
             plan.edits.remove(edit)
             plan.problems.append(Problem(str(edit.path), f"cannot be written: {cause}"))
+
+
+def files(plan: Plan) -> list[Path]:
+    """Each file that `apply` changes."""
+    changed = [edit.path for edit in plan.edits]
+    top = git.work_tree(plan.root)
+    if any(edit.hidden for edit in plan.edits) and top and (common := git.common_folder(top)):
+        changed.append(common / "info/exclude")
+    return [*changed, receipts.file()] if changed else []
 
 
 def undo(root: Path, *, dry_run: bool) -> Plan:

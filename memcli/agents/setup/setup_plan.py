@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -187,6 +188,16 @@ def open_config(root: Path, place: str | Path) -> Config:
     """A string is a path in the repo, where a clone could have put a symlink to anywhere."""
     path = inside(root, place) if isinstance(place, str) else place
     return Config(path, receipts.load().get(os.fspath(path), {}))
+
+
+def present_choices(root: Path, clients: list[Client]) -> Choices:
+    """The options that this clone's own hooks were set up with."""
+    commands = ""
+    for client in clients:
+        for own_file in (client.repo_hooks or ())[1:]:
+            with suppress(BadInput):  # the plan names such a file
+                commands += "\n".join(open_config(root, own_file).hooks().values())
+    return Choices(learn=" hook end " in commands, pool_sync=" --pool-sync " in commands)
 
 
 def plan(root: Path, clients: list[Client], choices: Choices) -> Plan:

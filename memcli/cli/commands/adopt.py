@@ -4,6 +4,7 @@ from memcli.agents import adopt
 from memcli.cli import options
 from memcli.cli.diffs import confirm
 from memcli.cli.output import TerminalReporter, counted, finish, problems_json, say, show_json
+from memcli.disk.locations import left_out_root
 from memcli.search.meaning.model_in_use import pull_if_missing
 from memcli.sync.lesson_transfer import summary
 
@@ -17,9 +18,18 @@ def adopt_command(
 
     Example: `mem adopt`
     """
-    adoption = adopt.plan(Path.cwd().resolve())
-    steps = _steps(adoption)
+    here = Path.cwd().resolve()
+    if root := left_out_root(here):
+        say(f"The sparse checkout leaves out the team's store in {root}.")
+        confirm("Add it, in .git/info/sparse-checkout?", yes=yes)
+        adopt.check_out_store(root)
+    adoption = adopt.plan(here)
+    steps, files = _steps(adoption), adopt.changed_files(adoption, TerminalReporter())
     say(f"In {adoption.root}:\n" + "".join(f"  {step}\n" for step in steps).rstrip())
+    names = (
+        file.relative_to(adoption.root) if file.is_relative_to(adoption.root) else file for file in files
+    )
+    say("Outside .mem/, this changes:" + "".join(f"\n  {name}" for name in names))
     confirm("Go ahead?", yes=yes)
     adopt.apply(adoption, TerminalReporter())
     if not no_model and (model := pull_if_missing(TerminalReporter())):
@@ -35,6 +45,7 @@ def adopt_command(
                 "path": str(adoption.root),
                 "store": adoption.store,
                 "steps": steps,
+                "files": [str(file) for file in files],
                 "lessons": adoption.lesson_count,
                 "problems": problems_json(findings),
             }

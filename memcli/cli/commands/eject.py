@@ -1,6 +1,6 @@
 from memcli.agents import adopt
 from memcli.agents.setup.setup import undo
-from memcli.checks import git_hook
+from memcli.checks.git_hook import installation
 from memcli.cli import options
 from memcli.cli.output import counted, say, show_json, show_table
 from memcli.sync import eject
@@ -14,7 +14,9 @@ def eject_command(dry_run: options.DryRun = False, as_json: options.AsJson = Fal
 
     workspace = options.open_workspace()
     result = eject.eject(workspace, dry_run=dry_run)
-    unhooked = git_hook.is_installed(workspace.root) if dry_run else git_hook.uninstall(workspace.root)
+    unhooked = (
+        installation.is_installed(workspace.root) if dry_run else installation.uninstall(workspace.root)
+    )
     if not dry_run:
         adopt.undo(workspace.root, store_stays=bool(result.records_left))
     configs = undo(workspace.root, dry_run=dry_run)

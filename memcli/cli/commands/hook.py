@@ -3,9 +3,10 @@ from typing import Annotated
 
 import typer
 
-from memcli.checks import git_hook
+from memcli.checks.git_hook import installation
 from memcli.cli.options import AsJson, open_workspace
 from memcli.cli.output import say, show_json
+from memcli.disk.locations import find_root
 
 app = typer.Typer(
     help="Check each commit with a git hook. Claude Code runs `mem hook start`, `prompt` and `end`.",
@@ -25,11 +26,15 @@ def install(
     Example: `mem hook install`
     """
 
-    path, changed = git_hook.install(open_workspace().root, strict=strict)
+    plan = installation.plan(open_workspace().root, strict=strict)
+    path, files = plan.edits[0].path, plan.files
+    installation.apply(plan)
     if as_json:
-        show_json({"path": str(path), "changed": changed})
+        show_json({"path": str(path), "changed": bool(files)})
+    elif files:
+        say(f"Installed the hook in {', '.join(map(str, files))}.")
     else:
-        say(f"Installed the hook in {path}." if changed else f"The hook is in {path} already.")
+        say(f"The hook is in {path} already.")
 
 
 @app.command()
@@ -39,7 +44,7 @@ def uninstall(as_json: AsJson = False) -> None:
     Example: `mem hook uninstall`
     """
 
-    changed = git_hook.uninstall(Path.cwd())
+    changed = installation.uninstall(find_root(Path.cwd()) or Path.cwd())
     if as_json:
         show_json({"changed": changed})
     else:

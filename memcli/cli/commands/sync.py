@@ -2,6 +2,7 @@ from typing import Annotated
 
 import typer
 
+from memcli.checks import merge_driver
 from memcli.cli import options
 from memcli.cli.diffs import difference, show_difference
 from memcli.cli.output import finish, say
@@ -26,7 +27,10 @@ def sync_command(
     Example: `mem sync --dry-run`
     """
 
-    planned = sync.sync(options.open_workspace(), dry_run=check or dry_run)
+    workspace = options.open_workspace()
+    planned = sync.sync(workspace, dry_run=check or dry_run)
+    if not (check or dry_run):
+        merge_driver.follow_attributes(workspace.root)
     problems = report(planned, as_json=as_json, done=not (check or dry_run), with_diff=dry_run)
     if not as_json and not check:
         _offer_stubs(planned)

@@ -1,0 +1,1 @@
+"""Running `mem check --staged` before each commit, beside whatever hooks a team has."""
