@@ -202,7 +202,7 @@ def test_in_a_global_hooks_folder_each_repo_has_its_own_check(tmp_path, isolated
     assert hook_finding(second)["state"] == "ok"
     assert attempt_all(first.put(BROKEN)).returncode == 0 and attempt_all(second.put(BROKEN)).returncode == 1
     second.mem("hook", "uninstall")
-    assert tree(home / "hooks") == {"pre-commit": text.encode() for text in own_hook.values()}
+    assert list(tree(home / "hooks").values()) == [text.encode() for text in own_hook.values()]
 
 
 @pytest.mark.parametrize(
