@@ -80,6 +80,13 @@ def _broken(part: str, path: Path, error: BadInput) -> Finding:
     return Finding(part, "error", str(error.at(path)), "Mend the file, then run `mem setup`.")
 
 
+def _setup_again(root: Path, client: Client) -> str:
+    """With the options in use, since a run without them turns them off."""
+    chosen = setup_plan.present_choices(root, [client])
+    options = (" --learn" if chosen.learn else "") + (" --pool-sync" if chosen.pool_sync else "")
+    return f"Run `mem setup {client.name}{options}`."
+
+
 def _runs(part: str, path: Path, program: str, again: str) -> Finding:
     if shutil.which(program):
         return Finding(part, "ok", f"in {path}")
@@ -91,7 +98,7 @@ def _server(root: Path, client: Client) -> Iterator[Finding]:
     places: dict[str | Path, tuple[str, ...]] = {client.user_file: client.user_keys(root)}
     if client.project_file:
         places[client.project_file] = (client.group, "mem")
-    again, is_set_up = f"Run `mem setup {client.name}`.", False
+    again, is_set_up = _setup_again(root, client), False
     for place, keys in places.items():
         try:
             entry = open_config(root, place).server(keys)
@@ -131,7 +138,7 @@ def _user_wiring(root: Path, client: Client) -> Iterator[Finding]:
 
 
 def _repo_hooks(root: Path, client: Client) -> Iterator[Finding]:
-    part, again, events = f"{client.name} hooks", f"Run `mem setup {client.name}`.", set[str]()
+    part, again, events = f"{client.name} hooks", _setup_again(root, client), set[str]()
     places: list[str | Path] = [client.hooks_file, *client.repo_hooks]
     for place in places:
         try:

@@ -116,6 +116,12 @@ def test_adopting_again_keeps_the_options_of_setup(adopted, isolated, options):
     adopted.mem("setup", *options, "--yes")
     chosen = adopted.text(".claude/settings.local.json")
     assert adopted.adopt().text(".claude/settings.local.json") == chosen
+    (isolated / ".claude.json").unlink()
+    assert f"`mem setup claude-code {' '.join(options)}`" in adopted.mem("doctor").out
+
+
+def test_the_plan_names_the_models_folder(adopted, isolated):
+    assert str(isolated / "mem/models") in adopted.mem("adopt", code=1, env={"MEM_MODEL": ""}).err
 
 
 @pytest.mark.parametrize("place", ["lib", "vendor/a lib"])

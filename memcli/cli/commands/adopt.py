@@ -5,7 +5,8 @@ from memcli.cli import options
 from memcli.cli.diffs import confirm
 from memcli.cli.output import TerminalReporter, counted, finish, problems_json, say, show_json
 from memcli.disk.locations import left_out_root
-from memcli.search.meaning.model_in_use import pull_if_missing
+from memcli.search.meaning.model_in_use import is_pull_due, pull_if_missing
+from memcli.search.meaning.models import models_folder
 from memcli.sync.lesson_transfer import summary
 
 _MOST_FINDINGS = 8
@@ -25,6 +26,9 @@ def adopt_command(
         adopt.check_out_store(root)
     adoption = adopt.plan(here)
     steps, files = _steps(adoption), adopt.changed_files(adoption, TerminalReporter())
+    if not no_model and is_pull_due():
+        steps.append("fetch a model for search, through Hugging Face's cache")
+        files.append(models_folder())
     say(f"In {adoption.root}:\n" + "".join(f"  {step}\n" for step in steps).rstrip())
     names = (
         file.relative_to(adoption.root) if file.is_relative_to(adoption.root) else file for file in files

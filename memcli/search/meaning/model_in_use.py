@@ -51,16 +51,20 @@ def _say_once(index: Index, message: str, reporter: Reporter) -> None:
         reporter.warn(notice("", message))
 
 
-def pull_if_missing(reporter: Reporter) -> models.Model | None:
-    """The model, if one was fetched now."""
+def is_pull_due() -> bool:
     name = models.wanted_name()
     in_ci = os.environ.get("CI", "").lower() not in ("", "0", "false")
-    if in_ci or name == models.OFF or (name and models.installed(name)):
+    return not (in_ci or name == models.OFF or (name and models.installed(name)))
+
+
+def pull_if_missing(reporter: Reporter) -> models.Model | None:
+    """The model, if one was fetched now."""
+    if not is_pull_due():
         return None
     from memcli.search.meaning.pull import pull
 
     try:
-        return pull(name, reporter)
+        return pull(models.wanted_name(), reporter)
     except (MemError, OSError) as error:
         cause = error.message if isinstance(error, MemError) else f"could not store the model: {error}"
         reporter.warn(notice("", f"{cause}; search uses keywords until `mem model pull` succeeds"))
