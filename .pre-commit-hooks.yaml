@@ -1,6 +1,6 @@
 - id: mem-check
   name: mem check
-  description: Check the memories that this commit touches.
+  description: Check the memories that this commit touches, or outside a commit all of them.
   entry: memcli check --staged
   language: python
   pass_filenames: false

@@ -11,7 +11,7 @@ jobs:
         with:
           fetch-depth: 2 # the merge commit, and the base that it is compared with
       - name: Install mem
-        run: pipx install "git+https://github.com/YOUR-ORG/memcli@v0.1.0"
+        run: pipx install "git+$GITHUB_SERVER_URL/$GITHUB_REPOSITORY_OWNER/memcli"
       - name: Summarise
         run: mem diff HEAD^1 >> "$GITHUB_STEP_SUMMARY"
       # Without --strict, a hand edit of AGENTS.md is only a notice. sync.yml takes it in after the merge.

@@ -1,4 +1,4 @@
-# A failing job writes down a lesson, and one pull request brings the lessons of all jobs home.
+# A failing job that finds the cure writes it down, and one pull request brings the lessons of all jobs home.
 name: Test
 on:
   push:
@@ -21,14 +21,13 @@ jobs:
         run: make test 2>&1 | tee "$RUNNER_TEMP/test.log"
       - name: Install mem
         if: failure()
-        run: pipx install "git+https://github.com/YOUR-ORG/memcli@v0.1.0"
-      # Put your own diagnosis here: a script, or an agent that calls `mem write`.
-      - name: Write the lesson
+        run: pipx install "git+$GITHUB_SERVER_URL/$GITHUB_REPOSITORY_OWNER/memcli"
+      # Your own script or agent. It calls `mem write CURE --symptom ERROR` once it has found a cure.
+      - name: Look for the cure
         if: failure()
-        run: |
-          if error=$(grep --max-count 1 --ignore-case 'error:' "$RUNNER_TEMP/test.log"); then
-            mem write "The tests can fail in CI with: $error" --tag ci
-          fi
+        env:
+          SHARD: ${{ matrix.shard }}
+        run: if [ -e .github/diagnose ]; then .github/diagnose "$RUNNER_TEMP/test.log"; fi
       - name: Export the new lessons
         if: failure()
         env:
@@ -43,11 +42,11 @@ jobs:
           path: ${{ runner.temp }}/lessons
           overwrite: true
 
+  # No concurrency group: there a waiting job is cancelled by the next, and its lessons would be lost.
   remember:
     needs: test
     if: failure()
     runs-on: ubuntu-latest
-    concurrency: mem-lessons
     permissions:
       contents: write
       pull-requests: write
@@ -62,28 +61,35 @@ jobs:
           merge-multiple: true
           path: ${{ runner.temp }}/lessons
       - name: Install mem
-        run: pipx install "git+https://github.com/YOUR-ORG/memcli@v0.1.0"
+        run: pipx install "git+$GITHUB_SERVER_URL/$GITHUB_REPOSITORY_OWNER/memcli"
       - name: Open or extend the pull request
         run: |
-          open=$(gh pr list --head "$BRANCH" --state open --json number,isCrossRepository \
-            --jq '.[] | select(.isCrossRepository | not) | .number')
-          if [ -n "$open" ]; then
-            git fetch --depth 1 origin "$BRANCH"
-            git checkout --detach FETCH_HEAD
-          fi
-          cat "$RUNNER_TEMP"/lessons/*.jsonl > "$RUNNER_TEMP/all.jsonl"
-          mem import "$RUNNER_TEMP/all.jsonl" --from json --dedup
-          git add .mem
-          if git diff --cached --quiet; then exit 0; fi
-          mem check --staged
-          mem diff HEAD > "$RUNNER_TEMP/summary.md"
+          pull_requests() { # the state, and the field to print; a fork's branch can have the same name
+            gh pr list --head "$BRANCH" --state "$1" --json "$2,isCrossRepository" \
+              --jq ".[] | select(.isCrossRepository | not) | .$2"
+          }
           git config user.name "github-actions[bot]"
           git config user.email "github-actions[bot]@users.noreply.github.com"
-          git commit --message "Add lessons from CI"
-          if [ -n "$open" ]; then
-            git push origin "HEAD:refs/heads/$BRANCH"
-            gh pr comment "$open" --body-file "$RUNNER_TEMP/summary.md"
-          else
-            git push --force origin "HEAD:refs/heads/$BRANCH" # over what a closed pull request left
-            gh pr create --head "$BRANCH" --title "Lessons from CI" --body-file "$RUNNER_TEMP/summary.md"
+          cat "$RUNNER_TEMP"/lessons/*.jsonl > "$RUNNER_TEMP/all.jsonl"
+          for tries_left in {9..0}; do # another run may push first
+            git checkout --detach "$GITHUB_SHA"
+            tip=$(git ls-remote origin "refs/heads/$BRANCH" | cut -f 1)
+            closed=$(pull_requests closed headRefOid)
+            if [[ -n $tip && $closed != *$tip* ]]; then
+              git fetch --depth 1 origin "$BRANCH"
+              git checkout --detach FETCH_HEAD
+            fi
+            mem import "$RUNNER_TEMP/all.jsonl" --from json --dedup
+            git add .mem
+            if git diff --cached --quiet; then exit 0; fi
+            mem check --staged
+            mem diff HEAD > "$RUNNER_TEMP/summary.md"
+            git commit --message "Add lessons from CI"
+            if git push --force-with-lease="$BRANCH:$tip" origin "HEAD:refs/heads/$BRANCH"; then break; fi
+            if [ "$tries_left" = 0 ]; then exit 1; fi
+          done
+          if [ -z "$(pull_requests open number)" ] &&
+            gh pr create --head "$BRANCH" --title "Lessons from CI" --body-file "$RUNNER_TEMP/summary.md"; then
+            exit 0
           fi
+          gh pr comment "$(pull_requests open number)" --body-file "$RUNNER_TEMP/summary.md"

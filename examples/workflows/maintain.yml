@@ -20,7 +20,7 @@ jobs:
         with:
           fetch-depth: 0 # decay counts the days that had a commit
       - name: Install mem
-        run: pipx install "git+https://github.com/YOUR-ORG/memcli@v0.1.0"
+        run: pipx install "git+$GITHUB_SERVER_URL/$GITHUB_REPOSITORY_OWNER/memcli"
       - name: Maintain and consolidate
         run: |
           mem maintain
@@ -30,10 +30,15 @@ jobs:
         run: |
           git add --all
           if git diff --cached --quiet; then exit 0; fi
+          mem check
           mem diff HEAD > "$RUNNER_TEMP/summary.md"
           git -c user.name="github-actions[bot]" -c user.email="github-actions[bot]@users.noreply.github.com" \
             commit --message "Maintain the memory"
           git push --force origin "HEAD:refs/heads/$BRANCH"
-          if [ -z "$(gh pr list --head "$BRANCH" --state open --json number --jq '.[].number')" ]; then
+          open=$(gh pr list --head "$BRANCH" --state open --json number,isCrossRepository \
+            --jq '.[] | select(.isCrossRepository | not) | .number') # a fork's branch can have the same name
+          if [ -z "$open" ]; then
             gh pr create --head "$BRANCH" --title "Maintain the memory" --body-file "$RUNNER_TEMP/summary.md"
+          else
+            gh pr edit "$open" --body-file "$RUNNER_TEMP/summary.md"
           fi

@@ -13,7 +13,7 @@ jobs:
         run: make test 2>&1 | tee "$RUNNER_TEMP/test.log"
       - name: Install mem
         if: failure()
-        run: pipx install "git+https://github.com/YOUR-ORG/memcli@v0.1.0"
+        run: pipx install "git+$GITHUB_SERVER_URL/$GITHUB_REPOSITORY_OWNER/memcli"
       - name: Recall
         if: failure()
         # Indented as a block of code, so that a lesson's text stays text.

@@ -11,7 +11,7 @@ from memcli.store.workspace import Entry, Workspace
 
 def missing_extra(extra: str, error: ImportError) -> ImportError:
     return ImportError(
-        f"this adapter needs the {extra} extra ({error}). Run `pip install 'memcli[{extra}]'`."
+        f"this adapter needs the {extra} extra ({error}). In mem's source folder, run `pip install '.[{extra}]'`."
     )
 
 

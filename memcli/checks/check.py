@@ -4,6 +4,7 @@ Most commits touch no memory, and the hook must not hold them up. So what needs 
 """
 
 import json
+import os
 from contextlib import suppress
 from pathlib import Path
 from posixpath import dirname
@@ -34,10 +35,13 @@ def find_problems(start: Path, reporter: Reporter, *, staged: bool = False) -> l
     return _from_top(workspace.root, found + _left_unstaged(workspace.root)) + notices(workspace)
 
 
-def in_next_commit(start: Path, reporter: Reporter) -> tuple[list[Problem], set[str]]:
-    """Also gives the files that the commit touches, which are all that it can be blocked over."""
+def in_next_commit(start: Path, reporter: Reporter) -> tuple[list[Problem], set[str] | None]:
+    """Also gives the files that the commit touches, which are all that it can be blocked over. None is all."""
     start = start.resolve()
     top = git_history.top_of(start)
+    # `pre-commit run --all-files` or `--from-ref` makes no commit and stages nothing. Git names its index to a hook.
+    if "PRE_COMMIT" in os.environ and "GIT_INDEX_FILE" not in os.environ:
+        return [problem for root in _roots(start, top) for problem in find_problems(root, reporter)], None
     changes, found = git_history.staged_changes(top), []
     for root in _roots(start, top):
         prefix = git.prefix_of(root, top)

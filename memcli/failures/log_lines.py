@@ -7,7 +7,7 @@ _DECORATION = r"\x1b[\[(][\d;:?]*[A-Za-z]|\x1b\][^\a\x1b]*(?:\a|\x1b\\)|[\0-\x08
 _PREFIXES = (
     r"(?:[^\t]*\t[^\t]*\t)?\[?\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:[\d:.,+]+Z?\]?"  # a date, after a job and its step
     r"|\[?\d\d:\d\d:\d\d[\d.]*\]?(?= )|#\d+ [\d.]+ "  # a clock, or a container build's
-    r"|##\[error\]|E(?=   | [A-Z])"
+    r"|##\[error\]|E(?=   |  ?[A-Z])"
     r"|\[(?!(?i:err|fatal|fail|warn))[\w@/:. -]{1,60}\](?= )"  # [lint:go]
     r"|[@a-z][\w@/.-]{0,60}:[a-z][a-z:-]{0,30}:(?= )"  # web:build:
     r"|[\w.-]{1,40}/[\w./-]{1,60} [a-z][\w:-]{0,30}:(?= )"  # apps/web build:

@@ -63,8 +63,6 @@ def _text_of(record: Record) -> str:
 
 
 def _rewrite(plan: Plan, texts: list[str], endpoint: llm.Endpoint) -> None:
-    if sum(map(len, texts)) > llm.LONGEST_INPUT:
-        raise Declined("these memories are too long to send to the LLM")
     advice = llm_prompts.advice(endpoint.ask(llm_prompts.CONSOLIDATE, llm_prompts.numbered(texts)), texts)
     masker = allowed_secrets.masker_for(plan.sources[0].store)
     keys = [entry.record.key for entry in plan.sources]

@@ -65,7 +65,7 @@ def _asked_of_an_llm(workspace: Workspace, text: str, origin: str) -> list[Lesso
         sent = sent[-llm.LONGEST_INPUT :]
         workspace.reporter.warn(notice(origin, f"the LLM reads only the last {len(sent):,} characters"))
     try:
-        return llm_prompts.learned(endpoint.ask(llm_prompts.LEARN, sent), sent)
+        return llm_prompts.lessons_in(sent, endpoint)
     except Declined as error:
         workspace.reporter.warn(notice(origin, f"{error}; the built-in rules are used"))
         return None

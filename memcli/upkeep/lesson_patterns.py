@@ -3,6 +3,10 @@
 import re
 from typing import NamedTuple
 
+from memcli.failures import commands, log_lines
+from memcli.failures.causes import Report
+from memcli.report import excerpt
+
 KINDS = ("lesson", "fact", "decision", "failure")
 LONGEST = 400
 _LABELLED = re.compile(r"(?:[-*] )?\**(lesson|decision|fact|gotcha|remember)(?: learned)?\**:\** +(.+)", re.I)
@@ -25,18 +29,7 @@ _FOR_THIS_CHAT = re.compile(
     re.I,
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?]) +(?=[A-Z])")
-_ESCAPE = re.compile(r"\x1b\[[\d;:?]*[A-Za-z]|\x1b\(B|[\0-\x08\x0e-\x1b\x7f]")
-_LOG_PREFIX = re.compile(r"^(?:[^\t]*\t[^\t]*\t)?\d{4}-\d\d-\d\dT[\d:.]+Z ")
-_COMMAND = re.compile(r"(?:##\[group\]Run|\$) (.{1,120})$")
-# Causes that lie in the set-up and so come back. A failed assertion belongs to one commit.
-_CAUSE = re.compile(
-    r"No module named|Cannot find module|command not found|connection refused|ECONNREFUSED|No space left"
-    r"|out of memory|permission denied|\b(?-i:[A-Z_]{4,60}) (?:is not set|must be set)|requires (?:Python|Node)",
-    re.I,
-)
-_FAILED = re.compile(
-    r"exit (?:code|status) [1-9]|##\[error\]|Job failed|\*\*\* .{0,200}Error \d|\b[1-9]\d* failed"
-)
+_COMMAND = re.compile(r"(?:##\[group\]Run|\$) (.+)")
 
 
 class Lesson(NamedTuple):
@@ -46,7 +39,7 @@ class Lesson(NamedTuple):
 
 def from_text(text: str) -> list[Lesson]:
     found = []
-    for line in _paragraphs(_ESCAPE.sub("", text)):
+    for line in _paragraphs(log_lines.plain(text)):
         if labelled := _LABELLED.fullmatch(line):
             kind = labelled[1].lower()
             said = labelled[2].removesuffix("**") if labelled[2].count("**") == 1 else labelled[2]
@@ -82,17 +75,25 @@ def is_log(text: str) -> bool:
 
 
 def from_log(log: str) -> list[Lesson]:
-    """The first set-up error of the command that failed."""
-    command, cause = "", ""
-    for raw in log.splitlines():
-        line = " ".join(_LOG_PREFIX.sub("", _ESCAPE.sub("", raw[:2000])).split())
-        if started := _COMMAND.match(line):
-            command, cause = started[1], ""
-        elif not cause and len(line) <= LONGEST // 2 and _CAUSE.search(line):
-            cause = line.removeprefix("##[error]").removeprefix("E ")
-        if cause and _FAILED.search(line):
-            return [Lesson(f"{f'`{command}`' if command else 'The job'} failed with: {cause}", "failure")]
+    """The first failure whose cause can come back. A slip or a finding in the code belongs to one commit."""
+    for command, output in _runs(log_lines.plain(log)):
+        report = Report("\n".join(output), commands.programs(commands.steps_of(command)))
+        causes = report.causes() if report.says_failed else []
+        if causes and causes[0].kind not in ("slip", "finding"):
+            failed = f"`{excerpt(command, 120)}`" if command else "The job"
+            return [Lesson(f"{failed} failed with: {excerpt(causes[0].line, LONGEST // 2)}", "failure")]
     return []
+
+
+def _runs(log: str) -> list[tuple[str, list[str]]]:
+    """Each command that the log echoes, with the lines that follow it."""
+    runs: list[tuple[str, list[str]]] = [("", [])]
+    for line in log.splitlines():
+        if ("$ " in line or "]Run " in line) and (started := _COMMAND.fullmatch(log_lines.bare(line))):
+            runs.append((started[1], []))
+        else:
+            runs[-1][1].append(line)
+    return runs
 
 
 def _paragraphs(text: str) -> list[str]:

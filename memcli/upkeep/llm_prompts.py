@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from memcli.errors import Declined
 from memcli.report import CONTROLS
 from memcli.upkeep import lesson_patterns, summaries
+from memcli.upkeep.llm import Endpoint
 
 _MOST_ITEMS = 20
 _PAIRS = {"merges": "merge", "contradictions": "contradiction", "links": "link"}
@@ -54,6 +55,11 @@ def advice(answer: str, sources: Sequence[str]) -> Advice:
     ]
     insights = [text for text in _items(data, "insights", str) if lesson_patterns.is_statement(text)]
     return Advice(summary.strip().encode(errors="replace").decode() + "\n", pairs, insights)
+
+
+def lessons_in(text: str, endpoint: Endpoint) -> list[lesson_patterns.Lesson]:
+    pieces = endpoint.pieces(LEARN, text)
+    return [lesson for piece in pieces for lesson in learned(endpoint.ask(LEARN, piece), piece)]
 
 
 def learned(answer: str, source: str) -> list[lesson_patterns.Lesson]:

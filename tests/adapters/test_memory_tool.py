@@ -182,4 +182,4 @@ def test_the_real_tool_runner(repo, tool):
 def test_a_missing_extra_is_named(extra):
     code = f"import sys; sys.modules['{extra}'] = None; import memcli.adapters.{extra}"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
-    assert done.stderr.endswith(f"Run `pip install 'memcli[{extra}]'`.\n")
+    assert done.stderr.endswith(f"In mem's source folder, run `pip install '.[{extra}]'`.\n")

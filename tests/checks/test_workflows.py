@@ -1,4 +1,4 @@
-"""The example workflows' shell steps, in shallow clones of a real remote. Only `gh` is a stand-in."""
+"""The example workflows' shell steps, in shallow clones of a real remote. `gh` and `pipx` are stand-ins."""
 
 import os
 import re
@@ -9,15 +9,28 @@ import pytest
 import yaml
 from support import PROJECT, Repo
 
-import memcli
-
 WORKFLOWS = PROJECT / "examples/workflows"
-INSTALL = f'pipx install "git+https://github.com/YOUR-ORG/memcli@v{memcli.__version__}"'
+# A fork always has a pull request from a branch of the same name. `gh.meanwhile` is what another run does, once.
 GH = """#!/bin/sh
-case "$2" in
-  list) if [ -e "$0.create" ]; then echo 1; fi ;;
+case "$2 $*" in
+  list*"--state closed"*)
+    if [ -e "$0.meanwhile" ]; then mv "$0.meanwhile" "$0.now"; sh "$0.now" >&2; fi
+    if [ -e "$0.closed" ]; then cat "$0.closed"; fi ;;
+  list*"select(.isCrossRepository | not)"*) if [ -e "$0.create" ]; then echo 1; fi ;;
+  list*) echo 99 ;;
   *) for body; do :; done; cat "$body" >> "$0.$2" ;;
 esac
+"""
+# It finds the revision that pipx would install, in a repo that has no tag.
+PIPX = """#!/bin/sh
+case "$2" in git+file:*) url=${2#git+} ;; *) exit 1 ;; esac
+case "$url" in *@*) revision=${url##*@} ;; *) revision=HEAD ;; esac
+git ls-remote --exit-code "${url%@*}" "$revision"
+"""
+DIAGNOSE = """#!/bin/sh
+if service=$(sed -n 's/^error: no //p' "$1" | grep .); then
+  mem write "Start $service before the tests" --symptom "error: no $service" --tag ci
+fi
 """
 
 
@@ -27,8 +40,10 @@ class Hub:
     def __init__(self, repo, folder):
         repo.git("clone", "-q", "--bare", ".", folder / "remote.git")
         self.remote = Repo(folder / "remote.git")
-        self.tools = Repo(folder / "tools").put({"gh": GH})
-        (self.tools / "gh").chmod(0o755)
+        self.tools = Repo(folder / "tools").put({"gh": GH, "pipx": PIPX})
+        for tool in ("gh", "pipx"):
+            (self.tools / tool).chmod(0o755)
+        repo.git("clone", "-q", "--bare", ".", folder / "acme/memcli")
         self.artifacts = folder / "artifacts"
         self.jobs = 0
 
@@ -49,6 +64,8 @@ class Hub:
             "PATH": f"{self.tools.path}{os.pathsep}{os.environ['PATH']}",
             "GITHUB_ACTIONS": "true",
             "GITHUB_REPOSITORY": "acme/shop",
+            "GITHUB_REPOSITORY_OWNER": "acme",
+            "GITHUB_SERVER_URL": self.remote.path.parent.as_uri(),
             "GITHUB_RUN_ID": "77",
             "GITHUB_SHA": clone.git("rev-parse", "HEAD"),
             "GITHUB_STEP_SUMMARY": str(self.tools / "summary"),
@@ -56,7 +73,7 @@ class Hub:
         }
         failed, log = False, ""
         for step in steps:
-            if failed != (step.get("if") == "failure()") or step.get("run") == INSTALL:
+            if failed != (step.get("if") == "failure()"):
                 continue
             if "uses" in step:
                 path = step["with"]["path"].replace("${{ runner.temp }}", str(temp))
@@ -139,11 +156,19 @@ def test_a_contributor_without_mem_gets_a_green_check_and_loses_nothing(repo, tm
     assert hub.remote.git("rev-parse", "main") == after.git("rev-parse", "HEAD")
 
 
+def failing(repo, tmp_path):
+    recipe = (
+        'case $$SHARD in 20) e="no Redis";; 21) e="disk full";; *) e="no Postgres";; esac; echo "error: $$e"'
+    )
+    repo.put({"Makefile": f"test:\n\t@{recipe}; exit 1\n", ".github/diagnose": DIAGNOSE})
+    (repo / ".github/diagnose").chmod(0o755)
+    repo.commit()
+    return Hub(repo, tmp_path)
+
+
 def test_twenty_failing_jobs_bring_one_lesson_home_in_one_pull_request(repo, tmp_path):
     repo.write("An old lesson", "--key", "old")
-    recipe = 'case $$SHARD in 20) echo "error: no Redis";; 21) ;; *) echo "error: no Postgres";; esac'
-    repo.put({"Makefile": f"test:\n\t@{recipe}; exit 1\n"}).commit()
-    hub = Hub(repo, tmp_path)
+    hub = failing(repo, tmp_path)
 
     def fail(*shards):
         shutil.rmtree(hub.artifacts, ignore_errors=True)
@@ -151,17 +176,67 @@ def test_twenty_failing_jobs_bring_one_lesson_home_in_one_pull_request(repo, tmp
         hub.passes("lessons.yml", "remember")
 
     fail(21)
-    assert hub.remote.git("branch", "--list", "mem/*") == "", "a failure with no lesson opens nothing"
+    assert hub.remote.git("branch", "--list", "mem/*") == "", "a failure with no cure opens nothing"
     fail(*range(20))
     [lesson] = hub.remote.clone("first", "--branch", "mem/lessons").records("--tag", "ci")
-    assert "no Postgres" in lesson["body"] and lesson["attributes"]["ci.run_url"].endswith("/runs/77")
+    assert "Start Postgres" in lesson["body"] and lesson["attributes"]["ci.run_url"].endswith("/runs/77")
     fail(0, 20)
     home = hub.remote.clone("second", "--branch", "mem/lessons")
     assert len(home.records("--tag", "ci")) == 2 and home.read(lesson["key"]) == lesson
     home.mem("check")
-    assert hub.tools.text("gh.create").count("## Memories") == 1 and "no Redis" in hub.tools.text(
+    assert hub.tools.text("gh.create").count("## Memories") == 1 and "Start Redis" in hub.tools.text(
         "gh.comment"
     )
+
+
+def test_a_failure_that_nobody_diagnoses_stores_nothing(repo, tmp_path):
+    repo.put({"Makefile": "test:\n\t@echo error: no Postgres; false\n"}).commit()
+    hub = Hub(repo, tmp_path)
+    assert not hub.run("lessons.yml", "test")[0]
+    hub.passes("lessons.yml", "remember")
+    assert hub.remote.git("branch", "--list", "mem/*") == ""
+
+
+def test_runs_that_overlap_lose_no_lesson_and_a_closed_pull_request_stays_closed(repo, tmp_path):
+    assert "concurrency:" not in (WORKFLOWS / "lessons.yml").read_text(), "GitHub cancels a job that waits"
+    hub = failing(repo, tmp_path)
+    other = hub.remote.clone("other")
+    other.write("Raise the limit of open files", "--key", "files")
+    other.commit()
+    hub.tools.put({"gh.meanwhile": f"git -C '{other.path}' push origin HEAD:refs/heads/mem/lessons"})
+    hub.run("lessons.yml", "test")
+    hub.passes("lessons.yml", "remember")
+    both = hub.remote.clone("both", "--branch", "mem/lessons")
+    assert both.read("files") and len(both.records()) == 2
+    both.mem("audit", "verify")
+    (hub.tools / "gh.create").unlink()
+    shutil.rmtree(hub.artifacts)
+    hub.tools.put({"gh.closed": both.git("rev-parse", "HEAD")})
+    hub.run("lessons.yml", "test", index=20)
+    hub.passes("lessons.yml", "remember")
+    [lesson] = hub.remote.clone("anew", "--branch", "mem/lessons").records()
+    assert "Redis" in lesson["body"] and "Redis" in hub.tools.text("gh.create")
+
+
+@pytest.mark.parametrize("job", ["sync", "maintain"])
+def test_what_fails_the_check_is_not_pushed(adopted, tmp_path, job):
+    adopted.write("Deploy with the bot's token", "--key", "deploy")
+    file = adopted.record_file("deploy")
+    file.write_text(file.read_text().replace("bot's token", "token ghp_" + "a1B2c3D4e5F6" * 3))
+    adopted.write("Start Postgres first")
+    adopted.git("add", "--all")
+    adopted.git("commit", "--no-verify", "-m", "As on the website")
+    hub = Hub(adopted, tmp_path)
+    before = hub.remote.git("show-ref")
+    passed, log = hub.run(f"{job}.yml", job)
+    assert not passed and file.name in log and hub.remote.git("show-ref") == before
+
+
+def test_nothing_advises_an_install_by_name_or_by_tag():
+    """In a registry, the name is as good as someone else's."""
+    advice = re.compile(r"memcli\[|(?:pipx?|tool) install\W+(?:-\S+\W+)*mem|uvx mem|memcli@v|rev: v\d")
+    files = [*PROJECT.glob("*.md"), *PROJECT.glob("docs/**/*.md"), *PROJECT.glob("memcli/**/*.py")]
+    assert [file.name for file in (*files, *WORKFLOWS.iterdir()) if advice.search(file.read_text())] == []
 
 
 def test_scheduled_maintenance_opens_a_pull_request(repo, tmp_path, mem_on_path):

@@ -1,16 +1,19 @@
 import json
 import os
 import pty
+import shutil
 import socket
 import subprocess
 import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from functools import partial
+from http.server import BaseHTTPRequestHandler, HTTPServer, SimpleHTTPRequestHandler
 
 import numpy as np
 import pytest
 from support import MEM, PROJECT
 
 from memcli.errors import Declined
+from memcli.record.names import digest
 from memcli.search.meaning import models, pull
 from memcli.search.meaning.static import StaticEncoder, trimmed
 
@@ -75,6 +78,36 @@ def test_a_model2vec_folder_serves_with_or_without_a_pull(repo, static_model, tm
     assert repo.found("car", env=UNSET)[0] == "k1"
     pytest.importorskip("onnxruntime")
     assert "has no ONNX weights" in repo.mem("model", "pull", "../own", "--deep", code=1).err
+
+
+@pytest.mark.parametrize("module", ["", "0_StaticEmbedding"])
+@pytest.mark.parametrize("source", ["folder", "hub"])
+def test_a_static_model_in_the_layout_of_sentence_transformers(repo, static_model, tmp_path, module, source):
+    from model2vec import StaticModel
+    from safetensors.numpy import save_file
+
+    own = tmp_path / "hub/acme/static/resolve/main"
+    (own / module).mkdir(parents=True)
+    (own / "config_sentence_transformers.json").write_text("{}")
+    shutil.copy(static_model.folder / "tokenizer.json", own / module)
+    table = np.ascontiguousarray(np.load(static_model.folder / "table.npy")[:, -64:])
+    save_file({"embedding.weight": table}, own / module / "model.safetensors")
+
+    class Handler(SimpleHTTPRequestHandler):
+        def end_headers(self):
+            self.send_header("ETag", f'"{digest(self.path, 12)}"')
+            self.send_header("X-Repo-Commit", "a" * 40)
+            super().end_headers()
+
+    name = "acme/static" if source == "hub" else str(own)
+    with HTTPServer(("127.0.0.1", 0), partial(Handler, directory=tmp_path / "hub")) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        env = {"HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}", "NO_PROXY": "127.0.0.1"}
+        repo.spawn("model", "pull", name, env=UNSET | env)
+        server.shutdown()
+    texts = ["car", "The automobile needs new tyres."]
+    expected = StaticModel.from_pretrained(own, normalize=True).encode(texts)
+    assert np.allclose(StaticEncoder(models.installed(name).folder).encode(texts), expected, atol=1e-5)
 
 
 def test_init_falls_back_when_the_default_is_refused(folder, static_model, monkeypatch):

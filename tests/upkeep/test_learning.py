@@ -35,11 +35,20 @@ class Handler(BaseHTTPRequestHandler):
         if server.mode in ("late", "silent"):
             time.sleep(server.mode == "late")
             return
-        text = json.dumps(server.answer)
+        if server.refusals:
+            status, pause = server.refusals.pop(0)
+            self.send_response(status)
+            self.send_header("Retry-After", pause)
+            self.end_headers()
+            return
+        is_cut = server.mode == "cut"
+        text = json.dumps(server.answer)[: 20 if is_cut else None]
         shape = (
-            {"content": [{"text": text}]}
+            {"content": [{"text": text}], "stop_reason": "max_tokens" if is_cut else "end_turn"}
             if "messages" in self.path
-            else {"choices": [{"message": {"content": text}}]}
+            else {
+                "choices": [{"message": {"content": text}, "finish_reason": "length" if is_cut else "stop"}]
+            }
         )
         self.send_response(307 if server.mode == "redirect" else 200)
         self.send_header("Location", "/elsewhere")
@@ -50,7 +59,7 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture(params=["openai", "anthropic"])
 def llm(request, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.seen, server.mode, server.answer = [], "", {}
+        server.seen, server.mode, server.answer, server.refusals = [], "", {}, []
         server.url = f"http://127.0.0.1:{server.server_port}/v1"
         for name, value in {
             "URL": server.url,
@@ -117,6 +126,78 @@ def test_an_llm_must_quote_and_sees_no_secret(repo, llm):
     }
     assert [one["body"] for one in repo.json("learn", f"{RULE} {TOKEN}")] == ["The replica is read-only."]
     assert TOKEN not in llm.seen[0][2]
+
+
+@pytest.mark.parametrize(
+    ("filler", "characters_a_token"),
+    [("We went through the open tickets again.\n" * 1100, 4), ("数据库连接失败" * 900, 1)],
+    ids=["lines", "one Chinese line"],
+)
+def test_a_long_text_reaches_a_small_context_whole(repo, llm, filler, characters_a_token):
+    llm.answer = {"memories": [{"text": "The replica is read-only.", "kind": "fact", "quote": RULE}]}
+    text = f"{RULE}\n{filler}"
+    assert [one["body"] for one in repo.json("learn", "-", stdin=text.encode())] == [
+        "The replica is read-only."
+    ]
+    sent = [json.loads(body)["messages"][-1]["content"] for _, _, body in llm.seen]
+    assert "".join(sent) == text and max(map(len, sent)) / characters_a_token < 2048
+    repo.json("learn", "-", stdin=text.encode(), env={"MEM_LLM_CONTEXT": "64000"})
+    assert len(llm.seen) == len(sent) + 1
+
+
+def test_a_cluster_that_does_not_fit_is_not_sent(repo, llm):
+    for at, text in enumerate(PILE):
+        repo.write(f"{text}. " * 60, "--key", f"k{at}")
+    run = repo.mem("consolidate", "--json")
+    assert "context of 4,096 tokens" in run.err and not run.json[0]["by_llm"] and llm.seen == []
+
+
+@pytest.mark.parametrize(
+    ("refusals", "requests", "said"),
+    [
+        ([(429, "0")], 2, ""),
+        ([(529, "soon"), (503, "0")], 3, ""),
+        ([(429, "0")] * 4, 3, "HTTP 429"),
+        ([(429, "3600")], 1, "HTTP 429"),
+        ([(401, "0")], 1, "HTTP 401"),
+    ],
+)
+def test_a_busy_llm_is_asked_again(repo, llm, refusals, requests, said):
+    llm.refusals = list(refusals)
+    llm.answer = {"memories": [{"text": "The replica is read-only.", "kind": "fact", "quote": RULE}]}
+    run = repo.mem("learn", RULE, "--json")
+    assert [one["body"] for one in run.json] == [RULE if said else "The replica is read-only."]
+    assert said in run.err and len(llm.seen) == requests
+
+
+def test_an_answer_that_was_cut_is_called_that(repo, llm):
+    pile(repo)
+    llm.mode, llm.answer = "cut", {"summary": GOOD}
+    for command in (["consolidate"], ["learn", RULE]):
+        assert "cut off at its limit of tokens" in repo.mem(*command).err
+
+
+@pytest.mark.parametrize(
+    ("output", "cause"),
+    [
+        ("Error: pg_config executable not found.", "Error: pg_config executable not found."),
+        ("sh: 1: protoc: not found", "sh: 1: protoc: not found"),
+        ("PASS says permission denied\nE   AssertionError: assert 1 == 2\n1 failed in 0.1s", None),
+        ("src/a.ts(3,1): error TS2304: Cannot find name 'x'.", None),
+    ],
+)
+def test_a_log_gives_the_cause_of_the_step_that_failed(repo, output, cause):
+    lines = [
+        "##[group]Run ./wait",
+        "Error: connection refused",
+        "ready",
+        "##[group]Run make test",
+        "##[endgroup]",
+    ]
+    lines += [*output.splitlines(), "##[error]Process completed with exit code 2."]
+    log = "".join(f"2026-01-02T03:04:05.678Z {line}\n" for line in lines)
+    found = [one["body"] for one in repo.json("learn", "-", stdin=log.encode())]
+    assert found == ([f"`make test` failed with: {cause}"] if cause else [])
 
 
 def test_a_transcript_waits_for_review(repo):

@@ -13,7 +13,7 @@ def halves(text):
     return text[: len(text) // 2], text[len(text) // 2 :]
 
 
-def anthropic_reply(parts):
+def anthropic_reply(parts, prompt=10, cached=0):
     blocks = [
         {"type": "text", "text": part}
         if isinstance(part, str)
@@ -23,7 +23,7 @@ def anthropic_reply(parts):
         for part in parts
     ]
     stop = {"stop_reason": "tool_use" if any("input" in block for block in blocks) else "end_turn"}
-    usage = {"input_tokens": 10, "output_tokens": 5}
+    usage = {"input_tokens": prompt - cached, "cache_read_input_tokens": cached, "output_tokens": 5}
     body = {"id": "msg", "type": "message", "role": "assistant", "model": "m", "usage": usage}
     events = [{"type": "message_start", "message": body | {"content": []}}, {"type": "ping"}]
     for index, block in enumerate(blocks):
@@ -47,7 +47,7 @@ def anthropic_reply(parts):
     return body | stop | {"content": blocks}, lines
 
 
-def openai_reply(parts):
+def openai_reply(parts, prompt=10, cached=0):
     text = "".join(part for part in parts if isinstance(part, str))
     calls = [
         {
@@ -58,7 +58,8 @@ def openai_reply(parts):
         for name, given in (part for part in parts if isinstance(part, tuple))
     ]
     finish = {"index": 0, "finish_reason": "tool_calls" if calls else "stop"}
-    usage = {"usage": {"prompt_tokens": 10, "completion_tokens": 5, "total_tokens": 15}}
+    usage = {"usage": {"prompt_tokens": prompt, "completion_tokens": 5, "total_tokens": prompt + 5}}
+    usage["usage"]["prompt_tokens_details"] = {"cached_tokens": cached}
     head = {"id": f"chat_{next(_ids)}", "created": 1, "model": "m", "object": "chat.completion.chunk"}
     deltas = [{"role": "assistant"}, *[{"content": text}] * bool(text)]
     for index, call in enumerate(calls):
@@ -86,7 +87,9 @@ class _Handler(BaseHTTPRequestHandler):
         if isinstance(step, tuple):
             status, headers, data = step
             return self.send(status, headers, [json.dumps(data)])
-        whole, lines = (anthropic_reply if "/messages" in self.path else openai_reply)(step)
+        whole, lines = (anthropic_reply if "/messages" in self.path else openai_reply)(
+            step, *next(self.server.prompts, ())
+        )
         if body.get("stream"):
             return self.send(200, {"content-type": "text/event-stream"}, self.server.pace(lines))
         return self.send(200, {}, [json.dumps(whole)])
@@ -112,6 +115,10 @@ class StandIn(ThreadingHTTPServer):
         self.play()
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
-    def play(self, *script, pace=iter):
-        """A step is a reply, or (status, headers, body). `pace` gives out a stream's events."""
+    def play(self, *script, pace=iter, prompts=()):
+        """A step is a reply, or (status, headers, body). `pace` gives out a stream's events.
+
+        `prompts` holds, for each reply, its prompt's tokens and how many of them were cached.
+        """
+        self.prompts = iter(prompts)
         self.script, self.seen, self.pace = list(script), [], pace

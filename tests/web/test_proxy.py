@@ -12,6 +12,8 @@ import pytest
 from standin import StandIn
 from support import tree
 
+from memcli.disk import clone_state
+
 KEY = "sk-" + secrets.token_hex(16)
 LESSON = "Start Postgres before the integration tests"
 QUESTION = "must Postgres start before the integration tests?"
@@ -48,7 +50,10 @@ class Anthropic:
             text="\n\n".join(block.text for block in reply.content if block.type == "text"),
             calls=[(call.name, call.input) for call in calls],
             wants_tools={"tool_use": True, "end_turn": False}[reply.stop_reason],
-            tokens=(reply.usage.input_tokens, reply.usage.output_tokens),
+            tokens=(
+                reply.usage.input_tokens + (reply.usage.cache_read_input_tokens or 0),
+                reply.usage.output_tokens,
+            ),
             history=[{"role": "assistant", "content": reply.content}, *[user(results)] * bool(calls)],
         )
 
@@ -73,6 +78,7 @@ class OpenAI:
                 reply = stream.get_final_completion()
         else:
             reply = self.sdk.chat.completions.create(**options)
+        assert reply.usage.total_tokens == reply.usage.prompt_tokens + reply.usage.completion_tokens
         message = reply.choices[0].message
         calls = message.tool_calls or []
         return SimpleNamespace(
@@ -158,7 +164,7 @@ def test_the_model_stores_and_updates_unseen(client, upstream, world):
         "Noting.\n\nDone.",
         [],
         False,
-        (30, 15),
+        (10, 15),
     )
     record = world.server.get("/api/read", world.server.admin, key=key)[1]["record"]
     assert record["body"].strip() == second["body"]
@@ -222,10 +228,48 @@ def test_errors_pass_whole(client, upstream):
         client.ask(user("go"))
 
 
-def test_a_refused_request_is_sent_again_unchanged(client, upstream):
-    upstream.play((400, {}, {"error": {"message": "this model has no tools"}}), ["Plain."])
+def recalls(world):
+    return len(clone_state.query(world.server.repo.state, "SELECT * FROM recalls"))
+
+
+def refusal(status, message):
+    return status, {}, {"error": {"message": message}}
+
+
+@pytest.mark.parametrize(
+    ("refused", "has_tools"),
+    [
+        (refusal(400, "Function tools with reasoning_effort are not supported"), False),
+        (refusal(422, "at most one tool"), True),
+    ],
+)
+def test_the_notes_go_without_tools_that_are_refused(client, upstream, world, refused, has_tools):
+    upstream.play(refused, ["Plain."])
+    before = recalls(world)
+    assert client.ask(user(QUESTION), **({"tools": client.tools} if has_tools else {})).text == "Plain."
+    assert LESSON in upstream.seen[1].raw.decode()
+    assert tool_names(upstream.seen[1]) == ["weather"] * has_tools
+    assert recalls(world) == before + 1
+
+
+def test_notes_that_no_model_read_are_not_counted(api, connect, upstream, world):
+    client, before, full = connect(api), recalls(world), refusal(400, "the prompt is too long")
+    upstream.play(full, full, ["Plain."], refusal(429, "slow down"))
     assert client.ask(user(QUESTION)).text == "Plain."
-    assert (upstream.seen[1].body["messages"], tool_names(upstream.seen[1])) == ([user(QUESTION)], [])
+    assert (upstream.seen[2].body["messages"], tool_names(upstream.seen[2])) == ([user(QUESTION)], [])
+    with pytest.raises(ERRORS, match="slow down"):
+        client.ask(user(QUESTION))
+    assert recalls(world) == before
+
+
+@pytest.mark.parametrize(
+    "prompts",
+    [[(110_000, 0), (110_000, 0)], [(90_000, 0), (90_400, 89_000), (91_000, 89_000)]],
+    ids=["plain", "cached"],
+)
+def test_hidden_rounds_leave_the_context_size_true(client, upstream, prompts):
+    upstream.play(*[[LOOK]] * (len(prompts) - 1), ["Done."], prompts=prompts)
+    assert client.ask(user("go")).tokens == (prompts[-1][0], 5 * len(prompts))
 
 
 def test_text_arrives_before_the_upstream_has_finished(api, connect, upstream):
@@ -275,10 +319,12 @@ def test_a_broken_store_does_not_stop_the_request(api, connect, upstream, world)
     assert upstream.seen[0].body["messages"] == [user(QUESTION)]
 
 
-def test_the_budget_holds(connect, upstream, config):
+def test_the_budget_holds(connect, upstream, config, world):
+    before = recalls(world)
     config.write_text(config.read_text() + "budget = 15\n")
     upstream.play(["Yes."])
     connect(OpenAI).ask(user(QUESTION))
+    assert recalls(world) == before
     assert upstream.seen[0].body["messages"] == [user(QUESTION)]
 
 
@@ -304,8 +350,7 @@ def test_a_list_system_prompt_betas_and_the_token_in_a_header(world, upstream):
 
 def test_thinking_is_sent_back_signed_and_dropped_if_refused(connect, upstream):
     thought = {"type": "thinking", "thinking": "Hm.", "signature": "signed"}
-    refusal = (400, {}, {"error": {"message": "thinking does not match its prefix"}})
-    upstream.play([thought, LOOK], ["Yes."], refusal, ["Again."])
+    upstream.play([thought, LOOK], ["Yes."], refusal(400, "thinking does not match its prefix"), ["Again."])
     client = connect(Anthropic, True)
     reply = client.ask(user("think"))
     assert upstream.seen[1].body["messages"][1]["content"][0] == thought

@@ -1,4 +1,4 @@
-"""A sentence encoder on ONNX Runtime: the extra `memcli[deep]`."""
+"""A sentence encoder on ONNX Runtime: the extra `deep`."""
 
 from pathlib import Path
 
@@ -9,6 +9,7 @@ from memcli.errors import BadInput
 
 NETWORK, TOKENIZER = "model.onnx", "tokenizer.json"
 _MOST_TOKENS = 256
+INSTALL_HINT = "In mem's source folder, run `pipx install --force '.[deep]'` or `pip install '.[deep]'`."
 
 
 class DeepEncoder:
@@ -16,9 +17,7 @@ class DeepEncoder:
         try:
             import onnxruntime
         except ImportError:
-            raise BadInput(
-                "this model needs ONNX Runtime", "Install mem with its extra: memcli[deep]."
-            ) from None
+            raise BadInput("this model needs ONNX Runtime", INSTALL_HINT) from None
         from tokenizers import Tokenizer
 
         self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))

@@ -17,7 +17,7 @@ from memcli.errors import BadInput, Declined, notice
 from memcli.record.names import digest
 from memcli.report import Reporter
 from memcli.search.meaning import static
-from memcli.search.meaning.deep import NETWORK
+from memcli.search.meaning.deep import INSTALL_HINT, NETWORK
 from memcli.search.meaning.models import (
     DEEP_MODEL,
     DEFAULT_MODEL,
@@ -36,6 +36,9 @@ _PATIENCE_SECONDS = 5
 _DIMENSIONS = 384
 _SMOOTHING = 5e-4
 _RANK_OF_A_CHARACTER = 30
+_STATIC_MODULE = "0_StaticEmbedding/"  # where sentence-transformers may keep a static model
+_CONFIGS = ("config.json", "config_sentence_transformers.json")
+_WEIGHTS = "model.safetensors"
 _NETWORKS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 # Sentences with nothing in common, to learn what cosine a model gives to that.
 _UNRELATED = (
@@ -65,7 +68,7 @@ class Unreachable(Declined):
 def pull(name: str | None, reporter: Reporter, *, deep: bool = False) -> Model:
     """Get a model and make it the one in use. With no name: the default, or else the fallback."""
     if deep and not find_spec("onnxruntime"):
-        raise BadInput("a deep model needs ONNX Runtime", "Install mem with its extra: memcli[deep].")
+        raise BadInput("a deep model needs ONNX Runtime", INSTALL_HINT)
     name = name or (DEEP_MODEL if deep else DEFAULT_MODEL)
     try:
         model = prepare(canonical_name(name), offline=False, deep=deep)
@@ -80,7 +83,7 @@ def pull(name: str | None, reporter: Reporter, *, deep: bool = False) -> Model:
 
 def prepare(name: str, *, offline: bool, deep: bool = False) -> Model:
     fetch = _from_folder(Path(name)) if Path(name).is_dir() else _from_hub(name, offline=offline)
-    tokenizer = fetch(static.TOKENIZER)
+    tokenizer = fetch(_STATIC_MODULE + static.TOKENIZER) or fetch(static.TOKENIZER)
     if tokenizer is None:
         raise Declined(
             f"{name} has no {static.TOKENIZER}", "Name a model2vec, sentence-transformers or ONNX model."
@@ -117,7 +120,7 @@ def prepare(name: str, *, offline: bool, deep: bool = False) -> Model:
 
 
 def _store_weights(name: str, fetch: Fetch, folder: Path, deep: bool) -> tuple[str, Path]:
-    if not deep and (weights := fetch("model.safetensors")):
+    if not deep and (weights := fetch(_STATIC_MODULE + _WEIGHTS) or fetch(_WEIGHTS)):
         np.save(folder / static.TABLE, np.ascontiguousarray(_table(weights, fetch), dtype=np.float32))
         return "static", folder / static.TABLE
     if network := next(filter(None, map(fetch, _NETWORKS)), None):
@@ -134,8 +137,8 @@ def _table(weights: Path, fetch: Fetch) -> NDArray[np.float32]:
             return _distilled(file.get_tensor(name).astype(np.float32), weights.with_name(static.TOKENIZER))
     from model2vec import StaticModel
 
-    fetch("config.json")
-    model = StaticModel.from_pretrained(weights.parent, force_download=False)
+    configs = [config for name in _CONFIGS if (config := fetch(name))]
+    model = StaticModel.from_pretrained((configs[0] if configs else weights).parent, force_download=False)
     table = model.embedding if model.token_mapping is None else model.embedding[model.token_mapping]
     return table.astype(np.float32) * (1 if model.weights is None else model.weights[:, None])
 

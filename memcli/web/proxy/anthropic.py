@@ -6,6 +6,20 @@ from memcli.record.model import Json
 from memcli.web.proxy.dialect import Call, Dialect, Reply, Result, Round, blocks_of, summed
 from memcli.web.proxy.events import Event, object_in, written
 
+_PROMPT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+
+
+def _joined_usage(earlier: Json, later: Json) -> Json:
+    """Clients add the prompt's counts up to the size of their context, so a later round adds only its growth.
+
+    The first round's cache counts stay, since a stream has given them out at its start.
+    """
+    before, after = (sum(usage.get(name) or 0 for name in _PROMPT_COUNTS) for usage in (earlier, later))
+    if not before:
+        return earlier | later
+    added = {name: count for name, count in later.items() if not name.startswith("cache_")}
+    return dict(summed(earlier, added | {"input_tokens": max(after - before, 0)}))
+
 
 class _Reply(Reply):
     def __init__(self, hidden: Collection[str]) -> None:
@@ -27,7 +41,7 @@ class _Reply(Reply):
         return block["type"] == "tool_use" and block["name"] in self.hidden
 
     def _round(self, blocks: list[Json], ending: Json, usage: Json | None) -> Round:
-        self._usage = summed(self._usage, usage)
+        self._usage = _joined_usage(self._usage, usage or {})
         calls = [
             Call(block["id"], block["name"], block["input"]) for block in blocks if self._is_hidden(block)
         ]

@@ -103,7 +103,7 @@ def text_of(content: Any) -> str:
 
 
 def summed(earlier: Any, later: Any) -> Any:
-    """Two rounds' usage as one: the client pays for both."""
+    """Two rounds' counts, added field by field."""
     if isinstance(earlier, dict) and isinstance(later, dict):
         return {name: summed(earlier.get(name), later.get(name)) for name in earlier | later}
     if type(earlier) in (int, float, list) and type(earlier) is type(later):

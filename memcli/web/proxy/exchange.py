@@ -10,11 +10,12 @@ from memcli.record.model import Json
 from memcli.web.proxy.dialect import Dialect, Result, Round, text_of
 from memcli.web.proxy.events import encoded, events_in, object_in
 from memcli.web.proxy.history import Conversation
-from memcli.web.proxy.memory import TOOLS, Memory
+from memcli.web.proxy.memory import TOOLS, Memory, Notes
 from memcli.web.proxy.upstream import NoAnswer, Upstream, answer, cause_of, passed_on
 
 MOST_HIDDEN_ROUNDS = 4
 MISSHAPEN = (LookupError, TypeError, AttributeError, ValueError, RecursionError)
+_REFUSED = (400, 413, 422)
 _NO_MORE = "\nThat was the last memory call for this turn. Go on without the memory tools."
 _NOT_THE_API = "the upstream's answer is not in the shape of its API"
 
@@ -29,13 +30,15 @@ class Exchange:
         self._reply = dialect.reply(())
         self._has_many_choices = (asked.get("n") or 1) != 1
         self._rounds = 0
+        self._notes = Notes()
 
     async def prepare(self, *, may_write: bool) -> None:
         conversation, asked = self._conversation, self._asked
         if prompt := conversation.new_prompt():
             said = [m["content"] for m in asked["messages"] if m["role"] in ("system", "developer", "user")]
             context = [*map(text_of, [asked.get("system"), *said]), *conversation.notes.values()]
-            conversation.add_note(prompt[0], await self._memory.recall(prompt[1], "\n".join(context)))
+            self._notes = await self._memory.recall(prompt[1], "\n".join(context))
+            conversation.add_note(prompt[0], self._notes.text)
         self._request["messages"] = conversation.for_upstream()
         own = asked.get("tools") or []
         is_name_taken = any(tool.get("function", tool).get("name") in TOOLS for tool in own)
@@ -45,22 +48,34 @@ class Exchange:
             self._reply = self._dialect.reply(TOOLS)
 
     async def respond(self, original: bytes) -> Response:
+        response = await self._send(original)
+        if response.status_code in _REFUSED and self._reply.hidden:
+            # Some models take no tools, or none while they reason. They can still read the notes.
+            await response.aclose()
+            self._request = self._asked | {"messages": self._request["messages"]}
+            self._reply = self._dialect.reply(())
+            response = await self._send(original)
+        if response.status_code in _REFUSED and self._request != self._asked:
+            # The notes may have filled the context.
+            await response.aclose()
+            return passed_on(await self._upstream.send(original))
+        if response.status_code == 200:
+            await self._memory.count(self._notes)
+        if response.status_code != 200 or self._has_many_choices:
+            return passed_on(response)
+        if response.headers.get("content-type", "").startswith("text/event-stream"):
+            return answer(response, self._stream(response))
+        return await self._whole(response)
+
+    async def _send(self, original: bytes) -> httpx2.Response:
         is_changed = self._request != self._asked
         response = await self._upstream.send(encoded(self._request) if is_changed else original)
         if response.status_code == 400 and (
             mended := self._dialect.mended(self._request, await response.aread())
         ):
             self._request = mended
-            response = await self._upstream.send(encoded(mended))
-        if is_changed and response.status_code in (400, 413, 422):
-            # What we added may be the cause: a model without tools, or a full context.
-            await response.aclose()
-            return passed_on(await self._upstream.send(original))
-        if response.status_code != 200 or self._has_many_choices:
-            return passed_on(response)
-        if response.headers.get("content-type", "").startswith("text/event-stream"):
-            return answer(response, self._stream(response))
-        return await self._whole(response)
+            return await self._upstream.send(encoded(mended))
+        return response
 
     async def _whole(self, response: httpx2.Response) -> Response:
         while response.status_code == 200:

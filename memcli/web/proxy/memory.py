@@ -30,6 +30,13 @@ class Tool:
     run: Callable[[Connection, Json], Json]
 
 
+@dataclass(frozen=True)
+class Notes:
+    text: str = ""
+    prompt: str = ""
+    lessons: list[Lesson] = field(default_factory=list)  # those in the text
+
+
 def _brief(record: Json) -> Json:
     return {name: record[name] for name in ("id", "key", "kind", "body")}
 
@@ -82,27 +89,41 @@ class Memory:
             self.warn("earlier memories are left out", error)
             return ids
 
-    async def recall(self, prompt: str, context: str) -> str:
+    async def recall(self, prompt: str, context: str) -> Notes:
         """What `context` holds already is left out."""
+        prompt = prompt.encode(errors="replace").decode()
 
         def is_known(lesson: Lesson) -> bool:
             return lesson.note in context or (
                 not lesson.is_by_symptom and lesson.record.body.strip() in context
             )
 
-        def work() -> str:
+        def work() -> Notes:
             with self.connection.workspace() as workspace:
-                text = prompt.encode(errors="replace").decode()
-                lessons = recall.recall(workspace, text, is_known).lessons
-                self.ids.update(lesson.record.id for lesson in lessons)
-                recall_log.note(workspace, "prompt", text, lessons)
-                return as_notes(lessons, self.budget)
+                lessons = recall.recall(workspace, prompt, is_known).lessons
+            text = as_notes(lessons, self.budget)
+            fitting = [lesson for lesson in lessons if lesson.note in text]
+            self.ids.update(lesson.record.id for lesson in fitting)
+            return Notes(text, prompt, fitting)
 
         try:
             return await asyncio.wait_for(asyncio.to_thread(work), _PATIENCE)
         except Exception as error:
             self.warn("no memories were added", error)
-            return ""
+            return Notes()
+
+    async def count(self, notes: Notes) -> None:
+        """For notes that the upstream has accepted."""
+
+        def work() -> None:
+            with self.connection.workspace() as workspace:
+                recall_log.note(workspace, "prompt", notes.prompt, notes.lessons)
+
+        try:
+            if notes.lessons:
+                await asyncio.wait_for(asyncio.to_thread(work), _PATIENCE)
+        except Exception as error:
+            self.warn("a recall was not counted", error)
 
     async def run(self, call: Call) -> Result:
         def work() -> Json:

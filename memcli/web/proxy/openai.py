@@ -9,6 +9,16 @@ from memcli.web.proxy.events import Event, object_in, written
 _BETWEEN_ROUNDS = "\n\n"
 
 
+def _joined_usage(earlier: Json | None, later: Json | None) -> Json | None:
+    """Clients take the prompt's counts for the size of their context, so those are the latest round's."""
+    if not (earlier and later):
+        return later or earlier
+    output = {name: count for name, count in earlier.items() if not name.startswith("prompt_")}
+    if output.get("total_tokens"):
+        output["total_tokens"] -= earlier.get("prompt_tokens") or 0
+    return dict(summed(output, later))
+
+
 class _Reply(Reply):
     def __init__(self, hidden: Collection[str]) -> None:
         super().__init__(hidden)
@@ -31,7 +41,7 @@ class _Reply(Reply):
         return (call.get("function") or {}).get("name") in self.hidden
 
     def _round(self, message: Json, choice: Json, usage: Json | None) -> Round:
-        self._usage = summed(self._usage, usage)
+        self._usage = _joined_usage(self._usage, usage)
         every = message.get("tool_calls") or []
         self._shown_calls = [call for call in every if not self._is_hidden(call)]
         calls = [
