@@ -18,6 +18,7 @@ from memcli.record.times import as_datetime
 from memcli.record.validate import check_storable, load_json
 from memcli.search import search
 from memcli.store.filters import Filter
+from memcli.store.index import analysis
 from memcli.store.workspace import Entry, Workspace
 
 try:
@@ -31,6 +32,7 @@ _KIND = "item"
 _ROOT = "langgraph"
 _PATH = "langgraph.path"  # the namespace's labels, then the item's key
 _UNINDEXED = "langgraph.unindexed"
+_FIELDS = "langgraph.fields"  # the paths that a query may match, if not all
 _READABLE_KEY = 400
 _log = logging.getLogger("memcli")
 
@@ -117,13 +119,29 @@ def _search(workspace: Workspace, op: base.SearchOp) -> list[base.SearchItem]:
 
 def _scores(workspace: Workspace, query: str, items: list[_Stored]) -> dict[str, float]:
     """By id. Search gives one hit for records with the same text, but each is an item of its own."""
-    records = [item.entry.record for item in items if not item.entry.record.attributes.get(_UNINDEXED)]
+    records = [item.entry.record for item in items if _is_open_to(query, item)]
     texts = {record.id: " ".join(record.body.split()) for record in records}
     if not texts:
         return {}
     found = search.find(workspace, query, Filter(ids=frozenset(texts)), len(texts), literal=True).found
     by_text = {texts[one.entry.record.id]: one.score for one in found}
     return {record_id: by_text[text] for record_id, text in texts.items() if text in by_text}
+
+
+def _is_open_to(query: str, item: _Stored) -> bool:
+    """The index holds the whole value, so a match that lies only outside the chosen fields is turned down here."""
+    record = item.entry.record
+    if not (paths := record.strings(_FIELDS)):
+        return not record.attributes.get(_UNINDEXED)
+    chosen = " ".join(text for path in paths for text in base.get_text_at_path(item.value, path))
+    asked = _terms(query) - _terms(" ".join(analysis.stop_words(analysis.ENGLISH)))
+    return bool(chosen) and bool(
+        asked & _terms(chosen) or not asked & _terms(record.body.replace("\\n", " "))
+    )
+
+
+def _terms(text: str) -> set[str]:
+    return {analysis.term(word) for word in analysis.words(text)}
 
 
 def _page(op: base.SearchOp | base.ListNamespacesOp) -> slice:
@@ -154,10 +172,12 @@ def _put(workspace: Workspace, op: base.PutOp) -> None:
     attributes: Json = {_PATH: [*op.namespace, op.key], "mem.ttl": op.ttl and op.ttl * 60}
     if op.index is False:
         attributes[_UNINDEXED] = True
+    elif op.index:
+        attributes[_FIELDS] = list(op.index)
     # An update in place can neither drop an expiry or a flag, nor join the rivals that a merge left.
     is_fresh_start = len(holders) > 1 or any(
         (record.lifecycle.expires_at and op.ttl is None)
-        or (_UNINDEXED in record.attributes and op.index is not False)
+        or any(name in record.attributes and name not in attributes for name in (_UNINDEXED, _FIELDS))
         for record in holders
     )
     request = WriteRequest(

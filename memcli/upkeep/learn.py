@@ -52,8 +52,8 @@ def from_text(
 
 def _stated(workspace: Workspace, text: str, origin: str, is_log: bool, use_llm: bool) -> list[Lesson]:
     found = _asked_of_an_llm(workspace, text, origin) if use_llm and text.strip() else None
-    if found is None:
-        found = lesson_patterns.from_log(text) if is_log else lesson_patterns.from_text(text)
+    unread = text if found is None else llm.left_unread(text)
+    found = (lesson_patterns.from_log if is_log else lesson_patterns.from_text)(unread) + (found or [])
     return [one for one in found if not lesson_patterns.is_for_one_chat(one.text)]
 
 

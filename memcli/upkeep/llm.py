@@ -142,6 +142,13 @@ class Endpoint:
         return data
 
 
+def left_unread(text: str) -> str:
+    """What comes before the part that an LLM is given, up to the end of its last line."""
+    return (
+        text[:-LONGEST_INPUT] + text[-LONGEST_INPUT:].partition("\n")[0] if len(text) > LONGEST_INPUT else ""
+    )
+
+
 def _tokens_in(text: str) -> int:
     return len(_TOKEN.findall(text))
 

@@ -83,6 +83,16 @@ def test_a_query_finds_equal_items_and_pages(store):
     assert (hit.key, hit.score > 0) == ("c", True)
 
 
+def test_a_query_matches_only_the_chosen_fields(store):
+    value = {"text": "restart Postgres", "notes": [{"by": "Kafka team"}]}
+    for key, fields in {"a": ["text"], "b": ["notes[*].by"], "c": ["absent"]}.items():
+        store.put(("n",), key, value, index=fields)
+    assert [keys(store.search(("n",), query=word)) for word in ("restarting", "kafka")] == [["a"], ["b"]]
+    store.put(("n",), "a", value)
+    store.put(("n",), "b", value, index=["text"])
+    assert keys(store.search(("n",), query="kafka")) == ["a"]
+
+
 def test_ttl(store, calendar):
     for key in ("read", "peeked", "kept"):
         store.put(("n",), key, {"v": 1}, ttl=3 * DAY)

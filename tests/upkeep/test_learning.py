@@ -145,6 +145,13 @@ def test_a_long_text_reaches_a_small_context_whole(repo, llm, filler, characters
     assert len(llm.seen) == len(sent) + 1
 
 
+def test_what_is_too_early_for_the_llm_is_read_without_it(repo, llm):
+    llm.answer = {"memories": []}
+    text = f"{RULE}\n" + "We went through the open tickets again.\n" * 1300
+    assert [one["body"] for one in repo.json("learn", "-", stdin=text.encode())] == [RULE]
+    assert llm.seen and RULE not in str(llm.seen)
+
+
 def test_a_cluster_that_does_not_fit_is_not_sent(repo, llm):
     for at, text in enumerate(PILE):
         repo.write(f"{text}. " * 60, "--key", f"k{at}")
