@@ -1,6 +1,7 @@
 """What a write points out, and what that costs.
 
-Usage: dedup.py pairs PAIRS.jsonl         rows of {a, b, label}; each pair goes into an empty store
+Usage: dedup.py pairs PAIRS.jsonl [LESSONS.jsonl]
+           rows of {a, b, label}; each pair goes into an empty store, or into one of 30 of the lessons
        dedup.py journals JOURNAL.jsonl... rows of {text, repeats}, written in order; `repeats` are earlier rows' numbers
 """
 
@@ -8,6 +9,7 @@ import json
 import math
 import os
 import re
+import shutil
 import sys
 import tempfile
 from collections import Counter, defaultdict
@@ -19,7 +21,9 @@ from typing import Any
 from common import git, mem
 
 from memcli import Store
+from memcli.store.results import Written
 
+STORE_SIZE = 30
 BASELINE_BAR = (
     0.32  # gives as many needless notices as mem does, on the journals that mem's bar was fitted on
 )
@@ -30,22 +34,32 @@ def rows(file: str) -> list[Any]:
 
 
 @contextmanager
-def empty_store() -> Iterator[Store]:
+def empty_repo() -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as scratch:
         (folder := Path(scratch) / "repo").mkdir()
         git(folder, "init", "-q")
         mem(folder, "init", "--no-model").check_returncode()
         os.environ["MEM_HOME"] = f"{scratch}/home"
-        with Store.open(folder) as store:
-            yield store
+        yield folder
 
 
-def pairs(file: str) -> None:
+def second_writes(labelled: list[Any], lessons: list[Any]) -> Iterator[tuple[Any, Written]]:
+    """Each pair is written into a fresh copy of one store."""
+    with empty_repo() as start:
+        with Store.open(start) as store:
+            for lesson in lessons:
+                store.write(lesson["body"], key=lesson["key"], force=True)
+        for number, pair in enumerate(labelled):
+            with Store.open(shutil.copytree(start, start.parent / str(number) / start.name)) as store:
+                store.write(pair["a"])
+                yield pair, store.write(pair["b"])
+
+
+def pairs(file: str, lessons: str | None = None) -> None:
+    stored = rows(lessons) if lessons else []
+    stored = stored[:: max(len(stored) // STORE_SIZE, 1)][:STORE_SIZE]
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for pair in rows(file):
-        with empty_store() as store:
-            store.write(pair["a"])
-            written = store.write(pair["b"])
+    for pair, written in second_writes(rows(file), stored):
         merged = written.outcome == "duplicate"
         counts[pair["label"]].update(
             pairs=1, merged=merged, conflict=bool(written.conflicts), pointed=merged or bool(written.related)
@@ -77,7 +91,7 @@ def journal(file: str) -> Counter[str]:
     """A repeat counts as pointed out only if a memory that it repeats is named."""
     entries, count = rows(file), Counter[str]()
     numbers: dict[str, int] = {}
-    with empty_store() as store:
+    with empty_repo() as folder, Store.open(folder) as store:
         for number, entry in enumerate(entries):
             written, repeats = store.write(entry["text"]), set(entry["repeats"])
             numbers.setdefault(written.record.id, number)

@@ -14,17 +14,18 @@ from memcli.agents import clients
 from memcli.agents.transcripts import Transcript
 from memcli.disk import clone_state, git
 from memcli.failures import mistakes, past, symptoms
-from memcli.failures.attempts import as_code
+from memcli.failures.attempts import story
 from memcli.failures.causes import Cause
+from memcli.record.names import digest
 from memcli.record.secrets.scan import masked
 from memcli.search import recall
 from memcli.store.workspace import Workspace
 from memcli.upkeep import proposals
 from memcli.upkeep.proposals import Proposal
 
+_ORIGIN = "history"
 _WORTH_PROCESSES = 200  # transcripts
 _SAVED_AT_ONCE = 200  # so that Ctrl-C loses little, and no hook waits long for the database
-_MOST_PROPOSALS = 30
 
 
 class _Read(NamedTuple):
@@ -61,13 +62,16 @@ def learn(workspace: Workspace) -> int:
     while batch := list(islice(tracked, _SAVED_AT_ONCE)):
         with clone_state.opened(state, must_keep=True) as db:
             _save(db, batch)
-    if new or workspace.repo.folder.cached("history-proposed") != len(known):
+    # A note of what was counted, so that a run that was cut short is finished, and a second one is instant.
+    stamps = digest(repr(sorted((known | {one.place: one.stamp for one in new}).items())), 16)
+    if workspace.repo.folder.cached("history") != stamps:
         _propose(workspace)
-    [(places, conversations)] = clone_state.query(
-        state, "SELECT count(*), count(summary) FROM transcripts"
-    ) or [(0, 0)]
-    workspace.repo.folder.cache("history-proposed", places)
-    return int(conversations)
+        workspace.repo.folder.cache("history", stamps)
+    return sum(count for (count,) in clone_state.query(state, "SELECT count(summary) FROM transcripts"))
+
+
+def waiting(workspace: Workspace) -> list[Proposal]:
+    return [one for one in proposals.waiting(workspace) if one.origin == _ORIGIN]
 
 
 def _all_read(new: list[Transcript], folders: list[str]) -> Iterator[_Read]:
@@ -118,15 +122,12 @@ def _propose(workspace: Workspace) -> None:
         summaries = (json.loads(text) for text in seen.summaries())
         found = mistakes.repeated(summaries, seen.noise)
     unexplained = (one for one in found if not recall.has_a_lesson(workspace, one.causes[0].line))
-    proposals.add(workspace, [proposal_for(one) for one in islice(unexplained, _MOST_PROPOSALS)])
+    proposals.renew_mistakes(workspace, map(_proposal_for, unexplained))
 
 
-def proposal_for(mistake: mistakes.Mistake) -> Proposal:
-    text = (
-        mistake.cure
-        and f"{as_code(mistake.command)} failed with: {mistake.causes[0].line}. It passed {mistake.cure}."
-    )
+def _proposal_for(mistake: mistakes.Mistake) -> Proposal:
     lines = [cause.line for cause in mistake.causes]
+    text = mistake.cure and story(mistake.command, lines[0], mistake.cure)
     return Proposal(
-        text, "lesson", "history", symptoms=lines, conversations=mistake.conversations, cure=mistake.cure
+        text, "lesson", _ORIGIN, symptoms=lines, conversations=mistake.conversations, cure=mistake.cure
     )

@@ -9,6 +9,7 @@ from memcli.failures.attempts import Attempts, Ending, Failure
 from memcli.failures.causes import Cause
 from memcli.failures.outcome import outcome_of
 from memcli.failures.requests import MOST_SYMPTOMS, deserving, is_alike
+from memcli.record.secrets.scan import masked_after
 
 _MOST_ENDINGS, _MOST_NOISE = 100, 500  # of one conversation
 _MOSTLY = 0.7  # of a line's failures: if another line stands in as many, the two tell of one mistake
@@ -20,16 +21,14 @@ class Episode(NamedTuple):
     causes: list[Cause]
     command: str
     cure: str  # as `Ending.cure`
-    cost: int  # the commands until it was over
 
 
 class Summary:
     """One conversation's failures, with their secrets masked."""
 
     def __init__(self, mask: Callable[[str], str]) -> None:
-        self.seen: dict[
-            str, tuple[Cause, bool, int]
-        ] = {}  # by signature: whether it was the likeliest, and when
+        # By signature: the cause, whether it was its failure's likeliest, and when it was first seen.
+        self.seen: dict[str, tuple[Cause, bool, int]] = {}
         self.noise: set[str] = set()
         self.episodes: list[Episode] = []
         self._attempts, self._mask = Attempts(), mask
@@ -39,7 +38,9 @@ class Summary:
         self._ended(self._attempts.ran(command, output, outcome, self._mask))
         if not outcome.has_failed:
             self.noise.update(cause.signature for cause in outcome.causes[: _MOST_NOISE - len(self.noise)])
-        elif causes := symptoms.safe_to_keep(outcome.causes, self._mask):
+        elif causes := symptoms.safe_to_keep(
+            outcome.causes, lambda line: self._mask(masked_after(command, line))
+        ):
             for cause in causes:
                 self.seen.setdefault(cause.signature, (cause, cause is causes[0], time))
             as_if_back = dict.fromkeys((cause.signature for cause in causes), 2)
@@ -54,8 +55,7 @@ class Summary:
     def _ended(self, endings: list[Ending]) -> None:
         for ending in endings:
             if (causes := deserving(ending)) and len(self.episodes) < _MOST_ENDINGS:
-                failure = ending.failure
-                self.episodes.append(Episode(causes, failure.command[:300], ending.cure, failure.age + 1))
+                self.episodes.append(Episode(causes, ending.failure.command[:300], ending.cure))
 
     def to_json(self) -> Any:
         return {

@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from memcli.errors import BadInput
+from memcli.operations import broken_calls
 from memcli.record import limits
+from memcli.record.globs import literal
 from memcli.record.model import Json, Record
 from memcli.record.secrets.masking import Masker
 from memcli.record.secrets.scan import masked
@@ -76,6 +78,13 @@ class WriteRequest:
         if self.path is not None:
             given["mem.paths"] = [_glob(from_root(root, path), root) for path in several(self.path)] or None
         return replace(self, attributes=given | self.attributes)
+
+    def require_whole(self) -> None:
+        """For an agent's call, before anything is stored."""
+        texts = [self.body, self.key or "", self.kind or ""]
+        texts += [*several(self.tag), *several(self.path), *several(self.symptom)]
+        texts += [value for value in self.attributes.values() if isinstance(value, str)]
+        broken_calls.require_whole(texts, [*self.__dataclass_fields__, "document"])
 
     def masked(self, masker: Masker, content_type: str) -> "WriteRequest":
         return replace(
@@ -154,4 +163,9 @@ def _glob(path: str, root: Path | None) -> str:
     if path.startswith(("../", "/")) or path == "..":
         raise BadInput(f"{path} is outside the repo")
     is_folder = root is not None and os.path.isdir(root / path)
-    return "**" if path == "." else f"{path.rstrip('/')}/**" if is_folder or path.endswith("/") else path
+    steps = path.rstrip("/").split("/")
+    glob = "/".join(
+        literal(step) if root and os.path.lexists(root.joinpath(*steps[:depth])) else step
+        for depth, step in enumerate(steps, 1)
+    )
+    return "**" if path == "." else f"{glob}/**" if is_folder or path.endswith("/") else glob

@@ -63,8 +63,6 @@ def _text_of(record: Record) -> str:
 
 
 def _rewrite(plan: Plan, texts: list[str], endpoint: llm.Endpoint) -> None:
-    if sum(map(len, texts)) > llm.LONGEST_INPUT:
-        raise Declined("these memories are too long to send to the LLM")
     advice = llm_prompts.advice(endpoint.ask(llm_prompts.CONSOLIDATE, llm_prompts.numbered(texts)), texts)
     masker = allowed_secrets.masker_for(plan.sources[0].store)
     keys = [entry.record.key for entry in plan.sources]
@@ -93,7 +91,9 @@ def apply(workspace: Workspace, chosen: list[Plan]) -> list[Record]:
             workspace.commit(store, change)
     records = [summaries_of[at] for at in range(len(chosen))]
     insights = [
-        proposals.Proposal(text, "lesson", record.key, [record.id, *plan.ids])
+        proposals.Proposal(
+            text, "lesson", record.key, [record.id, *plan.ids], private=plan.sources[0].store.is_private
+        )
         for plan, record in zip(chosen, records, strict=True)
         for text in plan.insights
     ]

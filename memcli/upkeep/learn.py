@@ -1,9 +1,12 @@
 """From a text, a log, a transcript or commits to proposals that the store does not hold yet."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from memcli.disk import git
 from memcli.disk.files import read_bytes
+from memcli.disk.personal import why_private
 from memcli.errors import BadInput, Declined, notice
 from memcli.formats.rules import rules_of
 from memcli.record.encoding import text_of
@@ -42,18 +45,18 @@ def from_text(
     found = [
         one for one in stated if analysis.flat(one.text) in by_the_user or not _restates(one.text, stored)
     ]
-    found += [
-        Lesson(fix.text, "lesson")
+    fixes = [
+        Proposal(fix.text, "lesson", origin, symptoms=fix.symptoms, conversations=1, cure=fix.cure)
         for fix in transcript.fixes(mask)
-        if not recall.has_a_lesson(workspace, fix.symptom)
+        if not recall.has_a_lesson(workspace, fix.symptoms[0])
     ]
-    return _new(workspace, found, origin)
+    return _new(workspace, found, origin, fixes)
 
 
 def _stated(workspace: Workspace, text: str, origin: str, is_log: bool, use_llm: bool) -> list[Lesson]:
     found = _asked_of_an_llm(workspace, text, origin) if use_llm and text.strip() else None
-    if found is None:
-        found = lesson_patterns.from_log(text) if is_log else lesson_patterns.from_text(text)
+    unread = text if found is None else llm.left_unread(text)
+    found = (lesson_patterns.from_log if is_log else lesson_patterns.from_text)(unread) + (found or [])
     return [one for one in found if not lesson_patterns.is_for_one_chat(one.text)]
 
 
@@ -65,7 +68,7 @@ def _asked_of_an_llm(workspace: Workspace, text: str, origin: str) -> list[Lesso
         sent = sent[-llm.LONGEST_INPUT :]
         workspace.reporter.warn(notice(origin, f"the LLM reads only the last {len(sent):,} characters"))
     try:
-        return llm_prompts.learned(endpoint.ask(llm_prompts.LEARN, sent), sent)
+        return llm_prompts.lessons_in(sent, endpoint)
     except Declined as error:
         workspace.reporter.warn(notice(origin, f"{error}; the built-in rules are used"))
         return None
@@ -109,7 +112,14 @@ def from_commits(workspace: Workspace, revisions: str) -> list[Proposal]:
 
 def queue_transcript(workspace: Workspace, path: Path) -> int:
     """For an agent's hook: queue a transcript's proposals and count them, with no output and no network."""
-    return proposals.add(workspace, from_text(workspace, read(path), "transcript", use_llm=False))
+    found = from_text(workspace, read(path), "transcript", use_llm=False)
+    return proposals.add(workspace, as_from_file(workspace, found, path))
+
+
+def as_from_file(workspace: Workspace, found: list[Proposal], file: Path) -> list[Proposal]:
+    """What is drawn from a personal file is personal too."""
+    is_private = bool(found and why_private([file], workspace.root))
+    return [replace(one, private=is_private) for one in found]
 
 
 def _without_private(workspace: Workspace, text: str) -> str:
@@ -121,9 +131,11 @@ def _without_private(workspace: Workspace, text: str) -> str:
     return text
 
 
-def _new(workspace: Workspace, found: list[Lesson], origin: str) -> list[Proposal]:
+def _new(
+    workspace: Workspace, found: list[Lesson], origin: str, fixes: Sequence[Proposal] = ()
+) -> list[Proposal]:
     """Without what a store holds in any state: what was archived or kept private must not come back shared."""
     mask = allowed_secrets.masker_for(workspace.repo).text
-    stored = "\n".join(analysis.flat(entry.record.body) for entry in workspace.entries()) if found else ""
-    made = (Proposal(mask(lesson.text), lesson.kind, origin) for lesson in found)
+    made = [*(Proposal(mask(lesson.text), lesson.kind, origin) for lesson in found), *fixes]
+    stored = "\n".join(analysis.flat(entry.record.body) for entry in workspace.entries()) if made else ""
     return list({one.id: one for one in made if analysis.flat(one.text) not in stored}.values())

@@ -1,16 +1,21 @@
 """The review queue: proposed memories that wait in the clone's state for a person's consent."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from itertools import islice
 
 from memcli.disk import clone_state
-from memcli.record.model import Record
+from memcli.errors import Declined
+from memcli.failures.signatures import signature
+from memcli.record.model import Json, Record
 from memcli.record.names import digest
+from memcli.search.recall import has_a_lesson
 from memcli.store import allowed_secrets
 from memcli.store.index.analysis import flat
 from memcli.store.workspace import Workspace
 
+_MOST_MISTAKES = 30  # in the queue; nobody reviews more at a sitting
 _SETTLE = "REPLACE INTO proposals VALUES (?, NULL)"
 
 
@@ -21,17 +26,54 @@ class Proposal:
     origin: str
     sources: list[str] = field(default_factory=list)  # the ids of the records that it was drawn from
     writer: str = ""  # who queued it
+    private: bool = False  # by where its text came from
+    symptoms: list[str] = field(default_factory=list)  # of a mistake: one error, by each of its names
+    conversations: int = 0  # that met it
+    cure: str = ""  # what got past it, as the end of "It passed ...". Without one there is no text either
 
     @property
     def id(self) -> str:
-        return digest(flat(self.text), 8)
+        return _id_of(self.symptoms[0]) if self.symptoms else digest(flat(self.text), 8)
+
+    @property
+    def summary(self) -> str:
+        if self.conversations < 2:
+            return self.text
+        return f"In {self.conversations:,} conversations: {self.text or f'{self.symptoms[0]} (no cure yet)'}"
+
+    def to_json(self) -> Json:
+        names = ("kind", "origin", "private", "symptoms", "conversations", "cure")
+        return {"id": self.id, "body": self.text} | {name: getattr(self, name) for name in names}
+
+    def with_cure(self, text: str) -> "Proposal":
+        """In a person's own words."""
+        return replace(self, text=text, cure=text)
 
 
-def waiting(workspace: Workspace) -> list[Proposal]:
+def require_a_cure(proposal: Proposal) -> None:
+    if not proposal.text:
+        hint = f"Give it with `mem review {proposal.id} --cure TEXT`."
+        raise Declined(f"no cure is known for: {proposal.symptoms[0]}", hint)
+
+
+def _id_of(symptom: str) -> str:
+    return digest(signature(symptom), 8)
+
+
+def _queued(workspace: Workspace) -> list[Proposal]:
     sql = "SELECT fields FROM proposals WHERE fields NOT NULL ORDER BY rowid"
     return [
         Proposal(**json.loads(fields)) for (fields,) in clone_state.query(workspace.repo.folder.state, sql)
     ]
+
+
+def waiting(workspace: Workspace) -> list[Proposal]:
+    """The costliest first. A mistake that has got its lesson meanwhile waits no longer."""
+    queue = _queued(workspace)
+    if any(one.symptoms for one in queue):
+        workspace.refresh(warn=False)
+        queue = [one for one in queue if not (one.symptoms and has_a_lesson(workspace, one.symptoms[0]))]
+    return sorted(queue, key=lambda one: -one.conversations)
 
 
 def count_waiting(workspace: Workspace) -> int:
@@ -40,15 +82,27 @@ def count_waiting(workspace: Workspace) -> int:
 
 def add(workspace: Workspace, proposals: Sequence[Proposal]) -> int:
     """Queue those that were never queued before, and count them."""
-    mask = allowed_secrets.masker_for(workspace.repo).text
-    clean = [
-        replace(one, text=mask(one.text), origin=mask(one.origin), writer=workspace.writer.name)
-        for one in proposals
-    ]
-    if not (rows := [(one.id, json.dumps(asdict(one))) for one in clean]):
+    if not (rows := [_row(workspace, one) for one in proposals]):
         return 0
     with clone_state.opened(workspace.repo.folder.state, must_keep=True) as db:
         return db.executemany("INSERT OR IGNORE INTO proposals VALUES (?, ?)", rows).rowcount
+
+
+def renew_mistakes(workspace: Workspace, mistakes: Iterable[Proposal]) -> None:
+    """Put these in place of the mistakes counted before. One that was settled under any of its names stays so."""
+    state = workspace.repo.folder.state
+    settled = {id_ for (id_,) in clone_state.query(state, "SELECT id FROM proposals WHERE fields IS NULL")}
+    open_ones = (one for one in mistakes if settled.isdisjoint(map(_id_of, one.symptoms)))
+    rows = [_row(workspace, one) for one in islice(open_ones, _MOST_MISTAKES)]
+    with clone_state.opened(state, must_keep=True) as db:
+        db.execute("DELETE FROM proposals WHERE json_extract(fields, '$.conversations') > 1")
+        db.executemany("REPLACE INTO proposals VALUES (?, ?)", rows)
+
+
+def _row(workspace: Workspace, one: Proposal) -> tuple[str, str]:
+    mask = allowed_secrets.masker_for(workspace.repo).text
+    one = replace(one, text=mask(one.text), origin=mask(one.origin), writer=workspace.writer.name)
+    return one.id, json.dumps(asdict(one))
 
 
 def settle(workspace: Workspace, proposal: Proposal) -> None:
@@ -59,15 +113,15 @@ def settle(workspace: Workspace, proposal: Proposal) -> None:
 
 def purge(workspace: Workspace, erased: Sequence[Record], writer: str | None = None) -> None:
     """Drop all that holds an erased text or a line of it, is part of one, or was drawn from one."""
-    if not workspace.found_root or not (queue := waiting(workspace)):
+    if not workspace.found_root or not (queue := _queued(workspace)):
         return
     ids, texts = {record.id for record in erased}, [flat(record.body) for record in erased]
     lines = [flat(line) for record in erased for line in record.body.splitlines() if len(line.split()) >= 3]
 
     def is_tainted(one: Proposal) -> bool:
-        text = flat(one.text)
+        own = [flat(text) for text in (one.text, *one.symptoms) if text]
         return bool(ids.intersection(one.sources)) or any(
-            text in gone or gone in text for gone in texts + lines
+            text in gone or gone in text for text in own for gone in texts + lines
         )
 
     gone = [

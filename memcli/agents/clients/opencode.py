@@ -43,7 +43,7 @@ class Opencode(Client):
         last = "SELECT count(*) || ' ' || max(time_updated) FROM part WHERE session_id = ?"
         sessions = self._rows("SELECT id, directory FROM session")
         ours = [session for session, folder in sessions if is_within(folder, folders)]
-        return [Transcript(self.name, one, one, str([*self._rows(last, one)][0][0])) for one in ours]
+        return [Transcript(self.name, one, one, str(next(self._rows(last, one))[0])) for one in ours]
 
     def past_events(self, transcript: "Transcript", folders: list[str]) -> Iterator[tuple[int, Event]]:
         sql = """SELECT part.time_created, part.data, message.data FROM part JOIN message ON message.id = message_id

@@ -16,10 +16,10 @@ from memcli.failures import commands, past, symptoms
 from memcli.failures.attempts import Ending, Failure
 from memcli.failures.outcome import Outcome
 from memcli.formats.rules import rules_of
-from memcli.record.globs import covers, fixed_folder
+from memcli.record.globs import covers, fixed_folder, literal
 from memcli.record.kinds import DATA_KINDS
 from memcli.record.model import Record, Writer
-from memcli.record.secrets.scan import masked
+from memcli.record.secrets.scan import masked, masked_after
 from memcli.report import Reporter
 from memcli.search import recall, recall_log
 from memcli.search.notes import Lesson, as_notes, lesson_of
@@ -120,7 +120,8 @@ class LookUp:
         return self._give("failure", causes[0].line if causes else "", recalled.lessons)
 
     def _for_the_team(self, line: str) -> str:
-        return masked(symptoms.without_places(line, [os.fspath(self._workspace.root)]))
+        line = symptoms.without_places(line, [os.fspath(self._workspace.root)])
+        return masked_after(self._event.command, line)
 
     def _about(self, files: list[str]) -> list[Lesson]:
         """Also notes which files the other memories are about, so that most touches need not come here."""
@@ -180,7 +181,7 @@ def _name_of(lesson: Lesson) -> str:
 
 
 def _scope_of(record: Record) -> list[str]:
-    return [*record.paths, *(Span.parse(cite["at"]).path for cite in citations(record))]
+    return [*record.paths, *(literal(Span.parse(cite["at"]).path) for cite in citations(record))]
 
 
 def _closeness(globs: list[str], file: str) -> int:

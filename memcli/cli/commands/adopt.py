@@ -4,10 +4,12 @@ from memcli.agents import adopt
 from memcli.cli import options
 from memcli.cli.diffs import confirm
 from memcli.cli.output import TerminalReporter, counted, finish, problems_json, say, show_json
-from memcli.search.meaning.model_in_use import pull_if_missing
+from memcli.disk.locations import left_out_root
+from memcli.search.meaning.model_in_use import is_pull_due, pull_if_missing
+from memcli.search.meaning.models import models_folder
 from memcli.sync.lesson_transfer import summary
 
-_MOST_FINDINGS = 8
+_MOST_FINDINGS, _MOST_MISTAKES = 8, 3
 
 
 def adopt_command(
@@ -17,9 +19,21 @@ def adopt_command(
 
     Example: `mem adopt`
     """
-    adoption = adopt.plan(Path.cwd().resolve())
-    steps = _steps(adoption)
+    here = Path.cwd().resolve()
+    if root := left_out_root(here):
+        say(f"The sparse checkout leaves out the team's store in {root}.")
+        confirm("Add it, in .git/info/sparse-checkout?", yes=yes)
+        adopt.check_out_store(root)
+    adoption = adopt.plan(here)
+    steps, files = _steps(adoption), adopt.changed_files(adoption, TerminalReporter())
+    if not no_model and is_pull_due():
+        steps.append("fetch a model for search, through Hugging Face's cache")
+        files.append(models_folder())
     say(f"In {adoption.root}:\n" + "".join(f"  {step}\n" for step in steps).rstrip())
+    names = (
+        file.relative_to(adoption.root) if file.is_relative_to(adoption.root) else file for file in files
+    )
+    say("Outside .mem/, this changes:" + "".join(f"\n  {name}" for name in names))
     confirm("Go ahead?", yes=yes)
     adopt.apply(adoption, TerminalReporter())
     if not no_model and (model := pull_if_missing(TerminalReporter())):
@@ -35,7 +49,9 @@ def adopt_command(
                 "path": str(adoption.root),
                 "store": adoption.store,
                 "steps": steps,
+                "files": [str(file) for file in files],
                 "lessons": adoption.lesson_count,
+                "mistakes": [one.to_json() for one in adoption.mistakes],
                 "problems": problems_json(findings),
             }
         )
@@ -46,7 +62,20 @@ def adopt_command(
     )
     if len(findings) > _MOST_FINDINGS:
         say(f"{len(findings) - _MOST_FINDINGS:,} more findings than these are listed by `mem check`.")
-    finish(findings[:_MOST_FINDINGS])
+    try:
+        finish(findings[:_MOST_FINDINGS])
+    finally:
+        _say_the_costliest(adoption)
+
+
+def _say_the_costliest(adoption: adopt.Adoption) -> None:
+    if adoption.mistakes:
+        say(
+            f"Your agents repeat {counted(len(adoption.mistakes), 'mistake')}. `mem review` makes lessons of them:"
+        )
+    for one in adoption.mistakes[:_MOST_MISTAKES]:
+        say(f"  {one.conversations:,} conversations: {one.symptoms[0]}")
+        say(f"    it passed {one.cure}" if one.cure else "    no cure yet")
 
 
 def _steps(adoption: adopt.Adoption) -> list[str]:
@@ -65,5 +94,6 @@ def _steps(adoption: adopt.Adoption) -> list[str]:
         f"ignore .mem/ in {some(list(adoption.ignores))}": adoption.ignores,
         "check each commit with a git hook, and merge lists of lessons by entry": adoption.hook,
         f"connect {', '.join(client.name for client in adoption.clients)}": adoption.clients,
+        "look for repeated mistakes in past conversations, for you to review": adoption.has_history,
     }
     return [step for step, is_due in steps.items() if is_due]

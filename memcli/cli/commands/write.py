@@ -143,7 +143,9 @@ def _say_doubts(workspace: Workspace, record: Record, kind: str | None, paths: l
         say(f"notice: nothing is at {', '.join(record.paths)}")
     if record.kind == "decision":
         earlier = [
-            e for e in workspace.having("key", [record.key]) if e.state == "live" and e.record.id != record.id
+            e
+            for e in workspace.having("key", [record.key])
+            if e.state == "live" and e.record.id != record.id and e.record.identity == record.identity
         ]
         if earlier:
             say(
@@ -153,7 +155,9 @@ def _say_doubts(workspace: Workspace, record: Record, kind: str | None, paths: l
 
 def _say_related(written: Written, text: str) -> None:
     record = written.record
-    if written.outcome == "duplicate" and record.body.strip() != text.strip():
+    if written.stands_in:
+        say(f"It stands in {written.stands_in}. --force stores it too.")
+    elif written.outcome == "duplicate" and record.body.strip() != text.strip():
         say(f"It reads: {record.body.strip()}\n--force stores your wording too.")
     if written.corroborated_by:
         say(f"Corroborated by {', '.join(written.corroborated_by)}.")
