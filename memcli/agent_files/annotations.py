@@ -36,6 +36,13 @@ def annotation(found: Record, wanted: Record) -> Record | None:
     return replace(names, attributes={**home, ANNOTATES: text_digest_of(found) or "-", **own})
 
 
+def as_annotation(rule: Record) -> Record:
+    """All that the store says of a rule, without its text."""
+    home = {name: value for name, value in rule.attributes.items() if name in _HOME}
+    attributes = {**home, ANNOTATES: text_digest_of(rule) or "-", **_own_attributes(rule)}
+    return replace(rule, body="", version=None, attributes=attributes)
+
+
 def distinct(found: Record, ids: Collection[str], keys: Collection[str]) -> Record:
     """Under an id and a key that are not taken."""
     record_id = found.id

@@ -20,9 +20,9 @@ from memcli.record.model import Json, Record
 from memcli.record.names import canonical, caseless, id_as_name
 from memcli.search import recall_log
 from memcli.search.meaning.models import VECTOR_CACHE
-from memcli.store import lookup, uncommitted
+from memcli.store import lookup, note_edits, uncommitted
 from memcli.store.change import Change
-from memcli.store.index.rows import LESSON_FILE
+from memcli.store.index.rows import CLAUDE_NOTE, LESSON_FILE
 from memcli.store.memory_store import MemoryStore
 from memcli.store.upgrade import as_list
 from memcli.store.versions import lineage
@@ -55,7 +55,7 @@ def choose(workspace: Workspace, reference: str | None, writer: str | None) -> l
     went = _lost(workspace, reference, writer)
     everything = [
         entry
-        for entry in workspace.entries(f"in_place != {LESSON_FILE}", every_repo=True)
+        for entry in workspace.entries(f"in_place NOT IN ({LESSON_FILE}, {CLAUDE_NOTE})", every_repo=True)
         if not entry.store.is_pool
     ]
     everything += [entry for entry in went if not workspace.having("id", [entry.record.id])]
@@ -76,6 +76,8 @@ def choose(workspace: Workspace, reference: str | None, writer: str | None) -> l
                 f"Delete it there, and then {standing.store.folder.own / 'index.sqlite'}, "
                 "a cache that can keep traces of it.",
             )
+        if note := next((entry for entry in named if entry.in_claude_memory), None):
+            raise note_edits.refusal(note.record, note.path)
         if named[0].store.is_pool:
             everything = workspace.entries(stores=[named[0].store])
         chosen = _one_memory(workspace, reference or "", named)

@@ -97,7 +97,7 @@ class MemoryStore:
             for _, _, rule, standing in self.index.records(
                 "name = ?", [os.fsencode(record_file)], in_place=True
             ):
-                if standing == "in its file":
+                if standing == "in its file" or self.index.claude_notes([rule.id]):
                     return dump(rule)
         refuse_if_in_place(record_file)
         return read_bytes(self.folder.part(f"records/{record_file}"))
@@ -109,6 +109,11 @@ class MemoryStore:
             f"in_place = {LESSON_FILE} AND id {IN_LIST}", changed, in_place=True
         ):
             refuse_if_in_place(name)
+        notes = self.index.claude_notes([*change.records, *change.archive, *change.erase])
+        if notes and change.operation not in _COPYING:
+            from memcli.store.note_edits import keep_to_the_store
+
+            keep_to_the_store(self.index, change, notes)
         self.was_changed = True
         retired = [old for record in change.records.values() for old in record.retires]
         rules = self.index.rules([*change.records, *change.archive, *change.erase, *retired])

@@ -10,7 +10,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from memcli.disk import repo_identity
+from memcli.disk import claude_memory, repo_identity
 from memcli.disk.config import FORMAT
 from memcli.disk.locations import find_root, no_such_pool, pool_names, pools_home, user_home
 from memcli.disk.store_folder import STORE_NAME, Folder
@@ -63,6 +63,11 @@ class Entry:
     @property
     def in_agent_file(self) -> bool:
         return self.in_place and not self.in_lesson_file
+
+    @property
+    def in_claude_memory(self) -> bool:
+        """True for a note that is read from Claude Code's own folder. That too is an agent file."""
+        return self.in_agent_file and bool(self.record.text("mem.outside"))
 
     @property
     def line(self) -> int | None:
@@ -164,9 +169,8 @@ class Workspace:
         self.stores = [self._repo] if self._repo and self._repo.folder.exists() else []
         for store in self.stores:
             store.refresh()
-            self.user.index.follow_personal_files_of(
-                store.folder if store.index.has_personal_files() else None
-            )
+            has_personal = store.index.has_personal_files() or claude_memory.notes_of(self.root)[1]
+            self.user.index.follow_personal_files_of(store.folder if has_personal else None)
         if self.user.index.repo:
             with suppress(OSError):
                 self.user.ensure_exists()

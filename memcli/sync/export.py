@@ -61,7 +61,7 @@ def plan(
     workspace.refresh(warn=False)
     stores = [workspace.repo, workspace.user] if selection.private else [workspace.repo]
     entries, left_out = [], Counter[str]()
-    everything = workspace.entries(stores=[workspace.repo, workspace.user])
+    everything = _without_claude_notes(workspace, workspace.entries(stores=[workspace.repo, workspace.user]))
     personal = why_private({workspace.root / e.path for e in everything if e.in_lesson_file}, workspace.root)
     for entry in everything:
         is_personal = entry.in_lesson_file and workspace.root / entry.path in personal
@@ -119,6 +119,13 @@ def plan(
         sealed = lossless_envelope.seal(documents, [] if origin else written, output, output.files)
         output.files[lossless_envelope.file_name(format_name)], output.losses = sealed, []
     return Export(format_name, output, entries, left_out, problems)
+
+
+def _without_claude_notes(workspace: Workspace, entries: list[Entry]) -> list[Entry]:
+    """They are Claude Code's own, unless the user has imported them."""
+    ids = [entry.record.id for entry in entries if entry.in_claude_memory]
+    imported = {one.id for _, _, one, _ in workspace.user.index.with_ids(ids) if one.body} if ids else set()
+    return [entry for entry in entries if not entry.in_claude_memory or entry.record.id in imported]
 
 
 def _blocks(workspace: Workspace, sources: dict[Identity, Source], format_name: str) -> dict[str, Owned]:

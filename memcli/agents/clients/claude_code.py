@@ -50,6 +50,8 @@ class ClaudeCode(Client):
         return super().spoken(event, text) if event.kind == "tool" else text
 
     def loads(self, files: "FileView") -> Iterator[str]:
+        from memcli.disk import claude_memory
+
         own, above = self.folder / "CLAUDE.md", [files.start, *files.start.parents]
         has_its_own = files.first(*{folder / name for folder in above for name in _OWN_NAMES} - {own})
         names = _OWN_NAMES if has_its_own else ("AGENTS.md",)
@@ -59,6 +61,7 @@ class ClaudeCode(Client):
         yield from files.with_imports([*files.named(*names), *outside], files.start)
         for rules in {self.folder / "rules", *(folder / ".claude/rules" for folder in above)}:
             yield from files.rules(rules, "*.md", "paths", unscoped=True)
+        yield from claude_memory.loaded(files.top)
 
 
 CLIENT = ClaudeCode()

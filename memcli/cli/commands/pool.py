@@ -6,6 +6,7 @@ import typer
 from memcli.cli.options import AsJson, open_workspace
 from memcli.cli.output import finish, say, show, show_json, show_table
 from memcli.errors import BadInput, Problem
+from memcli.operations.share import with_the_team
 from memcli.pools import manage, share, sync
 from memcli.store.workspace import Workspace
 
@@ -139,16 +140,25 @@ def share_command(
     reference: Annotated[str, typer.Argument(metavar="KEY|ID", help="The memory to copy.")],
     pool: Annotated[str | None, typer.Option(metavar="NAME", help="Needed if you have several.")] = None,
     private: Annotated[bool, typer.Option("--private", help="Even if it is in your own store.")] = False,
+    repo: Annotated[bool, typer.Option("--repo", help="Give a private memory to this repo's team.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Copy a memory into a pool.
+    """Copy a memory into a pool, or give a private one to the repo's team.
 
     Example: `mem share tests-need-postgres --pool team`
     """
 
-    written = share.share(open_workspace(), reference, pool, private=private)
+    if repo and pool:
+        raise BadInput("give either --repo or --pool")
+    if repo:
+        written = with_the_team(open_workspace(), reference)
+    else:
+        written = share.share(open_workspace(), reference, pool, private=private)
     if as_json:
         show_json(written.to_json())
         return
     show(written.record.key)
-    say("The pool has it already." if written.outcome == "duplicate" else "`mem pool sync` publishes it.")
+    if written.outcome == "duplicate":
+        say(f"The {'team' if repo else 'pool'} has it already.")
+    else:
+        say("Commit .mem/ to publish it." if repo else "`mem pool sync` publishes it.")

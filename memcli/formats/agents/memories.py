@@ -3,6 +3,8 @@
 from dataclasses import replace
 from posixpath import basename, dirname, join
 
+from memcli.disk.claude_memory import INDEX_BYTES, INDEX_LINES
+from memcli.disk.claude_memory import INDEX_NAME as INDEX_NAME
 from memcli.errors import Problem, notice
 from memcli.formats import markdown
 from memcli.formats.format import Format, above
@@ -11,8 +13,6 @@ from memcli.formats.passages import Passage
 from memcli.formats.shapes.note import Note, description_and_paths, yaml_fields
 
 FOLDER = "memories"
-INDEX_NAME = "MEMORY.md"
-INDEX_LINES, INDEX_BYTES = 200, 25_000  # all that Claude Code loads of the index
 NOTE_SUFFIXES = (".md", ".markdown", ".txt")
 FOLDERS = (FOLDER, "memory-bank", ".claude/memory", ".claude/agent-memory")
 _CODE_SUFFIXES = (

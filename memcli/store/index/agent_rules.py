@@ -2,6 +2,7 @@
 
 Every command asks whether they have changed, so the answer comes from stat data. Git lists the repo's files
 only when a folder has changed, and the agent files are read only when one of them, or that list, has.
+The user's index also gets the notes in Claude Code's own folder for the repo.
 """
 
 import json
@@ -12,16 +13,17 @@ import time
 import zlib
 from dataclasses import asdict, replace
 from itertools import islice
+from pathlib import Path
 from posixpath import dirname
 from typing import TYPE_CHECKING
 
-from memcli.disk import git, repo_identity
+from memcli.disk import claude_memory, git, repo_identity
 from memcli.disk.config import Config
 from memcli.disk.store_folder import Folder, stamp_of
 from memcli.record.model import Json, Record, from_valid_json
 from memcli.record.names import id_as_name
 from memcli.store.index import postings, rows
-from memcli.store.index.rows import AGENT_FILE, IN_LIST, JOINED, LEFT_ITS_FILE
+from memcli.store.index.rows import AGENT_FILE, CLAUDE_NOTE, IN_LIST, JOINED, LEFT_ITS_FILE
 
 if TYPE_CHECKING:
     from memcli.formats.model import Document
@@ -42,7 +44,10 @@ def follow(db: sqlite3.Connection, repo: Folder, own: Folder) -> None:
     }
     if not _is_current(root, kept.get("folders")):
         state |= _listed(repo)
-    is_same = all(state[name] == kept.get(name) for name in ("stored", "listing"))
+    folder, notes = claude_memory.notes_of(repo.path.parent) if own.path != repo.path else (Path(), [])
+    state["notes"] = [os.fspath(folder), notes]
+    is_same = all(state[name] == kept.get(name) for name in ("stored", "listing", "notes"))
+    is_same = is_same and _is_current(os.fspath(folder), kept.get("note files"))
     is_same = is_same and _is_current(root, kept.get("files"))
     if is_same and state == kept:
         return
@@ -51,7 +56,7 @@ def follow(db: sqlite3.Connection, repo: Folder, own: Folder) -> None:
         # Another process may have written before we had the lock.
         state["digests"] = json.loads(rows.meta(db, STATE) or "{}").get("digests", {})
         if not is_same:
-            state |= _read_again(db, repo, own, state["digests"])
+            state |= _read_again(db, repo, own, state["digests"], folder, notes)
         rows.set_meta(db, STATE, json.dumps(state))
 
 
@@ -103,25 +108,32 @@ def _listed(repo: Folder) -> Json:
     return {"folders": _stamped(os.fspath(root), watched, started), "listing": _digest(candidates)}
 
 
-def _read_again(db: sqlite3.Connection, repo: Folder, own: Folder, digests: dict[str, int]) -> Json:
-    from memcli.agent_files import in_place
+def _read_again(
+    db: sqlite3.Connection, repo: Folder, own: Folder, digests: dict[str, int], folder: Path, notes: list[str]
+) -> Json:
+    from memcli.agent_files import claude_notes, in_place
     from memcli.agent_files.past_exports import COPIES
     from memcli.record.secrets.masking import Masker
 
     root, started = repo.path.parent, time.time_ns()
     config = Config(repo)
     address = config.address if own.path == repo.path else repo_identity.private_address(config)
-    everything, others = in_place.rules(repo, Masker(own.names("allowed")), address)
+    masker = Masker(own.names("allowed"))
+    everything, others = in_place.rules(repo, masker, address)
     documents = [document for document in everything if document.private == (own.path != repo.path)]
-    by_path = _joined(db, own, documents, {address.value, config.address.value})
+    native = claude_notes.read(folder, notes, masker, address)
+    by_path = _joined(db, own, [*documents, *native], {address.value, config.address.value})
     now = {path: _digest([record.to_json() for record in records]) for path, records in by_path.items()}
     changed = [path for path in now.keys() | digests.keys() if now.get(path) != digests.get(path)]
-    sql = f"SELECT row FROM records WHERE in_place = {AGENT_FILE} AND home {IN_LIST}"
+    sql = f"SELECT row FROM records WHERE in_place >= {AGENT_FILE} AND home {IN_LIST}"
     rows.remove(db, [row for (row,) in db.execute(sql, [json.dumps(changed)])])
     writer = postings.Writer(db)
     for path in sorted(changed):
         for at, record in enumerate(by_path.get(path, ()), 1):
-            rows.add(db, writer, rows.add_file(db, f"/{path}/0{at}"), record, AGENT_FILE)
+            is_note = bool(record.text("mem.outside"))
+            file = (folder / record.text("mem.thread")).as_posix() if is_note else path
+            row = rows.add_file(db, f"/{file}/0{at}")
+            rows.add(db, writer, row, record, CLAUDE_NOTE if is_note else AGENT_FILE)
     writer.finish()
     rows.count(db)
     rows.set_meta(db, SOURCES, json.dumps([asdict(document.source) for document in documents]))
@@ -136,6 +148,7 @@ def _read_again(db: sqlite3.Connection, repo: Folder, own: Folder, digests: dict
     has_personal = any(document.private for document in everything)
     return {
         "files": _stamped(os.fspath(root), watched, started),
+        "note files": _stamped(os.fspath(folder), notes, started),
         "digests": now,
         "has_personal": has_personal,
     }
@@ -148,30 +161,33 @@ def _joined(
     from memcli.agent_files import annotations
     from memcli.formats.matching import ANNOTATES, BASE, is_edited, match, text_digest_of
 
-    paths = {document.source.path for document in documents}
+    found = [record for document in documents for record in document.records]
+    paths = {one.source.path for one in documents if not one.source.outside} | set(map(rows.home_of, found))
     listing = db.execute(f"SELECT row, json FROM records WHERE {_STORED}").fetchall()
     stored = {row: from_valid_json(json.loads(text)) for row, text in listing}
     ours = {
         row: record
         for row, record in stored.items()
         if record.address.value in addresses
-        and (record.text("mem.thread") in paths or ANNOTATES in record.attributes)
+        and (rows.home_of(record) in paths or ANNOTATES in record.attributes)
     }
     replaced = {old for record in ours.values() for old in record.retires}
-    found = [record for document in documents for record in document.records]
     # An archived text is not the rule that has since taken its heading.
     texts, archived = set(map(text_digest_of, found)), own.names("archived")
     replaced |= {
         record.id
         for record in ours.values()
-        if id_as_name(record.id) in archived and record.body and text_digest_of(record) not in texts
+        if id_as_name(record.id) in archived
+        and (record.body or record.text("mem.outside"))
+        and text_digest_of(record) not in texts
     }
     standing = [record for record in ours.values() if record.id not in replaced]
-    pairs = match(found, standing, lambda record: record.text("mem.thread") not in paths)
+    pairs = match(found, standing, lambda record: rows.home_of(record) not in paths)
     paired = {record.id for record in pairs.values()}
     joined = {row for row, record in stored.items() if record.id in paired or ANNOTATES in record.attributes}
     _hide(db, stored, joined, left=ours.keys() - joined)
-    written = f"SELECT id, key FROM records WHERE home IS NULL AND NOT in_place AND key {IN_LIST}"
+    elsewhere = "(home IS NULL OR home LIKE '/%') AND NOT in_place AND NOT is_hidden"
+    written = f"SELECT id, key FROM records WHERE {elsewhere} AND key {IN_LIST}"
     holders = db.execute(written, [json.dumps([record.key for record in found])])
     keys = {key for id_, key in holders if id_as_name(id_) not in archived}
     keys |= {record.key for record in pairs.values()}
@@ -187,7 +203,7 @@ def _joined(
         if (version := versions.get(rule.id, 1)) > (rule.version or 1):
             rule = replace(rule, version=version)
         keys.add(rule.key)
-        by_path.setdefault(record.text("mem.thread"), []).append(rule)
+        by_path.setdefault(rows.home_of(record) or "", []).append(rule)
     return by_path
 
 

@@ -22,12 +22,12 @@ from memcli.record.names import digest
 from memcli.report import Reporter
 from memcli.store.index import agent_rules, outlines, postings, rows
 from memcli.store.index.followed_files import FollowedFiles
-from memcli.store.index.rows import AGENT_FILE, IN_LIST, JOINED, LEFT_ITS_FILE
+from memcli.store.index.rows import AGENT_FILE, CLAUDE_NOTE, IN_LIST, JOINED, LEFT_ITS_FILE
 
 Result = TypeVar("Result")
 Standing = Literal["", "superseded", "in its file", "left its file"]
 
-_VERSION = 10
+_VERSION = 11
 
 
 class Index:
@@ -75,6 +75,12 @@ class Index:
             f"id {IN_LIST} AND in_place = {AGENT_FILE}", [json.dumps(list(ids))], in_place=True
         )
         return {record.id: record for _, _, record, _ in found}
+
+    def claude_notes(self, ids: Iterable[str]) -> dict[str, tuple[str, Record]]:
+        """Those of the ids that are notes in Claude Code's own folder, each with its file."""
+        where = f"id {IN_LIST} AND in_place = {CLAUDE_NOTE}"
+        found = self.records(where, [json.dumps(list(ids))], in_place=True)
+        return {record.id: (name[1:].rpartition("/")[0], record) for _, name, record, _ in found}
 
     def refresh(self) -> None:
         if self._inode != self._inode_on_disk():  # another process has replaced it
@@ -272,9 +278,9 @@ def _mark_copies(db: sqlite3.Connection, ids: Iterable[str]) -> None:
     """Where files share an id, a lesson file counts, then the highest version, then the shortest name."""
     db.execute(
         f"""UPDATE records SET is_copy = NOT is_copy
-           WHERE id {IN_LIST} AND in_place != {AGENT_FILE} AND is_copy = (row = (
+           WHERE id {IN_LIST} AND in_place < {AGENT_FILE} AND is_copy = (row = (
                SELECT row FROM records AS duplicate JOIN files USING (row)
-               WHERE duplicate.id = records.id AND in_place != {AGENT_FILE}
+               WHERE duplicate.id = records.id AND in_place < {AGENT_FILE}
                ORDER BY in_place DESC, version DESC, length(name), name LIMIT 1))""",
         [json.dumps(list(ids))],
     )

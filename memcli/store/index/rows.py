@@ -1,7 +1,8 @@
 """The index's tables of files and records.
 
 A row of `files` is named by its file under records/. A lesson file's is `/PATH`. What is read in place has a row
-with no stamp: `/PATH/LINE` for a lesson, and `/PATH/0NUMBER` for a rule of an agent file.
+with no stamp: `/PATH/LINE` for a lesson, and `/PATH/0NUMBER` for a rule of an agent file. The path of a note
+in Claude Code's own folder is absolute.
 """
 
 import json
@@ -15,7 +16,7 @@ from memcli.record.names import canonical
 from memcli.store.index import outlines, postings
 
 IN_LIST = "IN (SELECT value FROM json_each(?))"  # takes a list as one JSON parameter
-LESSON_FILE, AGENT_FILE = 1, 2  # as `in_place`
+LESSON_FILE, AGENT_FILE, CLAUDE_NOTE = 1, 2, 3  # as `in_place`
 # As `is_hidden`, for a stored record whose home is an agent file: it annotates a rule, or the file has lost it.
 JOINED, LEFT_ITS_FILE = 1, 2
 # A file changed this recently could change again within one tick of the file system's clock.
@@ -51,6 +52,12 @@ def agent_file_of(record: Record) -> str | None:
     return record.text("mem.thread") if is_of_one else None
 
 
+def home_of(record: Record) -> str | None:
+    """Its agent file in the repo, or a name for its file elsewhere."""
+    outside, origin, path = (record.text(name) for name in ("mem.outside", "mem.origin", "mem.thread"))
+    return f"/{outside}/{origin}/{path}" if outside else agent_file_of(record)
+
+
 def add_file(db: sqlite3.Connection, name: str, stamp: int | None = None) -> int:
     return db.execute("INSERT INTO files VALUES (NULL, ?, ?)", [os.fsencode(name), stamp]).lastrowid or 0
 
@@ -64,7 +71,7 @@ def add(
         canonical(record.key),
         float(record.version or 1),
         in_place,
-        agent_file_of(record),
+        home_of(record),
         json.dumps(record.to_json()),
     ]
     db.execute("INSERT INTO records VALUES (?, ?, ?, ?, 0, 0, ?, ?, ?)", fields)
