@@ -6,11 +6,11 @@ from posixpath import basename
 
 from memcli.agent_files.sources import as_documents
 from memcli.disk import git
+from memcli.disk.claude_memory import INDEX_NAME
 from memcli.disk.files import existing
 from memcli.disk.store_folder import STORE_NAME, Folder
 from memcli.errors import BadInput, Problem, notice
 from memcli.formats import lossless_envelope, record_formats
-from memcli.formats.agents.memories import INDEX_NAME
 from memcli.formats.compose import Output, compose
 from memcli.formats.documents import read_document
 from memcli.formats.lesson_files import LESSONS

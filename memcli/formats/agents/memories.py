@@ -3,8 +3,7 @@
 from dataclasses import replace
 from posixpath import basename, dirname, join
 
-from memcli.disk.claude_memory import INDEX_BYTES, INDEX_LINES
-from memcli.disk.claude_memory import INDEX_NAME as INDEX_NAME
+from memcli.disk.claude_memory import INDEX_BYTES, INDEX_LINES, INDEX_NAME
 from memcli.errors import Problem, notice
 from memcli.formats import markdown
 from memcli.formats.format import Format, above

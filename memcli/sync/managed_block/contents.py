@@ -7,8 +7,9 @@ from functools import cache
 from posixpath import basename, dirname
 from typing import NamedTuple
 
+from memcli.disk import claude_memory
 from memcli.formats import line_endings
-from memcli.formats.agents import agents_md, memories, windsurf
+from memcli.formats.agents import agents_md, windsurf
 from memcli.formats.block.entries import Context, is_pointer, is_written, item_for
 from memcli.formats.block.items import Item
 from memcli.formats.contained_text import Texts
@@ -182,10 +183,10 @@ def _room(
         fitting = (size for size in chains if size <= agents_md.CODEX_BYTES)
         used = max([agents_md.chain_size(file.path, sizes), *fitting])
         return agents_md.CODEX_BYTES - used - 2, math.inf, "the 32 KiB that Codex loads"
-    if basename(file.path) == memories.INDEX_NAME:
+    if basename(file.path) == claude_memory.INDEX_NAME:
         return (
-            memories.INDEX_BYTES - _size(own),
-            memories.INDEX_LINES - own.count("\n"),
+            claude_memory.INDEX_BYTES - _size(own),
+            claude_memory.INDEX_LINES - own.count("\n"),
             "what Claude Code loads of an index",
         )
     if file.format == "windsurf":

@@ -5,6 +5,7 @@ from functools import cached_property
 from posixpath import basename, commonpath, dirname, join
 from typing import NamedTuple
 
+from memcli.disk import claude_memory
 from memcli.formats import front_matter
 from memcli.formats.agents import agents_md, claude_md, cline, copilot, cursor, gemini, memories, windsurf
 from memcli.formats.compose import references, resolved
@@ -133,7 +134,7 @@ class Router:
             if source.format == "mcp-jsonl":
                 found.setdefault(f"graph in {folder}", BlockFile(source.format, path))
             elif memories.FORMAT.claims(path) and not any(path.startswith(f"{other}/") for other in found):
-                index = join(folder, memories.INDEX_NAME)
+                index = join(folder, claude_memory.INDEX_NAME)
                 found[folder] = BlockFile(
                     source.format, index if index in self.targets else join(folder, "mem.md")
                 )
