@@ -9,7 +9,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
         with:
-          fetch-depth: 2 # the merge commit, and the base that it is compared with
+          fetch-depth: 0 # history tells which rules are copies of each other
       - name: Install mem
         run: pipx install "git+$GITHUB_SERVER_URL/$GITHUB_REPOSITORY_OWNER/memcli"
       - name: Summarise

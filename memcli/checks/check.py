@@ -27,11 +27,12 @@ def find_problems(start: Path, reporter: Reporter, *, staged: bool = False) -> l
         return in_next_commit(start, reporter)[0]
     from memcli.checks.stale import notices
     from memcli.checks.whole_store import in_working_tree
+    from memcli.operations.parted_copies import find_parted
     from memcli.store.workspace import Workspace
 
     workspace = Workspace(start, reporter)
     workspace.sees_pools = False  # each is checked in its own repository
-    found = in_working_tree(workspace)
+    found = in_working_tree(workspace) + [one.problem for one in find_parted(workspace)]
     return _from_top(workspace.root, found + _left_unstaged(workspace.root)) + notices(workspace)
 
 

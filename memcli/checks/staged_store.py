@@ -8,6 +8,7 @@ from memcli.checks.whole_store import in_store, out_of_step
 from memcli.disk import git, git_history
 from memcli.disk.store_folder import STORE_NAME
 from memcli.errors import BadInput, Problem, notice
+from memcli.operations.parted_copies import find_parted
 from memcli.report import Reporter
 from memcli.store.workspace import Workspace
 from memcli.sync import default_branch
@@ -28,6 +29,9 @@ def in_commit(root: Path, commit: git_history.Staged, reporter: Reporter) -> lis
             record_files = {path.removeprefix(_RECORDS) for path in touched if path.startswith(_RECORDS)}
             snapshot.write_out(workspace.root, agent_files(snapshot.files, imported))
             found = [problem for problem in in_store(workspace, record_files) if problem.path in touched]
+            if agent_files(touched, imported):
+                parted = find_parted(workspace, checkout=snapshot.root)
+                found += [one.problem for one in parted if touched & {one.edited.path, one.behind.path}]
             # A change to the store can leave any agent file behind.
             behind = [
                 problem for problem in out_of_step(workspace) if store_touched or problem.path in touched

@@ -4,6 +4,7 @@ from collections import Counter
 
 from memcli.operations import audit
 from memcli.operations.lost import lost_writes
+from memcli.operations.parted_copies import find_parted
 from memcli.record.model import Json
 from memcli.search import recall_log
 from memcli.store.audit import pending
@@ -46,6 +47,7 @@ def status(workspace: Workspace) -> Json:
         "broken": len(workspace.problems()),
         "unmerged": sorted({problem.path for problem in behind if is_unmerged(problem)}),
         "drift": sorted({problem.path for problem in behind if problem.path and not is_unmerged(problem)}),
+        "parted": [one.to_json() for one in find_parted(workspace)],
         "recalls": recall_log.summary(workspace),
         "log": {"verdict": verdict.word, "events": verdict.events},
     }

@@ -1,21 +1,30 @@
 """What a sync did or would do."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from memcli.cli.diffs import difference, file_difference, show_difference
 from memcli.cli.output import problems_json, say, show_json, show_table
 from memcli.errors import Problem, notice
 from memcli.formats.model import home_of
+from memcli.operations.parted_copies import Parted
 from memcli.report import symptom_lines
 from memcli.sync.sync_plan import Plan
 
 
 def report(
-    plan: Plan, *, as_json: bool, done: bool, with_diff: bool = False, extra: Any = None
+    plan: Plan,
+    *,
+    as_json: bool,
+    done: bool,
+    with_diff: bool = False,
+    extra: Any = None,
+    parted: Sequence[Parted] = (),
 ) -> list[Problem]:
     """Show what a sync did or would do, and give the problems."""
     taken, files, conflicts = plan.taken, plan.files, plan.conflicts
     problems = [*plan.advice, *plan.problems, *(conflict.problem for conflict in conflicts)]
+    problems += [one.problem for one in parted]
     # A bullet does not show its symptom, so whoever deleted or rewrote it may not know of one.
     problems += [
         notice(record.key, f"its symptom {symptom!r} is archived with it; `mem restore` brings both back")
@@ -61,7 +70,7 @@ def report(
         for line in symptom_lines(next((side.symptoms for side in (stored, in_file) if side), [])):
             say(line)
     if not rows and all(problem.notice for problem in problems):
-        say("Nothing was synced." if plan.waits_for else "Everything is in step.")
+        say("Nothing was synced." if plan.waits_for or parted else "Everything is in step.")
     return problems
 
 

@@ -174,6 +174,13 @@ def file_events(top: Path, revisions: list[str], paths: list[str]) -> list[FileE
     return _file_events(_listing(top, *log, *_RAW, *revisions, "--", *paths))
 
 
+def mainline_events(top: Path, paths: list[str], most_commits: int) -> list[FileEvent]:
+    """What happened to these files along HEAD's first parents, the latest first. A merge is one change."""
+    log = ("log", "--first-parent", "-m", "--root", "--no-show-signature", "--no-follow", f"-{most_commits}")
+    listing = git.ask(top, "--literal-pathspecs", *log, *_RAW, "HEAD", "--", *paths)
+    return _file_events((listing or "").split("\0")[:-1])
+
+
 def commit_changes(top: Path, commit: str, paths: list[str]) -> list[FileEvent]:
     """What one commit changed, against each of its parents."""
     return _file_events(

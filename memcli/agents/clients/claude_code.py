@@ -17,6 +17,8 @@ _OWN_NAMES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 class ClaudeCode(Client):
     name = "claude-code"
     program = "claude"
+    signs_in_repo = ("CLAUDE.md", ".claude")
+    importing_files = ("CLAUDE.md", ".claude/CLAUDE.md")
     project_file = ".mcp.json"
     asks_about_project_servers = True
     hook_events = {

@@ -21,6 +21,10 @@ class Client:
     name: str  # also the name under which its agent reads and writes
     program = ""
 
+    # Its agent files
+    signs_in_repo: tuple[str, ...] = ()  # paths which show that someone on the team uses it
+    importing_files: tuple[str, ...] = ()  # its own, in which `@AGENTS.md` loads that file
+
     # Its MCP server
     user_file_name = "mcp.json"
     project_file = ""

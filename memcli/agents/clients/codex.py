@@ -19,6 +19,7 @@ _LOADED_BYTES = 32_768  # for all of a project's files together
 
 class Codex(Client):
     name = program = "codex"
+    signs_in_repo = (".codex",)
     user_file_name = "config.toml"
     project_file = ".codex/config.toml"
     group = "mcp_servers"

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 class CopilotCli(Client):
     name = "copilot-cli"
     program = "copilot"
+    signs_in_repo = (".github/copilot-instructions.md", ".github/instructions")
     user_file_name = "mcp-config.json"
     server_fields = {"type": "local", "tools": ["*"]}
     starts_in_project = True

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 class Cursor(Client):
     name = program = "cursor"
+    signs_in_repo = (".cursor",)
     project_file = ".cursor/mcp.json"
     workspace = "${workspaceFolder}"
     server_fields = {"type": "stdio"}

@@ -19,6 +19,8 @@ _FILE_NAMES = ("context", "fileName")
 class GeminiCli(Client):
     name = "gemini-cli"
     program = "gemini"
+    signs_in_repo = ("GEMINI.md", ".gemini")
+    importing_files = ("GEMINI.md",)
     user_file_name = hooks_file_name = "settings.json"
     starts_in_project = True
     hook_events = {"SessionStart": "start", "BeforeAgent": "prompt", "AfterTool": "tool"}

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 class Opencode(Client):
     name = program = "opencode"
+    signs_in_repo = ("opencode.json", ".opencode")
     user_file_name = hooks_file_name = "plugins/mem.js"
     starts_in_project = True
 

@@ -4,6 +4,7 @@ from memcli.agents import adopt
 from memcli.cli import options
 from memcli.cli.diffs import confirm
 from memcli.cli.output import TerminalReporter, counted, finish, problems_json, say, show_json
+from memcli.cli.unseen_rules import offer_mends
 from memcli.disk.locations import left_out_root
 from memcli.search.meaning.model_in_use import is_pull_due, pull_if_missing
 from memcli.search.meaning.models import models_folder
@@ -42,6 +43,7 @@ def adopt_command(
         say(
             f"`mem search` and your agents now find {counted(adoption.lesson_count, 'lesson')} in those files."
         )
+    unseen = offer_mends(adoption.root, may_ask=not (yes or as_json or adoption.store == "adopted"))
     findings = sorted(adoption.findings, key=lambda finding: finding.notice)
     if as_json:
         show_json(
@@ -51,6 +53,7 @@ def adopt_command(
                 "steps": steps,
                 "files": [str(file) for file in files],
                 "lessons": adoption.lesson_count,
+                "unseen": [one.to_json() for one in unseen],
                 "problems": problems_json(findings),
             }
         )

@@ -52,6 +52,13 @@ def status_command(as_json: options.AsJson = False) -> None:
         "Broken": f"{found['broken']:,} (mem check)" if found["broken"] else "none",
         "Unmerged": named(found["unmerged"], "mem resolve"),
         "Drift": named(found["drift"], "mem sync"),
+        "Parted": named(
+            [
+                f"{one['behind']['path']}:{one['behind']['line']} from {one['edited']['path']}"
+                for one in found["parted"]
+            ],
+            "mem sync",
+        ),
         "Recalled": "; ".join(recalled[:3]) + f"; and {len(recalled) - 3:,} more" * (len(recalled) > 3)
         or "none yet",
         "No lesson": "; ".join(unexplained) + " (mem write --symptom)" if unexplained else "none",

@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from memcli.checks import merge_driver
-from memcli.cli import options
+from memcli.cli import options, parted_copies
 from memcli.cli.diffs import difference, show_difference
 from memcli.cli.output import finish, say
 from memcli.cli.sync_report import report
@@ -19,6 +19,18 @@ def sync_command(
     check: Annotated[
         bool, typer.Option("--check", help="Change nothing, and exit 1 if anything would change.")
     ] = False,
+    carry_over: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="FILE[:LINE]", help="Give a rule there the edit that its copy in another file got."
+        ),
+    ] = None,
+    keep_apart: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="FILE[:LINE]", help="Record that a rule there differs from its copy on purpose."
+        ),
+    ] = None,
     dry_run: options.DryRun = False,
     as_json: options.AsJson = False,
 ) -> None:
@@ -28,10 +40,12 @@ def sync_command(
     """
 
     workspace = options.open_workspace()
+    parted_copies.settle_named(workspace, carry_over or [], keep_apart or [], dry_run=check or dry_run)
+    parted = parted_copies.offer(workspace, may_ask=not (check or dry_run or as_json))
     planned = sync.sync(workspace, dry_run=check or dry_run)
     if not (check or dry_run):
         merge_driver.follow_attributes(workspace.root)
-    problems = report(planned, as_json=as_json, done=not (check or dry_run), with_diff=dry_run)
+    problems = report(planned, as_json=as_json, done=not (check or dry_run), with_diff=dry_run, parted=parted)
     if not as_json and not check:
         _offer_stubs(planned)
     if check and (planned.files or planned.taken):
