@@ -69,13 +69,15 @@ def _mend(
     own = [*existing_files, *(client.importing_files if path == _SHARED else ()), _SHARED][0]
     if own == path:
         return "that file is too long for it, or is overridden", None
+    if in_place.left_alone(root, {own}):
+        return f"{own} is generated, so its generator must pass them on", None
     if path != _SHARED:
         return f"`mem target add {own} --include {format_name}` passes them on", None
     if own in copies:
         return f"`mem target stub {own}` makes that near copy import them", None
     line = "@" + "../" * own.count("/") + _SHARED
     mend, data = f"the line `{line}` in {own} loads them", existing(root, own)
-    if data is None or link_target(root / own) or in_place.left_alone(root, {own}):
+    if data is None or link_target(root / own):
         return mend, None
     text, spelling = line_endings.to_text(data)
     header = markdown.front_matter(text)

@@ -15,7 +15,7 @@ from memcli.formats.line_diff import stretches
 _NOT_THE_OWNERS = re.compile(
     r"(?ms)^ {0,3}<!-- mem:begin\b.*?(?:<!-- mem:end -->|\Z)|^ {0,3}<!--.*?(?:-->|\Z)"
 )
-_LINE = re.compile(r"[ \t>]*(?P<bullet>(?:[-*+]|\d{1,9}[.)])[ \t]+)?(?P<text>.*)")
+_MARGIN = re.compile(r"[ \t>]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?")
 _FENCE = re.compile(r"(`{3,}|~{3,})[ \t]*([^`\s]*)[^`]*$")
 _SHELLS = ("", "sh", "bash", "zsh", "shell", "console", "powershell")
 _WORD = re.compile(r"(?:`[^`]*`|\S)+")
@@ -94,7 +94,8 @@ class Statements:
 def edits(old: list[Statement], new: list[Statement]) -> dict[str, str]:
     """What each rule that is gone has become: another one, or "" if it was deleted."""
     had, has = [one.said for one in old], [one.said for one in new]
-    lost, fresh = {one.said for one in old if one.is_rule} - {*has}, {one.said for one in new} - {*had}
+    missing, fresh = {*had} - {*has}, {*has} - {*had}
+    lost = {one.said for one in old if one.said in missing and one.is_rule}
     fresh -= {one.said for one in new if one.kind == "heading"}
     became: dict[str, str] = {}
     for is_same, before, after in stretches(had, has) if lost else ():
@@ -128,8 +129,9 @@ def _blank(text: str) -> str:
     return re.sub(r"[^\n]", " ", text)
 
 
+@lru_cache(maxsize=16_384)
 def _text_of(line: str) -> str:
-    return line[len(line) - len(_LINE.sub(r"\g<text>", line, count=1)) :]
+    return _MARGIN.sub("", line, count=1)
 
 
 def _spans(text: str) -> list[tuple[int, int, str]]:
