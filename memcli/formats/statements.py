@@ -15,7 +15,7 @@ from memcli.formats.line_diff import stretches
 _NOT_THE_OWNERS = re.compile(
     r"(?ms)^ {0,3}<!-- mem:begin\b.*?(?:<!-- mem:end -->|\Z)|^ {0,3}<!--.*?(?:-->|\Z)"
 )
-_MARGIN = re.compile(r"[ \t>]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?")
+_MARGIN = re.compile(r"[ \t>]*(?:(?:[-*+]|\d{1,9}[.)])[ \t\xa0]+)?")
 _FENCE = re.compile(r"(`{3,}|~{3,})[ \t]*([^`\s]*)[^`]*$")
 _SHELLS = ("", "sh", "bash", "zsh", "shell", "console", "powershell")
 _WORD = re.compile(r"(?:`[^`]*`|\S)+")

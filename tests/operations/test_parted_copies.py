@@ -104,7 +104,7 @@ def test_of_two_edits_the_later_is_offered_also_after_a_merge(team):
 @pytest.mark.parametrize(
     "files",
     [
-        {"AGENTS.md": "# Rules\n\n1. Never push\n   to _main_.\n2. Use `pnpm`\n"},
+        {"AGENTS.md": "# Rules\n\n1. Never push\n   to _main_.\n2.\xa0Use `pnpm`\n"},
         {"AGENTS.md": "Use pnpm. Never push to main.\n"},
         {"AGENTS.md": FILES["AGENTS.md"] + "\nAnswer in long words.\n"},
         {"CLAUDE.md": "@AGENTS.md\n"},
