@@ -18,7 +18,7 @@ from memcli.errors import BadInput
 
 INDEX_NAME = "MEMORY.md"
 INDEX_LINES, INDEX_BYTES = 200, 25_000  # all that Claude Code loads of the index
-_LONGEST_NAME = 200
+LONGEST_NAME = 200  # of a project's folder; a digest stands for the rest
 _MOST_FOLDERS = 50  # a setting may name a folder that holds much else
 _POINTER = r"(?m)^[ \t]*[-*+] +\**\[[^\n]{0,300}?\]\((?:\./)?([^)\n]{1,300})\).*\n?"
 _MANAGED = {"darwin": "/Library/Application Support/ClaudeCode", "win32": "C:/Program Files/ClaudeCode"}
@@ -42,7 +42,7 @@ def folder_of(root: Path) -> Path | None:
     moved = settings.get("autoMemoryDirectory")
     if isinstance(moved, str) and "\0" not in moved and os.path.isabs(os.path.expanduser(moved)):
         return Path(os.path.expanduser(moved))
-    name = (chosen and os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME")) or _project_name(main)
+    name = (chosen and os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME")) or project_name(main)
     return (own / "projects" / name / "memory").absolute()
 
 
@@ -80,12 +80,12 @@ def _main_checkout(top: Path) -> Path:
     return common.parent if common.name == ".git" else common
 
 
-def _project_name(checkout: Path) -> str:
+def project_name(checkout: Path) -> str:
     """As JavaScript makes it, which counts in UTF-16 units."""
     data = os.fspath(checkout).encode("utf-16-le", errors="surrogatepass")
     units = [int.from_bytes(data[at : at + 2], "little") for at in range(0, len(data), 2)]
     name = re.sub(r"[^A-Za-z0-9]", "-", "".join(map(chr, units)))
-    if len(name) <= _LONGEST_NAME:
+    if len(name) <= LONGEST_NAME:
         return name
     total, digits = 0, ""
     for unit in units:
@@ -94,7 +94,7 @@ def _project_name(checkout: Path) -> str:
     while total or not digits:
         total, digit = divmod(total, 36)
         digits = "0123456789abcdefghijklmnopqrstuvwxyz"[digit] + digits
-    return f"{name[:_LONGEST_NAME]}-{digits}"
+    return f"{name[:LONGEST_NAME]}-{digits}"
 
 
 def _is_trusted(checkout: Path, home: Path) -> bool:

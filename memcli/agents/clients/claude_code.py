@@ -1,7 +1,6 @@
 """Claude Code. Its hooks stand in the repo's own settings."""
 
 import os
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,13 +13,14 @@ if TYPE_CHECKING:
     from memcli.agents.clients.file_view import FileView
     from memcli.agents.transcripts import Transcript
 
-_LONGEST_NAME = 200  # of a project's folder; a digest stands for the rest
 _OWN_NAMES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 
 
 class ClaudeCode(Client):
     name = "claude-code"
     program = "claude"
+    signs_in_repo = ("CLAUDE.md", ".claude")
+    importing_files = ("CLAUDE.md", ".claude/CLAUDE.md")
     project_file = ".mcp.json"
     asks_about_project_servers = True
     hook_events = {
@@ -54,12 +54,12 @@ class ClaudeCode(Client):
         return super().spoken(event, text) if event.kind == "tool" else text
 
     def project_folder(self, root: str) -> Path:
-        return self.folder / "projects" / re.sub(r"[^A-Za-z0-9]", "-", root)
+        return self.folder / "projects" / claude_memory.project_name(Path(root))
 
     def transcripts(self, folders: list[str]) -> Iterator["Transcript"]:
         from memcli.agents.transcripts import in_files
 
-        starts = tuple(self.project_folder(folder).name[:_LONGEST_NAME] for folder in folders)
+        starts = tuple(self.project_folder(folder).name[: claude_memory.LONGEST_NAME] for folder in folders)
         for project in (one for one in (self.folder / "projects").iterdir() if one.name.startswith(starts)):
             yield from in_files(self.name, ((file.stem, file) for file in project.glob("*.jsonl")))
             subagents = project.glob("*/subagents/agent-*.jsonl")
