@@ -53,13 +53,11 @@ class ClaudeCode(Client):
     def spoken(self, event: Event, text: str) -> str:
         return super().spoken(event, text) if event.kind == "tool" else text
 
-    def project_folder(self, root: str) -> Path:
-        return self.folder / "projects" / claude_memory.project_name(Path(root))
-
     def transcripts(self, folders: list[str]) -> Iterator["Transcript"]:
         from memcli.agents.transcripts import in_files
+        from memcli.disk.claude_memory import LONGEST_NAME, project_name
 
-        starts = tuple(self.project_folder(folder).name[: claude_memory.LONGEST_NAME] for folder in folders)
+        starts = tuple(project_name(Path(folder))[:LONGEST_NAME] for folder in folders)
         for project in (one for one in (self.folder / "projects").iterdir() if one.name.startswith(starts)):
             yield from in_files(self.name, ((file.stem, file) for file in project.glob("*.jsonl")))
             subagents = project.glob("*/subagents/agent-*.jsonl")
@@ -69,9 +67,10 @@ class ClaudeCode(Client):
 
     def past_events(self, transcript: "Transcript", folders: list[str]) -> Iterator[tuple[int, Event]]:
         from memcli.agents.transcripts import is_within, objects, rows_of, time_of
+        from memcli.disk.claude_memory import project_name
 
         # A folder's name does not tell `shop/web` from `shop-web`.
-        is_ours = not {*map(self.project_folder, folders)}.isdisjoint(Path(transcript.place).parents)
+        is_ours = any(project_name(Path(folder)) in Path(transcript.place).parts for folder in folders)
         calls: dict[object, Json] = {}
         for row in rows_of(transcript.place, b'"user"', b'"tool_use"'):
             if not isinstance(message := row.get("message"), dict):
