@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from memcli.failures import log_lines, verdicts
@@ -158,6 +159,7 @@ class Report:
         return (rank, line, kind) if _may_be_a_cause(line) and not re.search(_ASIDE, line) else None
 
 
+@lru_cache(maxsize=4096)
 def _may_be_a_cause(line: str) -> bool:
     return not (
         re.search(_NO_CAUSE, line)

@@ -1,6 +1,7 @@
 """A command's output as lines, without what terminals, jobs and task runners put around them."""
 
 import re
+from functools import lru_cache
 
 LONGEST_LINE = 1000
 _DECORATION = r"\x1b[\[(][\d;:?]*[A-Za-z]|\x1b\][^\a\x1b]*(?:\a|\x1b\\)|[\0-\x08\x0e-\x1f\x7f\ufeff]"
@@ -36,7 +37,12 @@ def distinct(text: str) -> list[str]:
 
 def bare(line: str) -> str:
     """What the program itself said."""
-    return " ".join(re.sub(rf"^(?:\s*(?:{_PREFIXES})){{1,4}}", "", line[:LONGEST_LINE]).split())
+    return _bare(line[:LONGEST_LINE])
+
+
+@lru_cache(maxsize=4096)
+def _bare(line: str) -> str:
+    return " ".join(re.sub(rf"^(?:\s*(?:{_PREFIXES})){{1,4}}", "", line).split())
 
 
 def is_of_a_passing_test(line: str) -> bool:

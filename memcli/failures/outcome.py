@@ -22,18 +22,19 @@ class Outcome(NamedTuple):
 def outcome_of(command: str, exit_code: int | None, output: str, noise: Noise = lambda _: ()) -> Outcome:
     """The exit code decides. Where it is unknown or hidden, the output does."""
     steps = commands.steps_of(command)
-    if exit_code == 0 and steps and not commands.hides_exit_codes(steps) and commands.only_looks(steps):
+    is_hidden = exit_code != 0 or commands.hides_exit_codes(steps)
+    only_looks = bool(steps) and commands.only_looks(steps)
+    if only_looks and not is_hidden:
         return Outcome("passed", [])
     report = Report(output, commands.programs(steps))
     if exit_code and not commands.answers_no(steps, exit_code):
         return Outcome("failed", _without(noise, report.causes()) or _without(noise, report.last_words()))
     if report.is_calm:
         return Outcome("passed", [])
-    is_hidden = exit_code != 0 or commands.hides_exit_codes(steps)
     causes = report.causes()
     complaints = [cause for cause in causes if cause.kind == "complaint"]
-    if steps and commands.only_looks(steps):
-        found = _without(noise, complaints) if is_hidden else []
+    if only_looks:
+        found = _without(noise, complaints)
         return Outcome("failed" if found else "passed", found)
     # A wrapper may swallow the exit code, but it does not change the last word.
     if report.says_failed if is_hidden else any(map(verdicts.says_failed, report.ending(2))):

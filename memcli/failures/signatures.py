@@ -6,6 +6,7 @@ numbers, times and ids vary. Codes, exception names and the name of what is miss
 
 import re
 import zlib
+from functools import lru_cache
 
 ANY = "\0"  # stands for one run of characters without a space
 # Where in a file the error is: `a/b.go:3:1: `, `b.ts(3,1): `, `b.md:3 `, and `  3:1  ` under a file's name.
@@ -35,6 +36,7 @@ def signature(line: str) -> str:
     return f"{zlib.crc32(data):08x}{zlib.crc32(data[::-1]):08x}"
 
 
+@lru_cache(maxsize=4096)
 def template(line: str) -> str:
     """Of a line that `log_lines.bare` has cleaned."""
     line = re.sub(_DETAILS, "", re.sub(f"^{LOCATION}", "", line))

@@ -83,12 +83,13 @@ class Output:
     def _sightings(self, wanted: str) -> Iterator[Sighting]:
         # Lines are sifted before they are folded, and there "couldn't" is not yet "couldnt".
         word = next((word for word in needed_words(wanted) if word in wanted.casefold()), "")
+        # "Killed" is a cause, and "killed 3 mutants" is none.
+        as_typed = wanted if re.fullmatch(r"[A-Z][a-z]+", wanted) else ""
+        if not (holding := [line for line, lower in self._lines if word in lower and as_typed in line]):
+            return
         exact, shape = _pattern(folded(wanted)), template(wanted)
         is_telling = has_words(shape) and not verdicts.OUTCOME_WORDS.issuperset(re.findall(r"\w+", shape))
         loose = _pattern(shape) if is_telling else exact
-        # "Killed" is a cause, and "killed 3 mutants" is none.
-        as_typed = wanted if re.fullmatch(r"[A-Z][a-z]+", wanted) else ""
-        holding = (line for line, lower in self._lines if word in lower and as_typed in line)
         tried = 0
         for line in holding:
             at = max(line.casefold().find(word) - log_lines.LONGEST_LINE // 2, 0)

@@ -136,13 +136,19 @@ def test_a_journal_is_cut_where_its_entries_are(text, titles):
 def test_any_journal_comes_back_with_the_same_bytes_and_distinct_keys():
     pick = random.Random(1)
     lines = ["# T", "## A", "## A 2", "### Fix", "## [ERR-1] a", "- x", "  y", "```", "---", "", "é", "a: b"]
+    read_back = 0
     for _ in range(300):
         text = "".join(pick.choice(lines) + pick.choice(["\n", "\r\n"]) for _ in range(pick.randrange(14)))
-        data = pick.choice([b"", codecs.BOM_UTF8]) + (text + pick.choice(["", "end"])).encode()
-        found = lessons.read(pick.choice(PATHS), *line_endings.to_text(data), Address("repo", "shop"))
-        records = [record for _, record in found]
-        assert len({record.key for record in records}) == len(records)
-        assert not records or lessons.write(records) == data
+        mark, path = pick.choice([b"", codecs.BOM_UTF8]), pick.choice(PATHS)
+        for entry in ("", "## [ERR-0] first\n\nDo this.\n\n"):
+            data = mark + (entry + text + pick.choice(["", "end"])).encode()
+            found = lessons.read(path, *line_endings.to_text(data), Address("repo", "shop"))
+            records = [record for _, record in found]
+            assert len({record.key for record in records}) == len(records)
+            if records or entry:
+                assert lessons.write(records) == data
+                read_back += 1
+    assert read_back > 450  # all with a sure entry, and most of the others
 
 
 def test_a_named_journal_is_followed_and_comes_back_the_same(repo, tmp_path):
