@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from memcli.agents.clients import Client, every
 from memcli.agents.hooks import conversation
-from memcli.agents.setup import entries, setup_plan
+from memcli.agents.setup import entries, git_exclude, setup_plan
 from memcli.agents.setup.setup_plan import open_config
 from memcli.checks.check import find_problems
 from memcli.checks.git_hook import block, proof
@@ -38,7 +38,8 @@ def examine(start: Path) -> list[Finding]:
         if client.is_installed():
             findings += [] if client.starts_in_project else _server(root, client)
             if client.hooks_file_name:
-                findings += _repo_hooks(root, client) if client.repo_hooks else _user_wiring(root, client)
+                findings += _repo_hooks(root, client) if client.own_hooks_file else _user_wiring(root, client)
+        findings += _team_hooks(root, client)
     return findings
 
 
@@ -80,11 +81,11 @@ def _broken(part: str, path: Path, error: BadInput) -> Finding:
     return Finding(part, "error", str(error.at(path)), "Mend the file, then run `mem setup`.")
 
 
-def _setup_again(root: Path, client: Client) -> str:
+def _setup_again(root: Path, client: Client, *, shared: bool = False) -> str:
     """With the options in use, since a run without them turns them off."""
-    chosen = setup_plan.present_choices(root, [client])
+    chosen = setup_plan.present_choices(root, [client], shared=shared)
     options = (" --learn" if chosen.learn else "") + (" --pool-sync" if chosen.pool_sync else "")
-    return f"Run `mem setup {client.name}{options}`."
+    return f"Run `mem setup {client.name}{' --shared' * shared}{options}`."
 
 
 def _runs(part: str, path: Path, program: str, again: str) -> Finding:
@@ -126,7 +127,12 @@ def _user_wiring(root: Path, client: Client) -> Iterator[Finding]:
         if not problem.notice:
             yield Finding(part, "error", str(problem), "Mend the file, then run `mem setup`.")
     if not clone_folder.mark(root, client.name).exists():
-        yield Finding(part, "notice", "installed, but not connected to this repo", again)
+        state = (
+            "connected only by the team's files"
+            if _has_team_hooks(root, client)
+            else "not connected to this repo"
+        )
+        yield Finding(part, "notice", f"installed, but {state}", again)
         return
     if behind := [edit.path for edit in plan.edits if edit.path in (client.hooks_file, client.user_file)]:
         yield Finding(part, "error", f"{behind[0]} lacks mem's entries, or runs another mem", again)
@@ -139,7 +145,7 @@ def _user_wiring(root: Path, client: Client) -> Iterator[Finding]:
 
 def _repo_hooks(root: Path, client: Client) -> Iterator[Finding]:
     part, again, events = f"{client.name} hooks", _setup_again(root, client), set[str]()
-    places: list[str | Path] = [client.hooks_file, *client.repo_hooks]
+    places: list[str | Path] = [client.hooks_file, client.team_hooks_file, client.own_hooks_file]
     for place in places:
         try:
             config = open_config(root, place)
@@ -149,8 +155,36 @@ def _repo_hooks(root: Path, client: Client) -> Iterator[Finding]:
             continue
         if config.is_on(client.hooks_switch):
             yield Finding(part, "notice", f"{config.path} turns hooks off", f"Remove {client.hooks_switch}.")
+        if place == client.team_hooks_file:
+            continue
         events |= set(commands)
         for program in sorted(set(map(entries.hook_program, commands.values()))):
             yield _runs(part, config.path, program, again)
     if missing := [event for event in entries.hooks(client) if event not in events]:
-        yield Finding(part, "notice", f"there is no {' or '.join(missing)} hook", again)
+        where = " when it starts in a subfolder" if _has_team_hooks(root, client) else ""
+        yield Finding(part, "notice", f"there is no {' or '.join(missing)} hook{where}", again)
+
+
+def _has_team_hooks(root: Path, client: Client) -> bool:
+    """It has if taking them out would change something."""
+    return bool(setup_plan.plan(root, [], setup_plan.Choices(shared=True, remove=True), [client]).edits)
+
+
+def _team_hooks(root: Path, client: Client) -> Iterator[Finding]:
+    """Also of a client that is not installed, since it may run in the cloud."""
+    part, path = f"{client.name} team hooks", root / client.team_hooks_file
+    removal = setup_plan.plan(root, [], setup_plan.Choices(shared=True, remove=True), [client])
+    for problem in removal.problems:
+        if not problem.notice:
+            yield Finding(part, "error", str(problem), "Mend the file, then run `mem setup --shared`.")
+    if not removal.edits:
+        return
+    again = _setup_again(root, client, shared=True)
+    if setup_plan.plan(root, [], setup_plan.present_choices(root, [client], shared=True), [client]).edits:
+        yield Finding(part, "notice", f"{path} is not as this mem writes it", again)
+    elif git.work_tree(root) and not git_exclude.is_tracked(root, path):
+        yield Finding(part, "notice", f"{path} is not in git, so no other clone has it", "Commit it.")
+    if client.is_installed():
+        yield _runs(part, path, entries.PROGRAM, again)
+    else:
+        yield Finding(part, "ok", f"in {path}")

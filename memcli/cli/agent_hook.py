@@ -12,10 +12,10 @@ _EVENTS = ("start", "prompt", "tool", "compact", "end")
 _PATIENCE = {"start": 18.0, "end": 18.0}  # seconds; the clients wait for 20
 _USUAL_PATIENCE = 8.0
 _HELP = """\
-Usage: mem hook start [--pool-sync] | prompt | tool | compact | end  [--client NAME]
+Usage: mem hook start [--pool-sync] | prompt | tool | compact | end  [--client NAME] [--shared]
 
 The agents' hooks, which `mem adopt` installs. They read the client's JSON on standard input, and always exit 0.
-The client is claude-code unless it is named.
+The client is claude-code unless it is named. --shared marks a committed hook, which answers in any clone.
 
 Example: echo '{"prompt": "why do the tests hang"}' | mem hook prompt"""
 
@@ -69,10 +69,11 @@ def _answer(event: str, arguments: list[str]) -> None:
     )
     if client not in WITH_HOOKS:
         raise ValueError(f"--client takes one of {', '.join(WITH_HOOKS)}")
-    if set(arguments) - {"hook", event, "--pool-sync", "--client", client}:
+    if set(arguments) - {"hook", event, "--pool-sync", "--shared", "--client", client}:
         print(f"mem hook {event}: unknown arguments are ignored", file=sys.stderr)
     data = b"" if sys.stdin.isatty() else sys.stdin.buffer.read()
     given = json.loads(data.decode("utf-8-sig", errors="replace").strip() or "{}")
     if not isinstance(given, dict):
         raise ValueError("standard input is not a JSON object")
-    sys.stdout.write(answer(client, event, given, pool_sync="--pool-sync" in arguments))
+    pool_sync, shared = "--pool-sync" in arguments, "--shared" in arguments
+    sys.stdout.write(answer(client, event, given, pool_sync=pool_sync, shared=shared))

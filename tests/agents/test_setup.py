@@ -82,7 +82,7 @@ def test_shared_config_names_no_path_and_is_silent_without_mem(repo, home):
     repo.put({".claude/settings.json": theirs}).commit()
     repo.mem("setup", "claude-code", "cursor", "--yes")
     repo.mem("setup", "claude-code", "cursor", "--shared", "--yes")
-    assert len(repo.dirty()) == 3 and not (repo / ".claude/settings.local.json").exists()
+    assert len(repo.dirty()) == 4 and "SessionStart" in repo.text(".claude/settings.local.json")
     assert json.loads(repo.text(".mcp.json")) == {
         "mcpServers": {"mem": {"command": "memcli", "args": ["mcp"]}}
     }

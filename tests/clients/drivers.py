@@ -33,6 +33,9 @@ class Driver:
     def configure(self):
         pass
 
+    def trust(self, repo):
+        """As a user or a CI job does, so that the client runs the repo's committed hooks."""
+
     def adopt(self, repo):
         return self.mem(repo, "adopt", "--yes", "--no-model")
 
@@ -91,6 +94,9 @@ class Codex(Driver):
     name, program, full_at = "codex", "codex", 900_000
     trusts_hooks = True
 
+    def trust(self, repo):
+        self.home.put({".codex/config.toml": f'[projects."{repo.path}"]\ntrust_level = "trusted"\n'})
+
     def variables(self):
         return {"STAND_IN_KEY": KEY}
 
@@ -99,7 +105,8 @@ class Codex(Driver):
             f'{{name="stand-in", base_url="{self.url}/v1", env_key="STAND_IN_KEY", wire_api="responses"}}'
         )
         settings = ["model_provider=stand-in", f"model_providers.stand-in={provider}"]
-        if (self.home / ".codex/config.toml").exists():
+        config = self.home / ".codex/config.toml"
+        if config.exists() and "mcp_servers" in config.read_text():
             # As the others are told to allow mem's tools. Nor does Codex wait for a server by itself.
             settings += [
                 "mcp_servers.mem.default_tools_approval_mode=approve",
@@ -176,6 +183,9 @@ class Opencode(Driver):
 
 class Copilot(Driver):
     name, program, full_at = "copilot-cli", "copilot", 900_000
+
+    def trust(self, repo):
+        self.env["GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS"] = "true"
 
     def variables(self):
         return {

@@ -27,7 +27,8 @@ class ClaudeCode(Client):
         "SessionEnd": "end",
     }
     hooks_file_name = "settings.json"
-    repo_hooks = (".claude/settings.json", ".claude/settings.local.json")
+    team_hooks_file = ".claude/settings.json"  # read only if it is started in this very folder
+    own_hooks_file = ".claude/settings.local.json"  # read from any subfolder or worktree
     hooks_switch = "disableAllHooks"
 
     @property

@@ -33,7 +33,9 @@ class Client:
     # Its hooks
     hook_events: Mapping[str, str] = {}  # mem's kind of event, by the client's name for it
     hooks_file_name = ""
-    repo_hooks: tuple[str, ...] = ()  # the team's file and one's own, to use in place of the user's file
+    team_hooks_file = ""  # in the repo, to be committed
+    own_hooks_file = ""  # in the repo and not committed, to use in place of the user's file
+    hooks_header: Mapping[tuple[str, ...], Any] = {}  # the settings without which it takes no hooks file
     hook_timeout = HOOK_SECONDS
     has_flat_hooks = False  # an event lists handlers, not groups of them
     hooks_switch = ""  # the setting that turns all hooks off
@@ -63,13 +65,13 @@ class Client:
 
         return self.group, re.sub(r"[^A-Za-z0-9]+", "-", f"mem-{root.name[:20]}-{digest(root.as_uri(), 4)}")
 
-    def whole_hooks_file(self, program: list[str], commands: dict[str, str]) -> str:
+    def whole_hooks_file(self, program: list[str], commands: dict[str, str], *, shared: bool) -> str:
         """The hooks file's text, if mem has that file to itself."""
         return ""
 
     def defaults(self, root: Path | None) -> dict[tuple[str, ...], Any]:
         """Settings to add to the hooks file where the user has none. Without `root`, all that mem may add."""
-        return {}
+        return dict(self.hooks_header)
 
     def advice(self, root: Path, *, has_run: bool) -> Iterable[tuple[str, str]]:
         """For `mem doctor`: a notice, and how to mend it."""

@@ -26,6 +26,7 @@ class Codex(Client):
     starts_in_project = True
     hook_events = {"SessionStart": "start", "UserPromptSubmit": "prompt", "PostToolUse": "tool"}
     hooks_file_name = "hooks.json"
+    team_hooks_file = ".codex/hooks.json"
     next_step = "Codex skips these hooks until you trust them: start `codex`, and review them with /hooks"
 
     @property

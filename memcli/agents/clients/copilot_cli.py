@@ -25,12 +25,13 @@ class CopilotCli(Client):
         "preCompact": "compact",
     }
     hooks_file_name = "hooks/mem.json"
+    team_hooks_file = ".github/hooks/mem.json"
 
     @property
     def folder(self) -> Path:
         return place("COPILOT_HOME", ".copilot")
 
-    def whole_hooks_file(self, program: list[str], commands: dict[str, str]) -> str:
+    def whole_hooks_file(self, program: list[str], commands: dict[str, str], *, shared: bool) -> str:
         hooks = {
             event: [{"type": "command", "bash": command, "timeoutSec": HOOK_SECONDS}]
             for event, command in commands.items()

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from memcli.agents.clients.client import Client
 from memcli.agents.events import Event, Json, text
@@ -25,14 +25,13 @@ class Cursor(Client):
         "preCompact": "compact",
     }
     hooks_file_name = "hooks.json"
+    team_hooks_file = ".cursor/hooks.json"
+    hooks_header = {("version",): 1}
     has_flat_hooks = True
 
     @property
     def folder(self) -> Path:
         return Path.home() / ".cursor"
-
-    def defaults(self, root: Path | None) -> dict[tuple[str, ...], Any]:
-        return {("version",): 1}
 
     def event(self, kind: str, given: Json) -> Event | None:
         roots = given.get("workspace_roots")

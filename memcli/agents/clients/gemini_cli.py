@@ -22,6 +22,7 @@ class GeminiCli(Client):
     user_file_name = hooks_file_name = "settings.json"
     starts_in_project = True
     hook_events = {"SessionStart": "start", "BeforeAgent": "prompt", "AfterTool": "tool"}
+    team_hooks_file = ".gemini/settings.json"
     hook_timeout = HOOK_SECONDS * 1000
 
     @property

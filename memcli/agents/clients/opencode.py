@@ -15,14 +15,16 @@ if TYPE_CHECKING:
 class Opencode(Client):
     name = program = "opencode"
     user_file_name = hooks_file_name = "plugins/mem.js"
+    team_hooks_file = ".opencode/plugins/mem-hooks.js"
     starts_in_project = True
 
     @property
     def folder(self) -> Path:
         return place("XDG_CONFIG_HOME", ".config") / "opencode"
 
-    def whole_hooks_file(self, program: list[str], commands: dict[str, str]) -> str:
+    def whole_hooks_file(self, program: list[str], commands: dict[str, str], *, shared: bool) -> str:
         plugin = Path(__file__).with_name("opencode_plugin.js").read_text(encoding="utf-8")
+        plugin = plugin.replace("SHARED = false", f"SHARED = {json.dumps(shared)}")
         return plugin.replace('["memcli"]', json.dumps(program))
 
     def event(self, kind: str, given: Json) -> Event | None:

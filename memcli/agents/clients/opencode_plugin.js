@@ -1,18 +1,20 @@
-// Written by `mem adopt`, and removed by `mem eject`. It hands opencode's events to mem's hooks.
+// Written by `mem setup`, and removed by `mem eject`. It hands opencode's events to mem's hooks.
 import { execFile } from "node:child_process";
 
 const [PROGRAM, ...ARGUMENTS] = ["memcli"];
+const SHARED = false; // whether this is the copy that the team commits
 
 export const Mem = async ({ directory }) => {
   const hook = (event, session_id, given) =>
     new Promise((resolve) => {
-      const words = [...ARGUMENTS, "hook", event, "--client", "opencode"];
+      const words = [...ARGUMENTS, "hook", event, "--client", "opencode", ...(SHARED ? ["--shared"] : [])];
       const child = execFile(PROGRAM, words, { timeout: 20000 }, (error, text) => resolve(error ? "" : text));
       child.stdin.on("error", () => {}).end(JSON.stringify({ cwd: directory, session_id, ...given }));
     }).catch(() => "");
 
   return {
     async config(config) {
+      if (SHARED) return; // a server would show as failed where mem is not installed
       const command = [PROGRAM, ...ARGUMENTS, "mcp", "--agent", "opencode", "--if-set-up"];
       config.mcp = { mem: { type: "local", command }, ...config.mcp };
     },

@@ -7,7 +7,7 @@ from pathlib import Path
 from memcli.agents import clients
 from memcli.agents.events import Event, Json
 from memcli.agents.hooks import conversation as conversations
-from memcli.agents.hooks import failure_watch
+from memcli.agents.hooks import failure_watch, twins
 from memcli.agents.hooks.conversation import Conversation
 from memcli.disk import clone_folder
 from memcli.failures import commands
@@ -18,7 +18,7 @@ _MOST_WORDS, _MOST_FILES = 60, 10  # of a command, that are tried as the names o
 _ID = r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}"
 
 
-def answer(name: str, kind: str, given: Json, *, pool_sync: bool = False) -> str:
+def answer(name: str, kind: str, given: Json, *, pool_sync: bool = False, shared: bool = False) -> str:
     client = clients.named(name)
     if not (event := client.event(kind, given)):
         return ""
@@ -27,9 +27,14 @@ def answer(name: str, kind: str, given: Json, *, pool_sync: bool = False) -> str
             event = event._replace(folder=os.fspath(folder))
             break
     # Hooks in a user's settings run in every project, so they answer only in a clone that was set up.
-    if not root or not (client.repo_hooks or clone_folder.mark(root, name).exists()):
+    if not root or not (shared or client.own_hooks_file or clone_folder.mark(root, name).exists()):
         return client.spoken(event, "")
     with conversations.opened(root, event) as conversation:
+        call = twins.Call(twins.fingerprint(event, given), shared, pool_sync)
+        if first := twins.pair(conversation.unpaired, call):
+            if pool_sync and not first.pool_sync:
+                _sync_pools(event, conversation)
+            return client.spoken(event, "")
         compacted, conversation.transcript_read = client.compaction_since(event, conversation.transcript_read)
         if compacted or event.kind == "compact" or event.source in ("compact", "clear"):
             conversation.forget()
@@ -67,6 +72,13 @@ def _respond(root: Path, event: Event, conversation: Conversation, pool_sync: bo
         notes, request = look_up.notes(files, failure), look_up.request(endings)
     # What is cut at the limit is the end, so the briefing comes last.
     return "\n".join(filter(None, (notes, request, briefing)))
+
+
+def _sync_pools(event: Event, conversation: Conversation) -> None:
+    from memcli.agents.hooks.look_up import LookUp
+
+    with LookUp(event, conversation) as look_up:
+        look_up.sync_pools()
 
 
 def _is_a_question(prompt: str) -> bool:

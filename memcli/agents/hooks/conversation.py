@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from memcli.agents.events import Event
 from memcli.disk import clone_folder
@@ -24,6 +25,7 @@ class Conversation:
         self.attempts = Attempts()
         self.asked = 0  # times, for a lesson
         self.transcript_read = 0  # bytes
+        self.unpaired: list[list[Any]] = []  # the latest calls, for `twins`
         self.forget()
         self.is_compacted = False
         self.needs_briefing = not event.follows_a_start

@@ -15,7 +15,7 @@ PROGRAM = "memcli"  # other packages install a `mem`
 IF_SET_UP = "--if-set-up"
 _GUARD = f"command -v {PROGRAM} >/dev/null 2>&1 && "
 _HOOK = re.compile(
-    r"memcli(?:\.exe)?'? hook [a-z]+(?: --pool-sync| --client [a-z-]+)? \|\| true$", re.IGNORECASE
+    r"memcli(?:\.exe)?'? hook [a-z]+(?: --pool-sync| --client [a-z-]+| --shared)* \|\| true$", re.IGNORECASE
 )
 
 
@@ -46,8 +46,9 @@ def hooks(
 ) -> dict[str, str]:
     """The command for each of the client's events. `|| true` covers a mem that is gone."""
     program = _GUARD + PROGRAM if shared else shlex.join(own_program())
-    caller = "" if client.repo_hooks else f" --client {client.name}"
-    start = "start --pool-sync" if pool_sync else "start"
+    caller = "" if client.own_hooks_file else f" --client {client.name}"
+    caller += " --shared" if shared else ""
+    start = "start --pool-sync" if pool_sync and client.own_hooks_file else "start"
     return {
         event: f"{program} hook {start if kind == 'start' else kind}{caller} || true"
         for event, kind in client.hook_events.items()

@@ -1,7 +1,7 @@
 """`mem setup`: which entry belongs in which file. A file that cannot be used costs only itself."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 from memcli.agents.clients import Client
 from memcli.agents.setup import entries, git_exclude, receipts
 from memcli.agents.setup.config_file import Config
-from memcli.disk import clone_folder
+from memcli.disk import clone_folder, git
 from memcli.disk.files import inside, read_bytes
 from memcli.errors import BadInput, Problem, notice
 from memcli.record.model import Json
@@ -47,10 +47,47 @@ class Plan:
 
     def add(self, client: Client) -> None:
         self._add_server(client)
-        if client.repo_hooks:
-            self._add_repo_hooks(client, *client.repo_hooks)
+        if self.choices.shared or self.choices.remove:
+            self.add_team_hooks(client)
+        # One's own hooks stay beside the team's, which a client may skip: in a subfolder, or until it trusts them.
+        if client.own_hooks_file:
+            own = self._commands(client, shared=False)
+            self._edit(
+                client,
+                client.own_hooks_file,
+                lambda c: c.set_hooks(client, own),
+                adds=bool(own),
+                own=bool(own),
+            )
         elif client.hooks_file_name:
             self._add_user_wiring(client)
+
+    def add_team_hooks(self, client: Client) -> None:
+        if not (place := client.team_hooks_file):
+            return
+        is_on, commands = not self.choices.remove, self._commands(client, shared=True)
+
+        def change(config: Config) -> None:
+            config.set_hooks(client, commands)
+            for keys, value in client.hooks_header.items():
+                config.set_default(keys, value, wanted=is_on)
+
+        if whole := client.whole_hooks_file([entries.PROGRAM], commands, shared=True):
+            self._put(client, place, whole.encode() if is_on else None, {})
+        else:
+            self._edit(client, place, change, adds=is_on)
+        path = self.root / place
+        if is_on and any(edit.path == path for edit in self.edits):
+            if git.work_tree(self.root) and git.ignored(self.root, [place]):
+                self.problems.append(
+                    notice(path, "git ignores this file, so commit it with `git add --force`")
+                )
+            if client.next_step:
+                self.problems.append(notice(path, client.next_step))
+
+    def _commands(self, client: Client, *, shared: bool) -> dict[str, str]:
+        _, remove, learn, pool_sync = self.choices
+        return {} if remove else entries.hooks(client, shared=shared, learn=learn, pool_sync=pool_sync)
 
     def _add_user_wiring(self, client: Client) -> None:
         """Entries in the user's files serve every clone with the client's mark, and go with the last one."""
@@ -72,7 +109,7 @@ class Plan:
                     config.set_default(keys, value, wanted=is_on)
 
         files = {client.hooks_file, client.user_file} if client.starts_in_project else {client.hooks_file}
-        if whole := client.whole_hooks_file(entries.own_program(), commands):
+        if whole := client.whole_hooks_file(entries.own_program(), commands, shared=False):
             files.remove(client.hooks_file)
             if changes_all:
                 self._put(client, client.hooks_file, whole.encode() if is_on else None, {})
@@ -85,19 +122,23 @@ class Plan:
         ):
             self.problems.append(notice(client.hooks_file, client.next_step))
 
-    def _put(self, client: Client, path: Path, data: bytes | None, receipt: Json) -> bool:
+    def _put(self, client: Client, place: str | Path, data: bytes | None, receipt: Json) -> bool:
         """A whole file of mem's own. Says whether it changes."""
         try:
+            path = inside(self.root, place) if isinstance(place, str) else place
             before = read_bytes(path) if os.path.exists(path) else None
             if before and not receipt and entries.PROGRAM.encode() not in before:
                 raise BadInput("mem did not write this", "Rename or remove it.")
         except BadInput as error:
-            self._name(path, error, counts=data is not None)
+            self._name(place, error, counts=data is not None)
             return False
-        if before != data:
-            kept = receipts.load().get(os.fspath(path), {})
-            self.edits.append(Edit(client.name, path, before, data, kept | receipt, None))
-        return before != data
+        if data and before and before.replace(b"\r\n", b"\n") == data:  # as git checks it out on Windows
+            return False
+        if before == data or (isinstance(place, str) and not self._may_change(path, adds=bool(data))):
+            return False
+        kept = receipts.load().get(os.fspath(path), {})
+        self.edits.append(Edit(client.name, path, before, data, kept | receipt, None))
+        return True
 
     def _add_server(self, client: Client) -> None:
         project, keys = client.project_file, (client.group, "mem")
@@ -120,27 +161,6 @@ class Plan:
         if not client.starts_in_project:
             user_keys = client.user_keys(self.root)
             self._edit(client, client.user_file, lambda c: c.set_server(user_keys, own), adds=bool(own))
-
-    def _add_repo_hooks(self, client: Client, team_file: str, own_file: str) -> None:
-        shared, remove, learn, pool_sync = self.choices
-        team = {} if remove else entries.hooks(client, shared=True, learn=learn, pool_sync=pool_sync)
-        own = {}
-        if remove or shared:
-            if (
-                not self._edit(client, team_file, lambda c: c.set_hooks(client, team), adds=not remove)
-                and team
-            ):
-                return
-        else:
-            # The client runs the hooks of both files, so what the team's do is not done again.
-            present = self._look(team_file, Config.hooks) or {}
-            fuller = entries.hooks(client, shared=True, learn=learn, pool_sync=True)
-            own = {
-                event: command
-                for event, command in entries.hooks(client, learn=learn, pool_sync=pool_sync).items()
-                if present.get(event) not in (team[event], fuller[event])
-            }
-        self._edit(client, own_file, lambda c: c.set_hooks(client, own), adds=bool(own), own=bool(own))
 
     def _look(self, place: str, question: Callable[[Config], Value]) -> Value | None:
         try:
@@ -175,12 +195,17 @@ class Plan:
         after = config.result()
         if after == config.before:
             return True
+        if not self._may_change(path, adds=adds, own=own):
+            return False
+        hidden = own if isinstance(place, str) else None
+        self.edits.append(Edit(client.name, path, config.before, after, config.receipt, hidden))
+        return True
+
+    def _may_change(self, path: Path, *, adds: bool, own: bool = False) -> bool:
         if (own or not self.choices.shared) and git_exclude.is_tracked(self.root, path):
             message = "git tracks this file, so only `mem setup --shared` changes it"
             self.problems.append(Problem(str(path), message) if adds else notice(path, message))
             return False
-        hidden = own if isinstance(place, str) else None
-        self.edits.append(Edit(client.name, path, config.before, after, config.receipt, hidden))
         return True
 
 
@@ -190,18 +215,22 @@ def open_config(root: Path, place: str | Path) -> Config:
     return Config(path, receipts.load().get(os.fspath(path), {}))
 
 
-def present_choices(root: Path, clients: list[Client]) -> Choices:
-    """The options that this clone's own hooks were set up with."""
+def present_choices(root: Path, clients: list[Client], *, shared: bool = False) -> Choices:
+    """The options that this clone's own hooks were set up with, or the team's."""
     commands = ""
     for client in clients:
-        for own_file in (client.repo_hooks or ())[1:]:
+        if client.own_hooks_file:
+            place = client.team_hooks_file if shared else client.own_hooks_file
             with suppress(BadInput):  # the plan names such a file
-                commands += "\n".join(open_config(root, own_file).hooks().values())
-    return Choices(learn=" hook end " in commands, pool_sync=" --pool-sync " in commands)
+                commands += "\n".join(open_config(root, place).hooks().values())
+    return Choices(shared, learn=" hook end " in commands, pool_sync=" --pool-sync " in commands)
 
 
-def plan(root: Path, clients: list[Client], choices: Choices) -> Plan:
+def plan(root: Path, clients: list[Client], choices: Choices, absent: Iterable[Client] = ()) -> Plan:
+    """`absent` clients run only elsewhere, as in the cloud, so they get the team's hooks and nothing else."""
     made = Plan(root, choices)
     for client in clients:
         made.add(client)
+    for client in absent:
+        made.add_team_hooks(client)
     return made

@@ -23,7 +23,9 @@ def setup_command(
             "windsurf or cline. Default: all found.",
         ),
     ] = None,
-    shared: Annotated[bool, typer.Option("--shared", help="Use the files that the team commits.")] = False,
+    shared: Annotated[
+        bool, typer.Option("--shared", help="Also write files to commit, with hooks for every client.")
+    ] = False,
     remove: Annotated[bool, typer.Option("--remove", help="Take mem's entries out again.")] = False,
     learn: Annotated[bool, typer.Option("--learn", help="Claude Code: propose lessons at the end.")] = False,
     pool_sync: Annotated[
@@ -52,10 +54,11 @@ def setup_command(
     clients = [named(name) for name in dict.fromkeys(names or [])] or [
         one for one in every() if remove or one.is_installed()
     ]
-    if not clients:
+    absent = [one for one in every() if one not in clients] if shared and not names else []
+    if not (clients or absent):
         raise NotFound("no coding agent was found", "Name one, as in `mem setup claude-code`.")
     choices = setup_plan.Choices(shared, remove, learn, pool_sync)
-    plan = setup_plan.plan(root, clients, choices)
+    plan = setup_plan.plan(root, clients, choices, absent)
     for edit in plan.edits if dry_run or not yes else []:
         # No context, since the neighbouring lines may hold another server's token.
         before, after = (masked((data or b"").decode(errors="replace")) for data in (edit.before, edit.after))
@@ -64,7 +67,7 @@ def setup_command(
     if plan.edits and not dry_run:
         confirm(f"Change {counted(len(plan.edits), 'file')}?", yes=yes)
         if not yes:  # a running client may have rewritten its file while the question stood
-            plan = setup_plan.plan(root, clients, choices)
+            plan = setup_plan.plan(root, clients, choices, absent)
         setup.apply(plan)
     rows = [(edit.client, edit.verb, str(edit.path)) for edit in plan.edits]
     if as_json:
