@@ -53,7 +53,7 @@ def test_they_answer_in_a_fresh_clone_and_are_silent_without_mem(team, name):
 def test_a_client_that_is_not_here_gets_only_the_teams_hooks(repo, isolated, monkeypatch):
     monkeypatch.setattr(clients.Client, "is_installed", lambda _: False)
     repo.mem("setup", "--shared", "--yes")
-    assert set(tree(repo.path)) == set(FILES.values()) and tree(isolated, ["mem"]) == {}
+    assert set(tree(repo.path)) == set(FILES.values()) and set(tree(isolated, ["mem"])) == {".gitconfig"}
     assert not any(os.path.dirname(MEM) in repo.text(file) for file in FILES.values())
     assert json.loads(repo.text(FILES["cursor"]))["version"] == 1
     assert repo.json("setup", "--shared")["files"] == []

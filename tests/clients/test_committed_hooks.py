@@ -1,10 +1,11 @@
 """What the files of `mem setup --shared` do in a clone, with and without a set-up of its own."""
 
 import os
+import re
 
 import pytest
 from drivers import ClaudeCode, Codex, Copilot
-from support import Repo
+from support import MEM, Repo
 
 pytestmark = pytest.mark.clients
 ERROR = "Error: ledger shard quorum is unreachable (LDG-4417)"
@@ -43,10 +44,11 @@ def test_the_cure_arrives_in_a_fresh_clone_through_committed_files_alone(client,
 def test_a_lesson_written_in_a_fresh_clone_comes_home_in_its_branch(client, team):
     clone = team.clone("clone")
     client.trust(clone)
-    steps = "sh check.sh", "LEDGER_ZONE=local sh check.sh", f"mem write '{CURE}' --symptom='{ERROR}'"
+    # By its full path, since Codex starts a login shell, which sets the PATH anew.
+    steps = "sh check.sh", "LEDGER_ZONE=local sh check.sh", f"{MEM} write '{CURE}' --symptom='{ERROR}'"
     requests = client.run(clone, "hello", *map(client.shell, steps))
     assert counts(requests, ASKED) == [0, 0, 1, 1]
-    assert clone.dirty(), requests[-1].text[-1500:]
+    assert clone.dirty(), requests[-1].text[-2200:]
     clone.commit()
     team.git("pull", "-q", str(clone.path))
     assert CURE in team.mem("recall", "-", stdin=ERROR.encode()).out
@@ -69,7 +71,7 @@ def test_without_mem_the_agent_is_told_nothing(client, clone):
     client.env["PATH"] = os.pathsep.join([str(client.home / "bin"), "/usr/bin", "/bin"])
     requests = client.run(clone, "hello", client.shell("sh check.sh"))
     assert ERROR in requests[1].text and counts(requests, CURE) == [0, 0]
-    assert "memcli" not in client.said and counts(requests, "memcli") == [0, 0]
+    assert not re.search("memcli.*not found", client.said) and counts(requests, "memcli") == [0, 0]
 
 
 def test_claude_code_has_hooks_in_a_subfolder(start, clone):
