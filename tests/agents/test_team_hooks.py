@@ -101,3 +101,13 @@ def test_a_file_that_is_anothers_or_leads_outside_costs_only_itself(repo, tmp_pa
     assert "did not write this" in said and "git ignores this file" in said and "mem-hooks.js" in said
     assert repo.text(FILES["copilot-cli"]) == "{}" and tree(tmp_path / "outside") == {}
     assert "--shared" in repo.text(FILES["codex"])
+
+
+def test_pools_are_synced_though_the_hook_that_asks_for_it_comes_second(team, tmp_path):
+    remote = tmp_path / "pool.git"
+    team.git("init", "-q", "--bare", str(remote))
+    team.mem("pool", "create", "acme", str(remote))
+    team.write("Feed the gnu first", "--pool", "acme")
+    before = team.git("ls-remote", str(remote))
+    assert CURE in hook(team, "start", START, "--shared") and team.git("ls-remote", str(remote)) == before
+    assert hook(team, "start", START, "--pool-sync") == "" and team.git("ls-remote", str(remote)) != before
