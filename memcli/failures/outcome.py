@@ -22,6 +22,8 @@ class Outcome(NamedTuple):
 def outcome_of(command: str, exit_code: int | None, output: str, noise: Noise = lambda _: ()) -> Outcome:
     """The exit code decides. Where it is unknown or hidden, the output does."""
     steps = commands.steps_of(command)
+    if exit_code == 0 and steps and not commands.hides_exit_codes(steps) and commands.only_looks(steps):
+        return Outcome("passed", [])
     report = Report(output, commands.programs(steps))
     if exit_code and not commands.answers_no(steps, exit_code):
         return Outcome("failed", _without(noise, report.causes()) or _without(noise, report.last_words()))

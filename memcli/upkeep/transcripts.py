@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from memcli.failures import symptoms
-from memcli.failures.attempts import Attempts, Failure, as_code
+from memcli.failures.attempts import Attempts, Failure, story
 from memcli.failures.outcome import outcome_of
 from memcli.failures.requests import request_for
 from memcli.record.model import Json
@@ -19,7 +19,8 @@ _EDITING_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 
 
 class Fix(NamedTuple):
-    symptom: str
+    symptoms: list[str]
+    cure: str
     text: str
 
 
@@ -58,8 +59,8 @@ class Transcript:
                 )
                 for ending in tried.ran(command, output, outcome, mask):
                     if ending.cure and (request := request_for(ending, set())):
-                        failed, symptom = as_code(ending.failure.command), request.causes[0].line
-                        yield Fix(symptom, f"{failed} failed with: {symptom}. It passed {ending.cure}.")
+                        lines = [cause.line for cause in request.causes]
+                        yield Fix(lines, ending.cure, story(ending.failure.command, lines[0], ending.cure))
                 if outcome.has_failed and outcome.causes:
                     causes = symptoms.safe_to_keep(outcome.causes, partial(masked_after, command))
                     tried.failed(Failure(mask(command), causes, {}))

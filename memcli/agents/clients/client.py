@@ -13,6 +13,7 @@ from memcli.agents.events import Event, Json
 
 if TYPE_CHECKING:
     from memcli.agents.clients.file_view import FileView
+    from memcli.agents.transcripts import Transcript
 
 HOOK_SECONDS = 20
 
@@ -20,6 +21,10 @@ HOOK_SECONDS = 20
 class Client:
     name: str  # also the name under which its agent reads and writes
     program = ""
+
+    # Its agent files
+    signs_in_repo: tuple[str, ...] = ()  # paths which show that someone on the team uses it
+    importing_files: tuple[str, ...] = ()  # its own, in which `@AGENTS.md` loads that file
 
     # Its MCP server
     user_file_name = "mcp.json"
@@ -101,6 +106,14 @@ class Client:
     def spoken(self, event: Event, text: str) -> str:
         answer = {"hookEventName": event.name, "additionalContext": text}
         return text and json.dumps({"hookSpecificOutput": answer})
+
+    def transcripts(self, folders: list[str]) -> Iterable["Transcript"]:
+        """Its past conversations, at least those that ran in these folders or below."""
+        return ()
+
+    def past_events(self, transcript: "Transcript", folders: list[str]) -> Iterable[tuple[int, Event]]:
+        """A conversation's prompts, commands and edits, each with its time. None if it ran elsewhere."""
+        return ()
 
     def loads(self, files: "FileView") -> Iterable[str]:
         """The texts that it reads by itself. `make clients` checks this against the real client."""
