@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 Json = dict[str, Any]
 _SHELLS = ("bash", "shell", "powershell", "run_shell_command")
 _FILE_TOOL = re.compile(r"read|view|(edit|write|create|replace|patch)")
+# Cursor leaves out the server's name.
+_OWN_TOOL = re.compile(r"(?:^|[_:])mem[_:-]|^mcp:(?:write|read|list|search|archive|brief)$")
 _PATCHED = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)$", re.MULTILINE)
 
 
@@ -28,6 +30,8 @@ class Event(NamedTuple):
     name: str = ""  # the client's own, for this event
     takes_an_answer: bool = False
     follows_a_start: bool = True  # False for a client with no hook at the start
+    loads_at_the_start: bool = True  # False for a subagent that starts without the agent files
+    roots: tuple[str, ...] = ()  # of an editor's workspace
 
     @property
     def is_shell(self) -> bool:
@@ -71,9 +75,11 @@ def _with_tool(event: Event, given: Json) -> Event:
     event = event._replace(tool=tool)
     if event.is_shell:
         return event._replace(command="" if given.get("is_interrupt") else text(inputs, "command"))
-    if re.search(r"(?:^|[_:])mem[_-]", tool):
-        return event._replace(output=json.dumps(given.get("tool_response", given.get("toolResult"))))
-    if use := _FILE_TOOL.search(tool):
+    if _OWN_TOOL.search(tool):
+        results = [given.get(name) for name in ("tool_response", "toolResult", "tool_output")]
+        return event._replace(output=json.dumps(results))
+    # A tool that failed has changed no file, and made the client load no rule about it.
+    if (use := _FILE_TOOL.search(tool)) and not text(given, "error", "error_message"):
         patch = text(inputs, "command", "patchText", "input") or (raw if isinstance(raw, str) else "")
         file = text(inputs, "file_path", "filePath", "path", "notebook_path")
         return event._replace(files=(file,) if file else tuple(_PATCHED.findall(patch)), edits=bool(use[1]))

@@ -9,7 +9,7 @@ from memcli.store import derived
 from memcli.store.audit.event import text_digest
 from memcli.store.audit.ledger import Ledger
 from memcli.store.decay import Health
-from memcli.store.index.rows import IN_LIST
+from memcli.store.index.rows import IN_LIST, LESSON_FILE
 from memcli.store.memory_store import MemoryStore
 from memcli.store.merge_conflicts import contested_keys, late_edits, sharing_a_key
 from memcli.store.workspace import Entry, Workspace
@@ -75,7 +75,8 @@ def _rows_unlike_when_retired(store: MemoryStore) -> list[int]:
     retired = Ledger.kept(store.log).retired
     texts = derived.by_row(store, "texts", lambda record, _: text_digest(record))
     listing = store.index.query(
-        f"SELECT row, id FROM records WHERE id {IN_LIST}", [json.dumps(list(retired))]
+        f"SELECT row, id FROM records WHERE id {IN_LIST} AND in_place != {LESSON_FILE}",
+        [json.dumps(list(retired))],
     )
     return [row for row, id_ in listing if texts.get(row) not in retired[id_]]
 

@@ -15,7 +15,7 @@ _HELP = """\
 Usage: mem hook start [--pool-sync] | prompt | tool | compact | end  [--client NAME]
 
 The agents' hooks, which `mem adopt` installs. They read the client's JSON on standard input, and always exit 0.
-The client is claude-code unless it is named.
+The client is claude-code unless it is named. MEM_HOOKS=off silences them.
 
 Example: echo '{"prompt": "why do the tests hang"}' | mem hook prompt"""
 
@@ -59,6 +59,10 @@ def _giving_up_after(seconds: float) -> Iterator[None]:
 
 
 def _answer(event: str, arguments: list[str]) -> None:
+    # Read even when the hooks are off, since a client may report a pipe that was closed on it.
+    data = b"" if sys.stdin.isatty() else sys.stdin.buffer.read()
+    if os.environ.get("MEM_HOOKS") == "off":
+        return
     from memcli.agents.clients import WITH_HOOKS
     from memcli.agents.hooks.answer import answer
 
@@ -71,7 +75,6 @@ def _answer(event: str, arguments: list[str]) -> None:
         raise ValueError(f"--client takes one of {', '.join(WITH_HOOKS)}")
     if set(arguments) - {"hook", event, "--pool-sync", "--client", client}:
         print(f"mem hook {event}: unknown arguments are ignored", file=sys.stderr)
-    data = b"" if sys.stdin.isatty() else sys.stdin.buffer.read()
     given = json.loads(data.decode("utf-8-sig", errors="replace").strip() or "{}")
     if not isinstance(given, dict):
         raise ValueError("standard input is not a JSON object")

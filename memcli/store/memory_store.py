@@ -14,7 +14,7 @@ from memcli.errors import BadInput, Declined, Problem, notice
 from memcli.record.model import Record
 from memcli.record.names import id_as_name
 from memcli.report import Reporter
-from memcli.store import earlier_state
+from memcli.store import earlier_state, moved_lessons
 from memcli.store.audit import pending
 from memcli.store.audit.event import Event, Touch, file_digest, record_digest, text_digest
 from memcli.store.audit.hash_chain import Log
@@ -47,6 +47,7 @@ class MemoryStore:
         self.was_changed = False  # since its lock was taken
         self.archived: set[str] = set()
         self.erased: set[str] = set()
+        self._moves: moved_lessons.Moves = {}
         self._reporter = reporter
 
     @property
@@ -67,6 +68,7 @@ class MemoryStore:
         self.config = Config(self.folder)
         self.index.refresh()
         self.archived, self.erased = self.folder.names("archived"), self.folder.names("erased")
+        self._moves = moved_lessons.find(self.index, self.log, self.archived)
 
     def retirement(self, record_id: str, superseded: bool = False) -> Retirement | None:
         if self.archived or self.erased:
@@ -75,6 +77,8 @@ class MemoryStore:
                 return "erased"
             if marker in self.archived:
                 return "archived"
+        if not superseded and record_id in self._moves:
+            return self.retirement(*self._moves[record_id])
         return "superseded" if superseded else None
 
     @property
@@ -110,6 +114,7 @@ class MemoryStore:
         ):
             refuse_if_in_place(name)
         self.was_changed = True
+        change.restore |= {self._moves[id_][0] for id_ in change.restore & self._moves.keys()}
         retired = [old for record in change.records.values() for old in record.retires]
         rules = self.index.rules([*change.records, *change.archive, *change.erase, *retired])
         if not (self.index.repo and (rules or change.restore)) or change.operation in _COPYING:
@@ -190,7 +195,8 @@ class MemoryStore:
         for new in change.records.values():
             ids |= set(new.retires) - set(before[new.id].retires if new.id in before else ())
         records = self._stored(ids) | change.records
-        return {id_: text_digest(records[id_]) for id_ in ids if id_ in records}
+        stored = {id_: text_digest(records[id_]) for id_ in ids if id_ in records}
+        return stored | moved_lessons.digests(self.index, ids - stored.keys())
 
     def _keep_versions(self, replaced: list[Record]) -> None:
         """Git keeps the versions that were committed. This keeps the others, for `mem history`."""

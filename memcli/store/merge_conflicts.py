@@ -13,7 +13,9 @@ from memcli.store.workspace import Entry, Workspace
 def late_edits(store: MemoryStore, entries: list[Entry]) -> list[Entry]:
     """The retired entries of a store whose text is not the one that was retired."""
     retired = [
-        entry for entry in entries if entry.store is store and entry.state in ("superseded", "archived")
+        entry
+        for entry in entries
+        if entry.store is store and entry.state in ("superseded", "archived") and not entry.in_lesson_file
     ]
     seen = Ledger.kept(store.log).retired if retired else {}
     return [e for e in retired if e.record.id in seen and text_digest(e.record) not in seen[e.record.id]]

@@ -224,3 +224,82 @@ def test_a_hook_keeps_under_the_cap_in_whole_lines(repo, monkeypatch):
     monkeypatch.setattr(brief, "brief", lambda *_, **__: brief.Briefing(lines=[line] * 200))
     out = hook(repo, "start", {})
     assert 9000 < len(out.encode("utf-16-le")) // 2 < 10_000 and out.endswith(line)
+
+
+@pytest.mark.parametrize("file", RECORDED, ids=lambda file: file.stem)
+def test_the_hooks_can_be_turned_off(repo, file, monkeypatch):
+    repo.put({"src/tax.ts": ""}).mem("setup", file.stem, "--yes")
+    repo.write(CURE, "--symptom", ERROR, env={"MEM_AGENT": file.stem})
+    before = tree(repo / ".git/mem")
+    monkeypatch.setenv("MEM_HOOKS", "off")
+    assert replay(repo, file, "quiet") == [""] * 4 and tree(repo / ".git/mem") == before
+    monkeypatch.delenv("MEM_HOOKS")
+    assert CURE in replay(repo, file, "next")[1]
+
+
+def test_a_hook_that_is_off_imports_no_client(repo):
+    env = {"MEM_HOOKS": "off", "PYTHONPROFILEIMPORTTIME": "1"}
+    imports = repo.spawn("hook", "start", stdin=b"{}", env=env).err
+    assert "agent_hook" in imports and "memcli.agents" not in imports
+
+
+@pytest.mark.parametrize(
+    ("kind", "is_given"), [("Explore", True), ("Plan", True), ("general-purpose", False)]
+)
+def test_a_subagent_gets_what_it_does_not_load(repo, chat, kind, is_given):
+    repo.write(SCOPED, "--path", "src/*.ts")
+    repo.write(FACT, "--path", "src/*.ts")
+    repo.put({"CLAUDE.md": f"- {SCOPED}\n", "src/CLAUDE.md": f"- {FACT}\n", "src/tax.ts": ""})
+    notes = chat.tool("Read", {"file_path": str(repo / "src/tax.ts")}, agent_id="a1", agent_type=kind)
+    assert (SCOPED in notes) == is_given and FACT not in notes
+
+
+def test_a_rule_is_given_for_a_file_that_no_file_tool_has_opened(repo, chat):
+    repo.put({".claude/rules/tax.md": f'---\npaths:\n  - "src/*.ts"\n---\n{SCOPED}\n'})
+    assert chat.tool("Read", {"file_path": str(repo / "src/new.ts")}, error="File does not exist.") == ""
+    repo.put({"src/new.ts": ""})
+    assert SCOPED in chat.passes("touch src/new.ts")
+    assert Chat(repo, "two").opens("src/new.ts", "Write") == ""
+
+
+def cursor(roots, event, **given):
+    common = {"conversation_id": "c", "workspace_roots": [str(root.path) for root in roots]}
+    answer = hook(roots[0], event, common | given, "--client", "cursor")
+    return json.loads(answer).get("additional_context", "")
+
+
+def test_cursor_is_answered_from_every_root_of_its_workspace(repo, folder, tmp_path):
+    second = Repo.create(tmp_path / "second").put({"src/tax.ts": ""})
+    roots, by_cursor = [folder, repo, second], {"MEM_AGENT": "cursor"}
+    for one in (repo, second):
+        one.mem("setup", "cursor", "--yes")
+        one.write(f"{one.path.name} ships on Fridays", "--pin")
+    repo.write("Answer in British English", "--level", "global", "--pin")
+    for text, *flags in ([FACT], [CURE, "--symptom", ERROR], [SCOPED, "--path", "src/*.ts"]):
+        second.write(text, *flags, env=by_cursor)
+    briefing = cursor(roots, "start")
+    assert briefing.count("ships on Fridays") == 2 and briefing.count("British English") == 1
+
+    def shell(root, **given):
+        return cursor(
+            roots, "tool", tool_name="Shell", tool_input={"command": "make"}, cwd=str(root), **given
+        )
+
+    cursor(roots, "prompt", prompt=QUESTION)
+    assert FACT in shell(repo.path)
+    failure = {"tool_output": json.dumps({"exitCode": 1, "stdout": ERROR})}
+    assert CURE not in shell(repo.path, **failure) and CURE in shell(second.path, **failure)
+    assert SCOPED in cursor(roots, "tool", tool_name="Read", tool_input={"path": str(second / "src/tax.ts")})
+
+
+@pytest.mark.parametrize("tool", ["MCP:search", "MCP:read", "MCP:mem-read"])
+def test_cursor_is_not_given_what_it_has_fetched(repo, tool):
+    repo.put({"src/tax.ts": ""}).mem("setup", "cursor", "--yes")
+    found = json.dumps(repo.write(SCOPED, "--path", "src/*.ts"))
+    look = {"tool_name": "Read", "tool_input": {"path": "src/tax.ts"}}
+    assert (
+        cursor([repo], "tool", tool_name=tool, tool_output=json.dumps({"content": [{"text": found}]})) == ""
+    )
+    assert cursor([repo], "tool", **look) == "" and SCOPED in cursor(
+        [repo], "tool", **look, conversation_id="d"
+    )

@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from drivers import ClaudeCode
 from support import Repo
 
 from memcli.agents.hooks.loaded_files import Loaded
@@ -51,3 +52,19 @@ def test_the_hooks_know_what_is_loaded(client, folder, monkeypatch, names, start
     is_unread = client.name == "gemini-cli" and "GEMINI.md" not in names
     is_overridden = client.name == "codex" and "AGENTS.override.md" in names
     assert ("a marker" in requests[0].text) != (client.name == "claude-code" or is_unread or is_overridden)
+
+
+def test_claude_code_has_each_rule_once_for_a_new_file_and_in_a_subagent(start, shop):
+    client = start(ClaudeCode)
+    shop.put({".claude/rules/ts.md": '---\npaths:\n  - "lib/*.ts"\n---\nzzcreatedzz is the rule.\n'})
+    shop.write("zzlistedzz is the lesson.", "--path", "src/*.ts")
+    client.adopt(shop)
+    shop.put({"CLAUDE.md": "- zzlistedzz is the lesson.\n"})
+    script = [("Write", {"file_path": str(shop / "lib/new.ts"), "content": "//\n"})]
+    for kind in ("Explore", "Plan", "general-purpose"):
+        task = {"subagent_type": kind, "description": "Look", "prompt": "look", "run_in_background": False}
+        script += [("Agent", task), client.read(shop / "src/tax.ts"), "Seen."]
+    requests = client.run(shop, "hello", *script, flags=["--allowedTools", "Write", "Agent"])
+    assert [request.text.count("zzcreatedzz") for request in requests[:2]] == [0, 1]
+    before_and_after = [[one.text.count("zzlistedzz") for one in requests[at : at + 2]] for at in (2, 5, 8)]
+    assert before_and_after == [[0, 1], [0, 1], [1, 1]]

@@ -2,6 +2,7 @@
 
 import codecs
 import random
+import time
 
 import pytest
 from support import AGENTS, Repo, tree
@@ -274,3 +275,48 @@ def test_they_do_not_fade_and_give_check_nothing_to_say(team):
     team.adopt().commit()
     assert team.json("maintain", "--dry-run", "--as-of", "2030-01-01") == {"archived": [], "review": []}
     assert team.mem("check", "--strict").out == ""
+
+
+@pytest.mark.parametrize("how", ["archived", "superseded"])
+def test_a_retired_lesson_stays_so_when_its_file_moves(team, how, monkeypatch):
+    moved = "docs/solutions/elsewhere.md"
+    team.adopt().commit()
+    team.git("branch", "tidy")
+    if how == "archived":
+        team.mem("archive", PATHS[0])
+    else:
+        team.write("Pools are sized by the platform now.", "--supersedes", PATHS[0], "--key", "pool-size")
+    team.commit()
+    team.git("switch", "-q", "tidy")
+    team.git("mv", PATHS[0], moved)
+    team.commit()
+    assert moved in team.keys()
+    team.git("merge", "-q", "--no-edit", "main")
+    for one in (team, team.clone("mate")):
+        assert moved not in one.keys() + one.found("finally block cursor")
+        assert how in one.mem("read", moved, code=1).err
+        assert one.json("audit", "verify")["verdict"] == "verified"
+    team.settle()
+    team.mem("check")
+    later = time.time() + 100 * 86_400
+    with monkeypatch.context() as patched:
+        patched.setattr(time, "time", lambda: later)
+        assert team.json("audit", "prune", "--days", "90")["pruned"]
+    team.git("mv", moved, moved := "docs/solutions/third.md")
+    assert moved not in team.keys()
+    if how == "archived":
+        team.mem("restore", moved)
+        assert moved in team.keys() and team.json("audit", "verify")["verdict"] == "verified"
+
+
+def test_removing_an_archived_twin_leaves_the_other_live(team):
+    twin = "docs/solutions/twin.md"
+    team.put({twin: SOLUTION}).mem("archive", twin)
+    (team / twin).unlink()
+    assert PATHS[0] in team.keys()
+
+
+def test_an_archived_lesson_may_be_edited_in_its_file(team):
+    team.adopt().mem("archive", PATHS[0])
+    team.put({PATHS[0]: SOLUTION + "One more line.\n"}).settle()
+    assert PATHS[0] not in team.keys() and team.json("check")["problems"] == []

@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memcli.agents.clients.client import Client, place
-from memcli.agents.events import Event, Json
+from memcli.agents.events import Event, Json, text
 
 if TYPE_CHECKING:
     from memcli.agents.clients.file_view import FileView
 
 _OWN_NAMES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+_BARE_SUBAGENTS = ("Explore", "Plan")  # they load only what a file that they open brings
 
 
 class ClaudeCode(Client):
@@ -44,7 +45,9 @@ class ClaudeCode(Client):
     def event(self, kind: str, given: Json) -> Event | None:
         # Copilot CLI and Cursor run these hooks as well as their own.
         is_borrowed = "COPILOT_PROJECT_DIR" in os.environ or "cursor_version" in given
-        return None if is_borrowed else super().event(kind, given)
+        event = None if is_borrowed else super().event(kind, given)
+        is_bare = text(given, "agent_id") and text(given, "agent_type") in _BARE_SUBAGENTS
+        return event and event._replace(loads_at_the_start=not is_bare)
 
     def spoken(self, event: Event, text: str) -> str:
         return super().spoken(event, text) if event.kind == "tool" else text
@@ -54,11 +57,15 @@ class ClaudeCode(Client):
         has_its_own = files.first(*{folder / name for folder in above for name in _OWN_NAMES} - {own})
         names = _OWN_NAMES if has_its_own else ("AGENTS.md",)
         outside = [folder / name for folder in files.top.parents for name in names]
-        yield from files.with_imports([own])
+        at_the_start = [*(folder / name for folder in files.chain for name in names), *outside]
+        found = [folder / name for folder in files.visited for name in names]
+        if files.loads_at_the_start:
+            yield from files.with_imports([own])
+            found += at_the_start
         # An import from outside the folder that it was started in waits for the user's approval.
-        yield from files.with_imports([*files.named(*names), *outside], files.start)
+        yield from files.with_imports(found, files.start)
         for rules in {self.folder / "rules", *(folder / ".claude/rules" for folder in above)}:
-            yield from files.rules(rules, "*.md", "paths", unscoped=True)
+            yield from files.rules(rules, "*.md", "paths", unscoped=files.loads_at_the_start)
 
 
 CLIENT = ClaudeCode()

@@ -83,6 +83,10 @@ class Client:
         output, exit_code = self.outcome(given)
         return event._replace(output=output, exit_code=exit_code)
 
+    def for_each_store(self, event: Event) -> list[Event]:
+        """The event as each store sees it, for a client that has several folders open at once."""
+        return [event]
+
     def outcome(self, given: Json) -> tuple[str, int | None]:
         """A shell command's output, and its exit code if that is known."""
         if error := events.text(given, "error", "error_message"):

@@ -17,9 +17,12 @@ _HEADER = re.compile(r"---\r?\n(?:(?!---).*\n)*")
 
 
 class FileView:
-    def __init__(self, root: Path, start: Path, opened: list[str]) -> None:
+    def __init__(
+        self, root: Path, start: Path, opened: list[str], *, loads_at_the_start: bool = True
+    ) -> None:
         """`opened` are the files that the agent has read with its file tools, from the root."""
         self.start, self._opened = start, opened
+        self.loads_at_the_start = loads_at_the_start
         self.top = next((one for one in (root, *root.parents) if (one / ".git").exists()), root)
         self.chain = [one for one in (start, *start.parents) if one.is_relative_to(self.top)][::-1]
         self.visited = {one for file in opened for one in (root / file).parents if start in one.parents}
@@ -53,7 +56,9 @@ class FileView:
                 from memcli.formats import front_matter
 
                 globs = front_matter.as_globs(front_matter.fields(header).get(field))
-                if "**" in globs or any(covers(globs, file) for file in self._opened):
+                if ("**" in globs and self.loads_at_the_start) or any(
+                    covers(globs, file) for file in self._opened
+                ):
                     yield text
 
     def with_imports(self, files: list[Path], within: Path | None = None) -> Iterator[str]:

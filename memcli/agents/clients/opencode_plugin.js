@@ -6,6 +6,7 @@ const [PROGRAM, ...ARGUMENTS] = ["memcli"];
 export const Mem = async ({ directory }) => {
   const hook = (event, session_id, given) =>
     new Promise((resolve) => {
+      if (process.env.MEM_HOOKS === "off") return resolve("");
       const words = [...ARGUMENTS, "hook", event, "--client", "opencode"];
       const child = execFile(PROGRAM, words, { timeout: 20000 }, (error, text) => resolve(error ? "" : text));
       child.stdin.on("error", () => {}).end(JSON.stringify({ cwd: directory, session_id, ...given }));

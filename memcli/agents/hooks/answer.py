@@ -22,20 +22,29 @@ def answer(name: str, kind: str, given: Json, *, pool_sync: bool = False) -> str
     client = clients.named(name)
     if not (event := client.event(kind, given)):
         return ""
+    known = set[str]()  # your own store's memories are within reach of every repo
+    texts = [_from_one_store(name, one, known, pool_sync) for one in client.for_each_store(event)]
+    return client.spoken(event, _fitted("\n".join(filter(None, texts))))
+
+
+def _from_one_store(name: str, event: Event, known: set[str], pool_sync: bool) -> str:
+    client = clients.named(name)
     for place in [*filter(os.path.isdir, (event.folder, os.environ.get("CLAUDE_PROJECT_DIR", "")))] or ["."]:
         if root := clone_folder.store_root(folder := Path(place).resolve()):
             event = event._replace(folder=os.fspath(folder))
             break
     # Hooks in a user's settings run in every project, so they answer only in a clone that was set up.
     if not root or not (client.repo_hooks or clone_folder.mark(root, name).exists()):
-        return client.spoken(event, "")
+        return ""
     with conversations.opened(root, event) as conversation:
         compacted, conversation.transcript_read = client.compaction_since(event, conversation.transcript_read)
-        if compacted or event.kind == "compact" or event.source in ("compact", "clear"):
+        if compacted:
             conversation.forget()
+        conversation.given += known.difference(conversation.given)
         text = _fitted(conversation.held + _respond(root, event, conversation, pool_sync))
         conversation.held, text = ("", text) if event.takes_an_answer else (text, "")
-    return client.spoken(event, text)
+        known.update(conversation.given)
+    return text
 
 
 def _respond(root: Path, event: Event, conversation: Conversation, pool_sync: bool) -> str:
@@ -45,7 +54,7 @@ def _respond(root: Path, event: Event, conversation: Conversation, pool_sync: bo
         conversation.given += set(re.findall(_ID, event.output)) - set(conversation.given)
     outcome, endings = failure_watch.follow(root, event, conversation)
     files = _newly_covered(root, event, conversation)
-    is_brief_due = event.kind == "start" or conversation.needs_briefing
+    is_brief_due = conversation.needs_briefing
     failure = outcome if outcome and outcome.has_failed and event.output.strip() else None
     if endings:
         from memcli.failures.requests import request_for

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from memcli.agents.events import Event
 from memcli.disk import clone_folder
@@ -83,11 +84,21 @@ def opened(root: Path, event: Event) -> Iterator[Conversation]:
                     conversation.load(data)
                 else:
                     _drop_old(folder)
+        if event.kind == "compact" or event.source in ("compact", "clear"):
+            conversation.forget()
+        if event.kind == "start":  # should this hook be cut off, a later one gives the briefing
+            conversation.needs_briefing = True
+            _save(conversation, file)
         yield conversation
-        if file:
-            with suppress(OSError):
-                file.truncate(0)
-                file.write(conversation.encoded())
+        _save(conversation, file)
+
+
+def _save(conversation: Conversation, file: BinaryIO | None) -> None:
+    if file:
+        with suppress(OSError):
+            file.truncate(0)
+            file.write(conversation.encoded())
+            file.flush()
 
 
 def _drop_old(folder: Path) -> None:

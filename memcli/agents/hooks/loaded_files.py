@@ -13,8 +13,11 @@ def _words(text: str) -> str:
 
 
 class Loaded:
-    def __init__(self, client: str, root: Path, start: Path, opened: list[str]) -> None:
-        self._text = _words("\n".join(clients.named(client).loads(FileView(root, start, opened))))
+    def __init__(
+        self, client: str, root: Path, start: Path, opened: list[str], *, at_the_start: bool = True
+    ) -> None:
+        files = FileView(root, start, opened, loads_at_the_start=at_the_start)
+        self._text = _words("\n".join(clients.named(client).loads(files)))
 
     def holds(self, text: str) -> bool:
         return _words(text) in self._text

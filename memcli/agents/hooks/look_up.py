@@ -45,7 +45,10 @@ class LookUp:
     def _loaded(self) -> Loaded:
         start = Path(self._conversation.start)
         start = start if start.is_relative_to(self._workspace.root) else self._workspace.start
-        return Loaded(self._event.client, self._workspace.root, start, self._conversation.opened)
+        event, opened = self._event, self._conversation.opened
+        return Loaded(
+            event.client, self._workspace.root, start, opened, at_the_start=event.loads_at_the_start
+        )
 
     def _has(self, record: Record) -> bool:
         return record.id in self._conversation.given or self._loaded.holds(record.body)
@@ -60,8 +63,8 @@ class LookUp:
         from memcli.search import brief
 
         conversation = self._conversation
-        has_forgotten = conversation.needs_briefing and conversation.is_compacted
-        conversation.needs_briefing = False
+        has_forgotten = conversation.is_compacted
+        conversation.needs_briefing = conversation.is_compacted = False
         briefing = brief.brief(
             self._workspace, everything_new=has_forgotten, is_known=lambda entry: self._has(entry.record)
         )

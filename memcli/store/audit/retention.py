@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from memcli.record.names import id_as_name
 from memcli.record.times import DAY, timestamp
 from memcli.store.audit.committed_events import State
 from memcli.store.audit.event import SHORT, Event, Touch
@@ -33,10 +34,23 @@ def prune(log: Log, old: dict[str, Event], records: dict[str, State], event: Eve
         for id_, (now, is_archived) in sorted(records.items())
         if (id_, now) in vouched
     ]
+    # A retired lesson of a lesson file has no record, and is known by this alone once its file has moved.
+    with_a_file = {id_ for id_, (now, _) in records.items() if now}
+    erased = log.folder.names("erased")
+    retired = {
+        id_: text
+        for gone in sorted(old.values(), key=lambda gone: gone.n)
+        for id_, text in gone.retired.items()
+        if id_ not in with_a_file and id_as_name(id_) not in erased
+    }
     # The retention event comes first, so that a crash cannot leave an absence unexplained.
     log.append(
         replace(
-            event, records=touches, excuses=sorted(name[:SHORT] for name in old), carried=carried.to_json()
+            event,
+            records=touches,
+            retired=retired,
+            excuses=sorted(name[:SHORT] for name in old),
+            carried=carried.to_json(),
         )
     )
     log.folder.apply(dict.fromkeys(map(path_of, old)))

@@ -7,27 +7,23 @@ index is thrown away, never migrated.
 import json
 import os
 import sqlite3
-import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import Any, Literal, TypeVar
 
-from memcli.disk.config import Config
-from memcli.disk.files import destroy, read_bytes
-from memcli.disk.store_folder import Folder, Stamp
-from memcli.errors import BadInput, Problem, notice
-from memcli.record import limits
+from memcli.disk.files import destroy
+from memcli.disk.store_folder import Folder
+from memcli.errors import Problem, notice
 from memcli.record.model import Json, Record, from_valid_json
 from memcli.record.names import digest
 from memcli.report import Reporter
-from memcli.store.index import agent_rules, outlines, postings, rows
-from memcli.store.index.followed_files import FollowedFiles
+from memcli.store.index import agent_rules, outlines, postings, record_files, rows
 from memcli.store.index.rows import AGENT_FILE, IN_LIST, JOINED, LEFT_ITS_FILE
 
 Result = TypeVar("Result")
 Standing = Literal["", "superseded", "in its file", "left its file"]
 
-_VERSION = 10
+_VERSION = 11
 
 
 class Index:
@@ -39,6 +35,7 @@ class Index:
         self._reporter = reporter
         self._db: sqlite3.Connection | None = None
         self._in_memory = False
+        self._may_start_warm = is_repo
         self._inode: int | None = None
 
     def close(self) -> None:
@@ -47,8 +44,9 @@ class Index:
             self._db = None
 
     def discard(self) -> None:
-        """Delete the index files and their journals."""
+        """Delete the index files and their journals. The next one is built from the files alone."""
         self.close()
+        self._may_start_warm = False
         for path in self.folder.own.glob("index*"):
             with suppress(OSError):
                 destroy(path)
@@ -190,6 +188,10 @@ class Index:
         target, identity = ":memory:", f"{_VERSION}.{postings.VERSION}"
         if not self._in_memory:
             target = str(self.folder.local(self._name))
+            if self._may_start_warm and not os.path.exists(target):
+                from memcli.store.index import warm_start
+
+                warm_start.copy_from_another_worktree(self.folder, self._name, identity)
         db = self._db = sqlite3.connect(target, timeout=300, isolation_level=None, check_same_thread=False)
         self._inode = self._inode_on_disk()
         db.execute("PRAGMA synchronous = OFF")
@@ -209,72 +211,6 @@ class Index:
         return db
 
     def _follow_files(self, db: sqlite3.Connection) -> None:
-        self._follow_records(db)
+        record_files.follow(db, self.folder, self._reporter, is_repo=self.is_repo)
         if self.repo:
             agent_rules.follow(db, self.repo, self.folder)
-
-    def _follow_records(self, db: sqlite3.Connection) -> None:
-        started = time.time_ns()
-        followed = FollowedFiles(self.folder, Config(self.folder)) if self.is_repo else None
-        lessons = {f"/{path}": stamp for path, stamp in followed.stamps().items()} if followed else {}
-        around = f"{self.folder.records_stamp()}:{_summary(lessons)}"
-        last_around, _, last_sum = (rows.meta(db, "glance") or "").partition(" ")
-        if around == last_around and str(self.folder.sum_of_stamps()) == last_sum:
-            return
-        records = self.folder.record_stamps()
-        stamps = records | lessons
-        summary = _summary(stamps)
-        if rows.meta(db, "summary") == summary:
-            return
-        # A glance cannot see into a subfolder, and would count an editor's leftovers.
-        glance = f"{around} {sum(map(hash, records.values()))}" if self.folder.holds_only(records) else ""
-        db.execute("PRAGMA cache_size = -64000")  # so that a rebuild does not write each page many times
-        db.execute("BEGIN IMMEDIATE")
-        with db:
-            listing = db.execute("SELECT * FROM files WHERE stamp NOT NULL")
-            known = {os.fsdecode(name): (row, stamp) for row, name, stamp in listing}
-            changed = [name for name, stamp in stamps.items() if known.get(name, (0, 0))[1] != hash(stamp)]
-            gone = [known[name][0] for name in [*changed, *(known.keys() - stamps.keys())] if name in known]
-            racy = {name for name in changed if rows.is_racy(stamps[name], started)}
-            ids, writer = rows.remove(db, gone), postings.Writer(db)
-            for name in self._reporter.track(sorted(changed), "Indexing"):
-                row = rows.add_file(db, name, 0 if name in racy else hash(stamps[name]))
-                try:
-                    if followed and name.startswith("/"):
-                        for line, lesson in followed.read(name[1:]):
-                            ids += rows.add(
-                                db, writer, rows.add_file(db, f"{name}/{line}"), lesson, rows.LESSON_FILE
-                            )
-                    else:
-                        ids += rows.add(db, writer, row, self._parse(name))
-                except BadInput as error:
-                    db.execute("INSERT INTO problems VALUES (?, ?, ?)", [row, error.line, str(error)])
-            writer.finish()
-            _mark_copies(db, ids)
-            rows.count(db)
-            db.execute("REPLACE INTO meta VALUES ('summary', ?)", ["" if racy else summary])
-            db.execute("REPLACE INTO meta VALUES ('glance', ?)", ["" if racy else glance])
-
-    def _parse(self, name: str) -> Record:
-        from memcli.record.file import parse
-
-        path = self.folder.record_path(name)
-        if os.path.islink(path):
-            raise BadInput("this is a symlink, and a store holds only real files")
-        return parse(read_bytes(path, limits.RECORD_BYTES))
-
-
-def _summary(stamps: dict[str, Stamp]) -> str:
-    return f"{len(stamps)}:{sum(map(hash, stamps.values()))}:{sum(map(len, stamps))}"
-
-
-def _mark_copies(db: sqlite3.Connection, ids: Iterable[str]) -> None:
-    """Where files share an id, a lesson file counts, then the highest version, then the shortest name."""
-    db.execute(
-        f"""UPDATE records SET is_copy = NOT is_copy
-           WHERE id {IN_LIST} AND in_place != {AGENT_FILE} AND is_copy = (row = (
-               SELECT row FROM records AS duplicate JOIN files USING (row)
-               WHERE duplicate.id = records.id AND in_place != {AGENT_FILE}
-               ORDER BY in_place DESC, version DESC, length(name), name LIMIT 1))""",
-        [json.dumps(list(ids))],
-    )

@@ -23,7 +23,7 @@ _RACY_NANOSECONDS = 20_000_000
 _COARSE_RACY_NANOSECONDS = 2_000_000_000
 SCHEMA = """
 CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
-CREATE TABLE files (row INTEGER PRIMARY KEY AUTOINCREMENT, name BLOB UNIQUE, stamp INTEGER);
+CREATE TABLE files (row INTEGER PRIMARY KEY AUTOINCREMENT, name BLOB UNIQUE, stamp INTEGER, content TEXT);
 CREATE TABLE problems (row INTEGER PRIMARY KEY, line INTEGER, message TEXT);
 CREATE TABLE derived (name TEXT PRIMARY KEY, value TEXT);
 CREATE TABLE records (row INTEGER PRIMARY KEY, id TEXT, key TEXT, version REAL, is_copy INTEGER, is_hidden INTEGER,
@@ -52,7 +52,8 @@ def agent_file_of(record: Record) -> str | None:
 
 
 def add_file(db: sqlite3.Connection, name: str, stamp: int | None = None) -> int:
-    return db.execute("INSERT INTO files VALUES (NULL, ?, ?)", [os.fsencode(name), stamp]).lastrowid or 0
+    added = db.execute("INSERT INTO files (name, stamp) VALUES (?, ?)", [os.fsencode(name), stamp])
+    return added.lastrowid or 0
 
 
 def add(
