@@ -78,7 +78,8 @@ def _not_live(workspace: Workspace, reference: str, found: list[Entry]) -> NotFo
     entry = next((entry for entry in found if entry.state != "superseded"), found[0])
     if entry.state == "superseded":
         [(successor,), *_] = entry.store.index.query(
-            "SELECT new FROM retirements WHERE old = ?", [entry.record.id]
+            "SELECT new FROM retirements WHERE old IN (?, ?)",
+            [entry.record.id, entry.store.retired_as(entry.record.id)],
         )
         return NotFound(f"{reference!r} was superseded by {successor}", "`mem read --all` shows its text.")
     state, hint = {

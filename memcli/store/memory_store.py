@@ -81,6 +81,10 @@ class MemoryStore:
             return self.retirement(*self._moves[record_id])
         return "superseded" if superseded else None
 
+    def retired_as(self, record_id: str) -> str:
+        """The id that its marker or successor names: another one, for a lesson whose file has moved since."""
+        return self._moves[record_id][0] if record_id in self._moves else record_id
+
     @property
     def shown_folder(self) -> str:
         return self.folder.path.name if self.name == "repo" else str(self.folder.path)
@@ -114,7 +118,7 @@ class MemoryStore:
         ):
             refuse_if_in_place(name)
         self.was_changed = True
-        change.restore |= {self._moves[id_][0] for id_ in change.restore & self._moves.keys()}
+        change.restore |= set(map(self.retired_as, change.restore))
         retired = [old for record in change.records.values() for old in record.retires]
         rules = self.index.rules([*change.records, *change.archive, *change.erase, *retired])
         if not (self.index.repo and (rules or change.restore)) or change.operation in _COPYING:

@@ -44,7 +44,9 @@ def lineage(workspace: Workspace, entries: list[Entry], *, later: bool = True) -
         related = workspace.having("id", entry.record.retires, entry.store)
         if later:
             related += workspace.entries(
-                "id IN (SELECT new FROM retirements WHERE old = ?)", [entry.record.id], [entry.store]
+                "id IN (SELECT new FROM retirements WHERE old IN (?, ?))",
+                [entry.record.id, entry.store.retired_as(entry.record.id)],
+                [entry.store],
             )
         for other in related:
             if found.setdefault((other.store.name, other.record.id), other) is other:

@@ -4,7 +4,7 @@ import re
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, suppress
-from functools import cache, partial
+from functools import cache
 from itertools import islice
 
 import numpy as np
@@ -18,7 +18,6 @@ from memcli.search.keywords import Unit
 from memcli.search.meaning.models import VECTOR_CACHE, Encoder, Model
 from memcli.store.index.database import Index
 from memcli.store.index.postings import label, unit_of
-from memcli.store.index.rows import meta, set_meta
 
 _CHARACTERS_READ = 4000
 _BATCH = 2000
@@ -101,13 +100,13 @@ class Meaning:
         return Gist(self._indexes, self.encoder.encode([text])[0], self.model.text_noise)
 
     def catch_up(self, index: Index) -> None:
-        """Give each record that lacks them its vectors. Each batch is saved, since a hook may be cut off."""
+        """Give each record that lacks them its vectors."""
         identity = self.model.identity
         is_known = index.query("SELECT 1 FROM meta WHERE name = 'model' AND value = ?", [identity])
         rows = [row for (row,) in index.query(f"SELECT row FROM {'unread' if is_known else 'records'}")]
         if not rows:
             return
-        step = _BATCH if self.kind == "static" else 1
+        step, vectors = _BATCH if self.kind == "static" else 1, dict[int, list[bytes]]()
         with closing(self._cache(index)) as cached:
             batches = [rows[at : at + step] for at in range(0, len(rows), step)]
             for batch in self._reporter.track(batches, "Reading for meaning"):
@@ -117,22 +116,21 @@ class Meaning:
                     for number, rule in enumerate(rules_of(record))
                 }
                 encoded = iter(self._vectors([text for some in texts.values() for text in some], cached))
-                vectors = {unit: list(islice(encoded, len(some))) for unit, some in texts.items()}
-                index.write(partial(self._store, batch, vectors))
+                vectors |= {unit: list(islice(encoded, len(some))) for unit, some in texts.items()}
             cached.commit()
 
-    def _store(self, rows: list[int], vectors: dict[int, list[bytes]], db: sqlite3.Connection) -> None:
-        if meta(db, "model") != self.model.identity:
-            db.execute("DELETE FROM vectors")
-            db.execute("DELETE FROM passages")
-            db.execute("INSERT OR IGNORE INTO unread SELECT row FROM records")
-            set_meta(db, "model", self.model.identity)
-        db.executemany("DELETE FROM unread WHERE row = ?", [(row,) for row in rows])
-        # Another process may have erased a record meanwhile.
-        sql = "REPLACE INTO {} SELECT unit, ?2 FROM lengths WHERE unit = ?1"
-        db.executemany(sql.format("vectors"), [(unit, some[0]) for unit, some in vectors.items()])
-        parts = [(unit, b"".join(some[1:])) for unit, some in vectors.items() if some[1:]]
-        db.executemany(sql.format("passages"), parts)
+        def store(db: sqlite3.Connection) -> None:
+            for table in () if is_known else ("vectors", "passages"):
+                db.execute(f"DELETE FROM {table}")
+            db.execute("REPLACE INTO meta VALUES ('model', ?)", [identity])
+            db.executemany("DELETE FROM unread WHERE row = ?", [(row,) for row in rows])
+            # Another process may have erased a record meanwhile.
+            sql = "REPLACE INTO {} SELECT unit, ?2 FROM lengths WHERE unit = ?1"
+            db.executemany(sql.format("vectors"), [(unit, some[0]) for unit, some in vectors.items()])
+            parts = [(unit, b"".join(some[1:])) for unit, some in vectors.items() if some[1:]]
+            db.executemany(sql.format("passages"), parts)
+
+        index.write(store)
 
     def _texts(self, record: Record, text: str) -> list[str]:
         """The whole, then its passages if it has several. A label that is a serial number would only blur it."""

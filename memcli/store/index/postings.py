@@ -91,7 +91,7 @@ class Writer:
             columns = [[part for token in found for part in token.parts] for found in (about, text)]
             columns.append([word for token in (*about, *text) for word in token.extras] + context)
             self._add_unit(unit_of(row, number), columns, language)
-        db.execute("INSERT OR IGNORE INTO unread VALUES (?)", [row])
+        db.execute("INSERT INTO unread VALUES (?)", [row])
         if (thread := thread_of(record)) is not None:
             db.execute("INSERT INTO threads VALUES (?, ?, ?)", [row, thread, record.position])
         for said, is_title in ((record.title, True), (record.key, False)):
