@@ -71,13 +71,14 @@ class Past:
         store, when = entry.store, self._known_at if self._known_at is not None else self._valid_at or 0
         later = [
             touch.archived
-            for time, touch in self._touches(store).get(record.id, [])
+            for time, touch in self._touches(store).get(store.retired_as(record.id), [])
             if time > when and touch.archived is not None
         ]
         if (not later[0]) if later else entry.state == "archived":
             return "archived"
         for _, _, heir, _ in store.index.records(
-            "id IN (SELECT new FROM retirements WHERE old = ?)", [record.id]
+            "id IN (SELECT new FROM retirements WHERE old IN (?, ?))",
+            [record.id, store.retired_as(record.id)],
         ):
             if self._was_known(store, heir) and (self._valid_at is None or _start(heir) <= self._valid_at):
                 return "superseded"

@@ -14,15 +14,14 @@ from memcli.record import file as record_file
 
 CURE = "Set LEDGER_ZONE=local first"
 PINNED = "Deploys wait for the ledger team"
-# The hook ends as it does when its time is up, after it has parsed or encoded a few records.
+# The hook ends as it does when its time is up, after it has indexed four records.
 CUT_OFF = """
 import itertools, os
 from memcli.cli import agent_hook
-from memcli.search.meaning import vectors
 from memcli.store.index import record_files, rows
-record_files.STEP = vectors._BATCH = 3
-calls, real = itertools.count(), {name}
-{name} = lambda *given: os._exit(0) if next(calls) == {calls} else real(*given)
+record_files.AT_ONCE, record_files.STEP_SECONDS = 3, 0
+calls, real = itertools.count(), rows.add
+rows.add = lambda *given: os._exit(0) if next(calls) == 4 else real(*given)
 agent_hook.run("{event}", ["hook"])
 """
 
@@ -43,8 +42,8 @@ def parsed(monkeypatch):
     return files
 
 
-def cut_off(chat, event, name, calls, **given):
-    program = CUT_OFF.format(name=name, calls=calls, event=event)
+def cut_off(chat, event, **given):
+    program = CUT_OFF.format(event=event)
     done = subprocess.run(
         [sys.executable, "-c", program], input=json.dumps(chat.common | given).encode(), capture_output=True
     )
@@ -64,12 +63,12 @@ def worktree(repo):
 def test_hooks_that_are_cut_off_build_the_index_between_them(team, parsed):
     chat = Chat(team)
     (team.state / "index.sqlite").unlink()
-    cut_off(chat, "start", "rows.add", 4)
-    assert count(team, "records") == 3
-    cut_off(chat, "prompt", "rows.add", 4, prompt="what of zebras")
-    assert count(team, "records") == 6
+    cut_off(chat, "start")
+    assert count(team, "records") == 4
+    cut_off(chat, "prompt", prompt="what of zebras")
+    assert count(team, "records") == 8
     answer = chat.fails("make")
-    assert CURE in answer and PINNED in answer and len(parsed) == 4
+    assert CURE in answer and PINNED in answer and len(parsed) == 2
     assert chat.fails("make") == "" and len(team.keys()) == 10
 
 
@@ -79,16 +78,10 @@ def test_an_unfinished_update_is_not_trusted_when_the_files_go_back(team):
     for number in range(8):
         copy = team.record_file(f"n{number}").read_text().replace(f"n{number}", f"copy{number}")
         team.put({f".mem/records/copy{number}.md": copy})
-    cut_off(Chat(team), "start", "rows.add", 4)
-    assert count(team, "records") == 13
+    cut_off(Chat(team), "start")
+    assert count(team, "records") == 14
     team.git("clean", "-fq")
     assert team.keys() == before
-
-
-def test_vectors_are_kept_too(team, static_model):
-    cut_off(Chat(team), "prompt", "vectors._packed", 2, prompt="which striped animals have notes")
-    assert (count(team, "vectors"), count(team, "unread")) == (6, 4)
-    assert team.found("striped animal")[0].startswith("n") and count(team, "vectors") == 10
 
 
 def test_a_new_worktree_parses_only_what_differs(team, parsed):

@@ -273,8 +273,8 @@ def test_cursor_is_answered_from_every_root_of_its_workspace(repo, folder, tmp_p
     roots, by_cursor = [folder, repo, second], {"MEM_AGENT": "cursor"}
     for one in (repo, second):
         one.mem("setup", "cursor", "--yes")
-        one.write(f"{one.path.name} ships on Fridays", "--pin")
-    repo.write("Answer in British English", "--level", "global", "--pin")
+        one.mem("pin", one.write(f"{one.path.name} ships on Fridays")["id"])
+    repo.mem("pin", repo.write("Answer in British English", "--level", "global")["id"])
     for text, *flags in ([FACT], [CURE, "--symptom", ERROR], [SCOPED, "--path", "src/*.ts"]):
         second.write(text, *flags, env=by_cursor)
     briefing = cursor(roots, "start")

@@ -57,8 +57,8 @@ def test_the_hooks_know_what_is_loaded(client, folder, monkeypatch, names, start
 def test_claude_code_has_each_rule_once_for_a_new_file_and_in_a_subagent(start, shop):
     client = start(ClaudeCode)
     shop.put({".claude/rules/ts.md": '---\npaths:\n  - "lib/*.ts"\n---\nzzcreatedzz is the rule.\n'})
-    shop.write("zzlistedzz is the lesson.", "--path", "src/*.ts")
     client.adopt(shop)
+    shop.write("zzlistedzz is the lesson.", "--path", "src/*.ts", env={"MEM_AGENT": client.name})
     shop.put({"CLAUDE.md": "- zzlistedzz is the lesson.\n"})
     script = [("Write", {"file_path": str(shop / "lib/new.ts"), "content": "//\n"})]
     for kind in ("Explore", "Plan", "general-purpose"):

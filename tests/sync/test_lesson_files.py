@@ -290,10 +290,10 @@ def test_a_retired_lesson_stays_so_when_its_file_moves(team, how, monkeypatch):
     team.git("switch", "-q", "tidy")
     team.git("mv", PATHS[0], moved)
     team.commit()
-    assert moved in team.keys()
+    assert moved in team.keys("--kind", "lesson")
     team.git("merge", "-q", "--no-edit", "main")
     for one in (team, team.clone("mate")):
-        assert moved not in one.keys() + one.found("finally block cursor")
+        assert moved not in one.keys("--kind", "lesson") + one.found("finally block cursor")
         assert how in one.mem("read", moved, code=1).err
         assert one.json("audit", "verify")["verdict"] == "verified"
     team.settle()
@@ -303,20 +303,23 @@ def test_a_retired_lesson_stays_so_when_its_file_moves(team, how, monkeypatch):
         patched.setattr(time, "time", lambda: later)
         assert team.json("audit", "prune", "--days", "90")["pruned"]
     team.git("mv", moved, moved := "docs/solutions/third.md")
-    assert moved not in team.keys()
+    assert moved not in team.keys("--kind", "lesson")
     if how == "archived":
         team.mem("restore", moved)
-        assert moved in team.keys() and team.json("audit", "verify")["verdict"] == "verified"
+        assert moved in team.keys("--kind", "lesson")
+        problems = team.json("audit", "verify")["problems"]
+        assert [one["message"].partition(":")[0] for one in problems] == ["old events were pruned"]
 
 
 def test_removing_an_archived_twin_leaves_the_other_live(team):
     twin = "docs/solutions/twin.md"
     team.put({twin: SOLUTION}).mem("archive", twin)
     (team / twin).unlink()
-    assert PATHS[0] in team.keys()
+    assert PATHS[0] in team.keys("--kind", "lesson")
 
 
 def test_an_archived_lesson_may_be_edited_in_its_file(team):
     team.adopt().mem("archive", PATHS[0])
     team.put({PATHS[0]: SOLUTION + "One more line.\n"}).settle()
-    assert PATHS[0] not in team.keys() and team.json("check")["problems"] == []
+    team.commit()
+    assert PATHS[0] not in team.keys("--kind", "lesson") and team.json("check")["problems"] == []

@@ -4,9 +4,8 @@ import json
 import os
 import sqlite3
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
 
 from memcli.disk.config import Config
 from memcli.disk.files import read_bytes
@@ -19,7 +18,9 @@ from memcli.store.index import postings, rows
 from memcli.store.index.followed_files import FollowedFiles
 from memcli.store.index.rows import AGENT_FILE, IN_LIST
 
-STEP = 1000  # files to a transaction, so that a hook that is cut off keeps what it has done
+# More files than this are saved in steps, so that a hook that is cut off keeps what it has done.
+# A step is a time and not a number of files, since a busy machine may manage few.
+AT_ONCE, STEP_SECONDS = 100, 0.5
 
 
 def follow(db: sqlite3.Connection, folder: Folder, reporter: Reporter, *, is_repo: bool) -> None:
@@ -42,10 +43,10 @@ def follow(db: sqlite3.Connection, folder: Folder, reporter: Reporter, *, is_rep
     db.execute("BEGIN IMMEDIATE")
     with db:
         changed, gone = update.differences()
-        if len(changed) > STEP:
+        if len(changed) > AT_ONCE:
             names = iter(reporter.track(changed, "Indexing"))
-            while step := list(islice(names, STEP)):
-                update.apply(step, [])
+            for first in names:
+                update.apply(_one_step(first, names), [])
                 _vouch(db, "", "")
                 db.execute("COMMIT")
                 db.execute("BEGIN IMMEDIATE")
@@ -53,6 +54,13 @@ def follow(db: sqlite3.Connection, folder: Folder, reporter: Reporter, *, is_rep
         update.apply(reporter.track(changed, "Indexing"), gone)
         is_racy = any(rows.is_racy(stamps[name], started) for name in changed)
         _vouch(db, "" if is_racy else summary, "" if is_racy else glance)
+
+
+def _one_step(first: str, rest: Iterator[str]) -> Iterator[str]:
+    end = time.monotonic() + STEP_SECONDS
+    yield first
+    while time.monotonic() < end and (name := next(rest, None)):
+        yield name
 
 
 def _summary(stamps: dict[str, Stamp]) -> str:
