@@ -66,5 +66,7 @@ def test_claude_code_has_each_rule_once_for_a_new_file_and_in_a_subagent(start, 
         script += [("Agent", task), client.read(shop / "src/tax.ts"), "Seen."]
     requests = client.run(shop, "hello", *script, flags=["--allowedTools", "Write", "Agent"])
     assert [request.text.count("zzcreatedzz") for request in requests[:2]] == [0, 1]
-    before_and_after = [[one.text.count("zzlistedzz") for one in requests[at : at + 2]] for at in (2, 5, 8)]
+    before_and_after = [
+        [one.text.count("zzlistedzz is") for one in requests[at : at + 2]] for at in (2, 5, 8)
+    ]
     assert before_and_after == [[0, 1], [0, 1], [1, 1]]
