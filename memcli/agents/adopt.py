@@ -6,6 +6,7 @@ from pathlib import Path
 
 from memcli.agent_files import in_place
 from memcli.agent_files.changes import FileChange, write_changes
+from memcli.agents import history
 from memcli.agents.clients import Client, every
 from memcli.agents.setup import setup, setup_plan
 from memcli.checks import merge_driver, stale
@@ -26,6 +27,7 @@ from memcli.store.workspace import Workspace
 from memcli.sync import default_branch, formatters, stubs, sync, sync_plan
 from memcli.sync.settings import Settings
 from memcli.sync.sync_plan import Plan
+from memcli.upkeep.proposals import Proposal
 
 _UNFINISHED = "adopting"  # stays if a full disk or Ctrl-C stops the work, which the next run then takes up
 
@@ -41,6 +43,8 @@ class Adoption:
     samples: list[str] = field(default_factory=list)
     ignores: dict[str, bytes | None] = field(default_factory=dict)
     lesson_count: int = 0  # once it is applied
+    has_history: bool = False
+    mistakes: list[Proposal] = field(default_factory=list)  # once it is applied, the costliest first
     hook: installation.Plan | None = None
     clients: list[Client] = field(default_factory=list)
     findings: list[Problem] = field(default_factory=list)
@@ -69,6 +73,7 @@ def plan(start: Path) -> Adoption:
         store = "new"
     adoption = Adoption(root, store, config.get("sync.branch", "") or default_branch.guess(root))
     adoption.clients = [client for client in every() if client.is_installed()]
+    adoption.has_history = bool(history.transcripts(history.folders_of(root)))
     if git.work_tree(root):
         _plan_hook(adoption)
     followed = FollowedFiles(Folder(root / STORE_NAME), config)
@@ -156,6 +161,10 @@ def apply(adoption: Adoption, reporter: Reporter) -> None:
     configs = _configs(adoption)
     setup.apply(configs)
     adoption.findings[:0] = [problem._replace(notice=True) for problem in configs.problems]
+    if adoption.has_history:  # last, since it may take long and Ctrl-C should cost nothing else
+        with closing(Workspace(root, reporter)) as workspace:
+            history.learn(workspace)
+            adoption.mistakes = history.waiting(workspace)
 
 
 def _take_over(adoption: Adoption, workspace: Workspace) -> None:

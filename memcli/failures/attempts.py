@@ -100,7 +100,10 @@ def _way_past(failure: Failure, command: str, outcome: Outcome) -> Way | None:
         return None  # it shows nothing about the failure
     is_soon = failure.age < _SOON and not failure.edited
     if not any(repeated[1:] or repeated):  # a chain's first step most often only prepares
-        is_like = is_soon and not outcome.has_failed and retries.is_like(failure.command, command)
+        is_work = not outcome.has_failed and commands.only_looks(steps) <= commands.only_looks(
+            commands.steps_of(failure.command)
+        )
+        is_like = is_soon and is_work and retries.is_like(failure.command, command)
         return "detour" if is_like else None
     change = retries.change(failure.command, command)
     if outcome.has_failed:
@@ -121,6 +124,11 @@ def _after(failure: Failure, command: str, outcome: Outcome) -> Failure:
     elif not (outcome.has_failed or commands.only_looks(steps) or commands.picks_lines(steps)):
         failure = failure._replace(steps=(*failure.steps, command))
     return failure._replace(age=failure.age + 1)
+
+
+def story(failed: str, symptom: str, cure: str) -> str:
+    """A lesson's text, for want of anybody's own words."""
+    return f"{as_code(failed)} failed with: {symptom}. It passed {cure}."
 
 
 def as_code(command: str) -> str:

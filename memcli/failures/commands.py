@@ -1,11 +1,13 @@
 """A shell command as the programs that it runs."""
 
 import re
-import shlex
+from functools import lru_cache
 from typing import NamedTuple
 
 LONGEST_COMMAND = 2000
-_SEPARATORS = "();|&\n"
+# shlex takes a quoted ";" for an operator, gives up at an open quote, and is ten times slower.
+_QUOTED = re.compile(r"""(?s)'([^']*)'|"((?:[^"\\]++|\\.)*+)"|\\(.)""")
+_TOKEN = re.compile(r"""(?s)([();|&\n]+)|((?:'[^']*'|"(?:[^"\\]++|\\.)*+"|\\.|[^ \t\r();|&\n])++)""")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _REDIRECTION = re.compile(r"(?<!\S)\d?[<>]&[\d-]|(?<!\S)[\d&]?>>? *[^\s;|&]+")
 _HERE_DOCUMENT = r"(?s)<<-? *['\"]?(\w+)['\"]?([^\n]*).*?(?:\n\s*\1\b|\Z)"
@@ -35,26 +37,11 @@ class Step(NamedTuple):
 
     words: list[str]
     joined_by: str  # the operator before it
+    task: list[str]
 
     @property
     def is_piped_into(self) -> bool:
         return self.joined_by in ("|", "|&")
-
-    @property
-    def task(self) -> list[str]:
-        """What it does, however it is started: `uv run pytest -q` and `python -m pytest` are both `pytest -q`."""
-        words = [word for word in self.words if not _ASSIGNMENT.match(word)]
-        while len(words) > 1:
-            program = words[0].rpartition("/")[2].rstrip("0123456789.")
-            if program in _PACKAGE_MANAGERS:
-                return ["npm", *(word for word in words[1:] if word != "run")]
-            if words[1] in ("run", "exec", "-m") and len(words) > 2 and words[2][:1] != "-":
-                words = words[2:]
-            elif program in _RUNS_ANOTHER or words[0].rstrip("s").isdigit():
-                words = words[1:]
-            else:
-                return [program or words[0], *words[1:]]
-        return [word.rpartition("/")[2] for word in words]
 
     @property
     def only_looks(self) -> bool:
@@ -75,22 +62,39 @@ class Step(NamedTuple):
         return is_by_git or (task[0] in ("sed", "perl") and any(re.match(r"-p?i", word) for word in task))
 
 
+def task_of(words: list[str]) -> list[str]:
+    """What it does, however it is started: `uv run pytest -q` and `python -m pytest` are both `pytest -q`."""
+    words = [word for word in words if not _ASSIGNMENT.match(word)]
+    while len(words) > 1:
+        program = words[0].rpartition("/")[2].rstrip("0123456789.")
+        if program in _PACKAGE_MANAGERS:
+            return ["npm", *(word for word in words[1:] if word != "run")]
+        if words[1] in ("run", "exec", "-m") and len(words) > 2 and words[2][:1] != "-":
+            words = words[2:]
+        elif program in _RUNS_ANOTHER or words[0].rstrip("s").isdigit():
+            words = words[1:]
+        else:
+            return [program or words[0], *words[1:]]
+    return [word.rpartition("/")[2] for word in words]
+
+
+@lru_cache(maxsize=1024)
 def steps_of(command: str) -> list[Step]:
     line = command[:LONGEST_COMMAND].replace("\\\n", " ")
     line = _REDIRECTION.sub("", re.sub(_HERE_DOCUMENT, r"\2", line) if "<<" in line else line)
-    reader = shlex.shlex(line, posix=True, punctuation_chars=_SEPARATORS)
-    reader.whitespace, reader.whitespace_split, reader.commenters = " \t\r", True, ""
-    try:
-        words = list(reader)
-    except ValueError:  # an open quote
-        words = line.split()
-    steps = [Step([], "")]
-    for word in words:
-        if word.strip(_SEPARATORS):
-            steps[-1].words.append(word)
-        elif word:
-            steps.append(Step([], word.strip("()\n") or word.strip("()")))
+    parts: list[tuple[list[str], str]] = [([], "")]
+    for operator, word in _TOKEN.findall(line):
+        if operator:
+            parts.append(([], operator.strip("()\n") or operator.strip("()")))
+        elif word := _QUOTED.sub(_unquoted, word):
+            parts[-1][0].append(word)
+    steps = (Step(words, joined_by, task_of(words)) for words, joined_by in parts)
     return [step for step in steps if step.task and not step.words[0].startswith("#")]
+
+
+def _unquoted(found: re.Match[str]) -> str:
+    single, double, escaped = found.groups("")
+    return single + re.sub(r'\\(["\\])', r"\1", double) + escaped
 
 
 def working_steps(command: str) -> list[Step]:

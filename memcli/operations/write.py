@@ -52,7 +52,14 @@ def write(workspace: Workspace, request: WriteRequest) -> Written:
 
 def accept_proposal(workspace: Workspace, proposal: proposals.Proposal) -> Written:
     links = {"mem.links": [{"to": proposal.sources[0], "type": "drawn_from"}]} if proposal.sources else {}
-    request = WriteRequest(proposal.text, kind=proposal.kind, private=proposal.private, attributes=links)
+    proposals.require_a_cure(proposal)
+    request = WriteRequest(
+        proposal.text,
+        kind=proposal.kind,
+        private=proposal.private,
+        symptom=proposal.symptoms or None,
+        attributes=links,
+    )
     written = write(workspace, request)
     proposals.settle(workspace, proposal)
     return written

@@ -1,5 +1,6 @@
 """From a text, a log, a transcript or commits to proposals that the store does not hold yet."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -44,12 +45,12 @@ def from_text(
     found = [
         one for one in stated if analysis.flat(one.text) in by_the_user or not _restates(one.text, stored)
     ]
-    found += [
-        Lesson(fix.text, "lesson")
+    fixes = [
+        Proposal(fix.text, "lesson", origin, symptoms=fix.symptoms, conversations=1, cure=fix.cure)
         for fix in transcript.fixes(mask)
-        if not recall.has_a_lesson(workspace, fix.symptom)
+        if not recall.has_a_lesson(workspace, fix.symptoms[0])
     ]
-    return _new(workspace, found, origin)
+    return _new(workspace, found, origin, fixes)
 
 
 def _stated(workspace: Workspace, text: str, origin: str, is_log: bool, use_llm: bool) -> list[Lesson]:
@@ -130,9 +131,11 @@ def _without_private(workspace: Workspace, text: str) -> str:
     return text
 
 
-def _new(workspace: Workspace, found: list[Lesson], origin: str) -> list[Proposal]:
+def _new(
+    workspace: Workspace, found: list[Lesson], origin: str, fixes: Sequence[Proposal] = ()
+) -> list[Proposal]:
     """Without what a store holds in any state: what was archived or kept private must not come back shared."""
     mask = allowed_secrets.masker_for(workspace.repo).text
-    stored = "\n".join(analysis.flat(entry.record.body) for entry in workspace.entries()) if found else ""
-    made = (Proposal(mask(lesson.text), lesson.kind, origin) for lesson in found)
+    made = [*(Proposal(mask(lesson.text), lesson.kind, origin) for lesson in found), *fixes]
+    stored = "\n".join(analysis.flat(entry.record.body) for entry in workspace.entries()) if made else ""
     return list({one.id: one for one in made if analysis.flat(one.text) not in stored}.values())

@@ -26,19 +26,27 @@ def learn_command(
     commits: Annotated[
         str | None, typer.Option(metavar="RANGE", help="Read Lesson: and Decision: trailers.")
     ] = None,
+    history: Annotated[
+        bool, typer.Option("--history", help="Find repeated mistakes in this repo's past conversations.")
+    ] = False,
     log: Annotated[bool, typer.Option("--log", help="The input is a failed job's log.")] = False,
     no_llm: options.NoLlm = False,
     yes: options.Yes = False,
     shared: options.Shared = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Propose memories from a text, a log, a transcript or commits.
+    """Propose memories from a text, a log, a transcript, commits or past conversations.
 
-    Example: `mem learn --commits main..HEAD`
+    Example: `mem learn --history`
     """
 
-    if [text, file, commits].count(None) != 2:
-        raise BadInput("give one thing to learn from: a text, - for standard input, --file or --commits")
+    if [text, file, commits, history or None].count(None) != 3:
+        raise BadInput(
+            "give one thing to learn from: a text, - for standard input, --file, --commits or --history"
+        )
+    if history:
+        _from_history(yes, shared, as_json)
+        return
     if text and len(text.split()) == 1 and text != "-":
         file = Path(text)  # one word is no statement
     workspace = options.open_workspace()
@@ -62,27 +70,51 @@ def learn_command(
         say("Found nothing new that is worth keeping.")
 
 
+def _from_history(yes: bool, shared: bool, as_json: bool) -> None:
+    from memcli.agents import history
+
+    workspace = options.open_workspace()
+    read = history.learn(workspace)
+    found = history.waiting(workspace)
+    say(f"{counted(len(found), 'repeated mistake')} with no lesson in {counted(read, 'past conversation')}.")
+    if shared:
+        found = _for_the_team(workspace, found)
+    elif yes:  # nobody has read them, so they stay out of git
+        found = [replace(one, private=bool(one.text)) for one in found]
+    _decide(workspace, found, "accept" if yes else None, as_json)
+
+
 def review_command(
     ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...", help="Only these proposals.")] = None,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Store them without asking.")] = False,
     reject: Annotated[bool, typer.Option("--reject", help="Drop them.")] = False,
+    cure: Annotated[
+        str | None,
+        typer.Option(metavar="TEXT", help="Store one proposal with this text in place of its own."),
+    ] = None,
     shared: options.Shared = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Accept or reject the proposed memories that are waiting.
+    """Accept or reject the proposed memories that are waiting, the costliest first.
 
     Example: `mem review 3fa2c1d9 --yes`
     """
 
     if yes and reject:
         raise BadInput("give --yes or --reject, not both")
+    if cure is not None and (reject or len(ids or []) != 1 or not cure.strip()):
+        raise BadInput("--cure takes a text, and stores it for the one proposal whose id is given")
     workspace = options.open_workspace()
     waiting = {one.id: one for one in proposals.waiting(workspace)}
     if unknown := [id_ for id_ in ids or [] if id_ not in waiting]:
         raise NotFound(f"no proposal has the id {unknown[0]!r}", "`mem review` lists them.")
     chosen = [one for one in waiting.values() if not ids or one.id in ids]
     chosen = _for_the_team(workspace, chosen) if shared else chosen
-    _decide(workspace, chosen, "accept" if yes else "reject" if reject else None, as_json)
+    chosen = [one.with_cure(cure) for one in chosen] if cure else chosen
+    if ids and yes:
+        for one in chosen:
+            proposals.require_a_cure(one)
+    _decide(workspace, chosen, "accept" if yes or cure else "reject" if reject else None, as_json)
     if not chosen:
         say("No proposal is waiting.")
 
@@ -96,18 +128,9 @@ def _decide(workspace: Workspace, found: list[Proposal], verdict: str | None, as
     asks = verdict is None and not as_json and sys.stdin.isatty()
     results = []
     for one in found:
-        choice = _ask(one) if asks else verdict
-        if choice == "share":
-            [one], choice = _for_the_team(workspace, [one]), "accept"
-        result: dict[str, Any] = {
-            "id": one.id,
-            "kind": one.kind,
-            "body": one.text,
-            "origin": one.origin,
-            "private": one.private,
-            "outcome": "waiting",
-        }
-        if choice == "accept":
+        one, choice = _ask(workspace, one) if asks else (one, verdict)
+        result = one.to_json() | {"outcome": "waiting"}
+        if choice == "accept" and one.text:
             result |= accept_proposal(workspace, one).to_json()
         elif choice == "reject":
             proposals.settle(workspace, one)
@@ -116,18 +139,31 @@ def _decide(workspace: Workspace, found: list[Proposal], verdict: str | None, as
     if as_json:
         show_json(results)
     elif not asks:
-        rows = ([result[name] for name in ("id", "outcome", "kind", "body")] for result in results)
-        show_table(("id", "outcome", "kind", "text"), rows)
+        _list(found, results)
     if not asks and (own := sum(one["private"] and one["outcome"] != "rejected" for one in results)):
         say(f"{own:,} for you alone, since the source is personal; --shared stores for the team.")
-    if left := sum(result["outcome"] == "waiting" for result in results):
-        say(f"{counted(left, 'proposal')} waiting for `mem review`.")
+    if left := [one for one in results if one["outcome"] == "waiting"]:
+        say(f"{counted(len(left), 'proposal')} waiting for `mem review`.")
+    if uncured := sum(not one["body"] for one in left):
+        say(f"{uncured:,} with no cure: give it with `mem review ID --cure TEXT`, or an agent will be asked.")
 
 
-def _ask(proposal: Proposal) -> str | None:
-    show(f"{proposal.kind}, from {proposal.origin}: {proposal.text}")
-    choices = "yes (for you alone), share (with the team)" if proposal.private else "yes"
-    answer = typer.prompt(f"Store it? {choices}, no or later", default="later", err=True)
-    return {"y": "accept", "n": "reject", "s": "share" if proposal.private else None}.get(
-        answer.strip().lower()[:1]
+def _list(found: list[Proposal], results: list[dict[str, Any]]) -> None:
+    rows = (
+        [result["id"], result["outcome"], result["kind"], one.summary]
+        for one, result in zip(found, results, strict=True)
     )
+    show_table(("id", "outcome", "kind", "text"), rows)
+
+
+def _ask(workspace: Workspace, proposal: Proposal) -> tuple[Proposal, str | None]:
+    show(f"{proposal.kind}, from {proposal.origin}: {proposal.summary}")
+    yes = "yes (for you alone), share (with the team), " if proposal.private else "yes, "
+    choices = f"{yes if proposal.text else ''}{'cure (in your words), ' if proposal.symptoms else ''}"
+    answer = typer.prompt(f"Store it? {choices}no or later", default="later", err=True).strip().lower()[:1]
+    if answer == "c" and proposal.symptoms:
+        cure = typer.prompt("The cause and its cure", default="", show_default=False, err=True).strip()
+        return (proposal.with_cure(cure), "accept") if cure else (proposal, None)
+    if answer == "s" and proposal.private:
+        return _for_the_team(workspace, [proposal])[0], "accept"
+    return proposal, {"y": "accept", "n": "reject"}.get(answer)

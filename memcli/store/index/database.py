@@ -18,12 +18,12 @@ from memcli.record.model import Json, Record, from_valid_json
 from memcli.record.names import digest
 from memcli.report import Reporter
 from memcli.store.index import agent_rules, outlines, postings, record_files, rows
-from memcli.store.index.rows import AGENT_FILE, IN_LIST, JOINED, LEFT_ITS_FILE
+from memcli.store.index.rows import AGENT_FILE, CLAUDE_NOTE, IN_LIST, JOINED, LEFT_ITS_FILE
 
 Result = TypeVar("Result")
 Standing = Literal["", "superseded", "in its file", "left its file"]
 
-_VERSION = 11
+_VERSION = 12
 
 
 class Index:
@@ -73,6 +73,12 @@ class Index:
             f"id {IN_LIST} AND in_place = {AGENT_FILE}", [json.dumps(list(ids))], in_place=True
         )
         return {record.id: record for _, _, record, _ in found}
+
+    def claude_notes(self, ids: Iterable[str]) -> dict[str, tuple[str, Record]]:
+        """Those of the ids that are notes in Claude Code's own folder, each with its file."""
+        where = f"id {IN_LIST} AND in_place = {CLAUDE_NOTE}"
+        found = self.records(where, [json.dumps(list(ids))], in_place=True)
+        return {record.id: (name[1:].rpartition("/")[0], record) for _, name, record, _ in found}
 
     def refresh(self) -> None:
         if self._inode != self._inode_on_disk():  # another process has replaced it

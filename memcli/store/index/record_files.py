@@ -144,9 +144,9 @@ def _mark_copies(db: sqlite3.Connection, ids: Iterable[str]) -> None:
     """Where files share an id, a lesson file counts, then the highest version, then the shortest name."""
     db.execute(
         f"""UPDATE records SET is_copy = NOT is_copy
-           WHERE id {IN_LIST} AND in_place != {AGENT_FILE} AND is_copy = (row = (
+           WHERE id {IN_LIST} AND in_place < {AGENT_FILE} AND is_copy = (row = (
                SELECT row FROM records AS duplicate JOIN files USING (row)
-               WHERE duplicate.id = records.id AND in_place != {AGENT_FILE}
+               WHERE duplicate.id = records.id AND in_place < {AGENT_FILE}
                ORDER BY in_place DESC, version DESC, length(name), name LIMIT 1))""",
         [json.dumps(list(ids))],
     )
