@@ -22,25 +22,34 @@ def answer(name: str, kind: str, given: Json, *, pool_sync: bool = False, shared
     client = clients.named(name)
     if not (event := client.event(kind, given)):
         return ""
+    known = set[str]()  # your own store's memories are within reach of every repo
+    call = twins.Call(twins.fingerprint(event, given), shared, pool_sync)
+    texts = [_from_one_store(name, one, known, call) for one in client.for_each_store(event)]
+    return client.spoken(event, _fitted("\n".join(filter(None, texts))))
+
+
+def _from_one_store(name: str, event: Event, known: set[str], call: twins.Call) -> str:
+    client = clients.named(name)
     for place in [*filter(os.path.isdir, (event.folder, os.environ.get("CLAUDE_PROJECT_DIR", "")))] or ["."]:
         if root := clone_folder.store_root(folder := Path(place).resolve()):
             event = event._replace(folder=os.fspath(folder))
             break
     # Hooks in a user's settings run in every project, so they answer only in a clone that was set up.
-    if not root or not (shared or client.own_hooks_file or clone_folder.mark(root, name).exists()):
-        return client.spoken(event, "")
+    if not root or not (call.shared or client.own_hooks_file or clone_folder.mark(root, name).exists()):
+        return ""
     with conversations.opened(root, event) as conversation:
-        call = twins.Call(twins.fingerprint(event, given), shared, pool_sync)
         if first := twins.pair(conversation.unpaired, call):
-            if pool_sync and not first.pool_sync:
+            if call.pool_sync and not first.pool_sync:
                 _sync_pools(event, conversation)
-            return client.spoken(event, "")
+            return ""
         compacted, conversation.transcript_read = client.compaction_since(event, conversation.transcript_read)
-        if compacted or event.kind == "compact" or event.source in ("compact", "clear"):
+        if compacted:
             conversation.forget()
-        text = _fitted(conversation.held + _respond(root, event, conversation, pool_sync))
+        conversation.given += known.difference(conversation.given)
+        text = _fitted(conversation.held + _respond(root, event, conversation, call.pool_sync))
         conversation.held, text = ("", text) if event.takes_an_answer else (text, "")
-    return client.spoken(event, text)
+        known.update(conversation.given)
+    return text
 
 
 def _respond(root: Path, event: Event, conversation: Conversation, pool_sync: bool) -> str:
@@ -50,7 +59,7 @@ def _respond(root: Path, event: Event, conversation: Conversation, pool_sync: bo
         conversation.given += set(re.findall(_ID, event.output)) - set(conversation.given)
     outcome, endings = failure_watch.follow(root, event, conversation)
     files = _newly_covered(root, event, conversation)
-    is_brief_due = event.kind == "start" or conversation.needs_briefing
+    is_brief_due = conversation.needs_briefing
     failure = outcome if outcome and outcome.has_failed and event.output.strip() else None
     if endings:
         from memcli.failures.requests import request_for
