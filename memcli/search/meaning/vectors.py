@@ -112,7 +112,9 @@ class Meaning:
             for batch in self._reporter.track(batches, "Reading for meaning"):
                 texts = {
                     unit_of(row, number): self._texts(record, rule.text)
-                    for row, _, record, _ in index.records(f"row IN ({','.join(map(str, batch))})")
+                    for row, _, record, _ in index.records(
+                        f"row IN ({','.join(map(str, batch))})", in_place=True
+                    )
                     for number, rule in enumerate(rules_of(record))
                 }
                 encoded = iter(self._vectors([text for some in texts.values() for text in some], cached))
