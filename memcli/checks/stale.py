@@ -221,3 +221,11 @@ def dismiss(workspace: Workspace, found: Survey, named: list[str]) -> None:
             workspace.commit(workspace.repo, Change("dismiss", files={**markers}))
     else:  # with no store there is no log
         write_files((Folder(found.root / STORE_NAME).part(name), data) for name, data in markers.items())
+
+
+def undismiss(workspace: Workspace, findings: list[Finding]) -> None:
+    markers = marker_files(
+        [(one.source.owner, loss.reference.text) for one in findings for loss in one.losses]
+    )
+    with workspace.changing(workspace.repo):
+        workspace.commit(workspace.repo, Change("dismiss", files=dict.fromkeys(markers)))

@@ -1,5 +1,6 @@
 """`mem stale --fix`: writing the new name of what has moved, and changing no other byte."""
 
+import re
 from contextlib import nullcontext
 from dataclasses import replace
 from itertools import groupby
@@ -48,6 +49,16 @@ def plan(found: Survey) -> list[Fix]:
                 after = after[: old.start] + new + after[old.start + len(old.text) :]
         fixes.append(Fix(source, before, after, findings, list(dict.fromkeys(paths))))
     return fixes
+
+
+def line_as(top: Path, finding: Finding, text: str) -> Fix:
+    """A file's stale line in other words. With none, the line goes."""
+    before = _read(top, finding.source)[0]
+    lines = re.findall(r"[^\r\n]*(?:\r\n?|\n|$)", before)
+    old = lines[finding.line - 1]
+    ending = old[len(old.rstrip("\r\n")) :]
+    lines[finding.line - 1] = text and (ending or "\n").join(text.splitlines()) + ending
+    return Fix(finding.source, before, "".join(lines), [finding], [])
 
 
 def apply(workspace: Workspace, top: Path, fixes: list[Fix]) -> None:

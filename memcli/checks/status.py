@@ -24,7 +24,7 @@ def status(workspace: Workspace) -> Json:
     health, census = Health(workspace), Census(workspace)
     bands = sum((health.bands(store, live.values()) for store, live in census.live.items()), Counter[str]())
     pairs = whole_store.find(workspace, census, with_similar=False)
-    verdict = _verdict(workspace)
+    verdict = log_verdict(workspace)
     behind = drift(workspace)
     return {
         "live": sum(map(len, census.live.values())),
@@ -51,7 +51,7 @@ def status(workspace: Workspace) -> Json:
     }
 
 
-def _verdict(workspace: Workspace) -> Verdict:
+def log_verdict(workspace: Workspace) -> Verdict:
     """As `mem audit verify` would give it, from what has changed since the last time."""
     store = workspace.repo
     if pending.waiting(store.log):  # a writer was killed, and the audit finishes its work

@@ -22,6 +22,7 @@ class Repeat(NamedTuple):
     symptom: str
     conversations: int
     last: int
+    signature: str
 
 
 class Past:
@@ -56,12 +57,24 @@ class Past:
     def repeats(self, since: float = 0) -> list[Repeat]:
         """The failures of two conversations or more, the most frequent first. Each goes by its likeliest cause."""
         rows = self._db.execute(
-            """SELECT line, count(*) AS met, max(time) AS last FROM sightings
+            """SELECT line, count(*) AS met, max(time) AS last, signature FROM sightings
                WHERE time >= ? AND signature NOT IN (SELECT signature FROM noise)
                GROUP BY signature HAVING met > 1 AND total(is_first) ORDER BY met DESC, last DESC""",
             [since],
         )
         return [Repeat(*row) for row in rows]
+
+    def returns(self, since: float) -> list[tuple[str, int]]:
+        """The line and time of each failure that an earlier conversation had met, by its likeliest cause."""
+        return self._db.execute(
+            """SELECT line, time FROM (
+                   SELECT *, row_number() OVER (PARTITION BY signature ORDER BY time, rowid) AS nth FROM sightings
+               ) WHERE nth > 1 AND is_first AND time >= ? AND signature NOT IN (SELECT signature FROM noise)""",
+            [since],
+        ).fetchall()
+
+    def drop_noise(self, signature: str) -> None:
+        self._db.execute("DELETE FROM noise WHERE signature = ?", [signature])
 
     def forget(self, is_unwanted: Callable[[str], bool]) -> None:
         lines = [

@@ -23,6 +23,11 @@ class Rule(NamedTuple):
         bullet = _BULLET.match(self.text)
         return " ".join(self.text[bullet.end() if bullet else 0 :].split())
 
+    def taken_from(self, text: str) -> str:
+        """What is left of the text that it was found in."""
+        lines = text.split("\n")
+        return "\n".join(lines[: self.line] + lines[self.line + self.text.count("\n") + 1 :])
+
 
 def rules_of(record: Record) -> list[Rule]:
     """An imported section is many rules. Any other memory was written as one."""

@@ -3,7 +3,7 @@
 import json
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from memcli.errors import BadInput, Problem
@@ -40,10 +40,21 @@ class Connection:
     def workspace(self) -> Iterator[Workspace]:
         with self._turn:
             if self._workspace is None or self._workspace.found_root is None:  # `mem init` may have run since
-                self._workspace = Workspace(self._start, self._notices, self._writer, self._source)
-                self._workspace.is_limited = self._writer.type != "human"
+                self._workspace = self._opened(self._notices)
             self._notices.said.clear()
             yield self._workspace
+
+    @contextmanager
+    def apart(self) -> Iterator[tuple[Workspace, list[str]]]:
+        """A workspace that takes no turn, for work that waits on the network, and the notices that it gives."""
+        notices = _Notices()
+        with closing(self._opened(notices)) as workspace:
+            yield workspace, notices.said
+
+    def _opened(self, notices: _Notices) -> Workspace:
+        workspace = Workspace(self._start, notices, self._writer, self._source)
+        workspace.is_limited = self._writer.type != "human"
+        return workspace
 
     def write(self, request: WriteRequest) -> Json:
         with self.workspace() as workspace:

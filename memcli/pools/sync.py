@@ -15,6 +15,7 @@ from memcli.disk.locations import pool_names
 from memcli.errors import Declined, MemError, notice
 from memcli.pools import forced_push, intake, manage
 from memcli.pools.checkout import SYNCED, Checkout
+from memcli.pools.conflicts import key_beside
 from memcli.pools.intake import Intake
 from memcli.pools.ledger import CONFIG, RECORDS, Ledger
 from memcli.record.file import parse
@@ -56,6 +57,21 @@ def sync_all(workspace: Workspace, names: list[str] | None = None, *, restore: b
         except MemError as error:
             outcome.error = str(error)
     return [asdict(outcome) for outcome in outcomes]
+
+
+def in_words(outcome: Json) -> list[str]:
+    """What one pool's sync did, apart from its error."""
+    lines = []
+    if not outcome["error"]:
+        removed = f", removed {outcome['removed']:,}" if outcome["removed"] else ""
+        lines.append(
+            f"{outcome['name']}: pulled {outcome['pulled']:,}, pushed {outcome['pushed']:,}{removed}."
+        )
+        if outcome["dropped"]:
+            lines.append(f"Restored {', '.join(outcome['dropped'])}.")
+    return lines + [
+        f"Two members changed {key} at once. Both texts are kept." for key in outcome["conflicts"]
+    ]
 
 
 def _contested(workspace: Workspace, name: str) -> list[str]:
@@ -202,7 +218,7 @@ def _keep_beside(
         data = read_bytes(checkout.path / path)
         record, mark = parse(data), digest(data)
         own = [old for old in record.retires if not is_anothers(old)]
-        record = replace(record, key=f"{record.key[:480]}-conflict-{mark[:6]}", supersedes=own or None)
+        record = replace(record, key=key_beside(record.key, mark), supersedes=own or None)
         if path in theirs or is_anothers(record.id):
             # Derived from the text, so that a sync that was cut short makes no second copy.
             record = replace(record, id=str(uuid.uuid5(uuid.NAMESPACE_OID, mark)), version=None)

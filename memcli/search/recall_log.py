@@ -68,12 +68,16 @@ def coming_back(workspace: Workspace, most: int) -> list[Entry]:
 
 def summary(workspace: Workspace) -> Json:
     """The most recalled lessons first, and the failures of several conversations that still have none."""
-    unexplained = (one for one in _repeats(workspace) if not recall.has_a_lesson(workspace, one.symptom))
     failures = [
         {"symptom": one.symptom, "count": one.conversations, "last": one.last}
-        for one in islice(unexplained, _MOST_FAILURES)
+        for one in without_a_lesson(workspace, _MOST_FAILURES)
     ]
     return {"lessons": _lessons(workspace), "failures": failures}
+
+
+def without_a_lesson(workspace: Workspace, most: int) -> list[past.Repeat]:
+    unexplained = (one for one in _repeats(workspace) if not recall.has_a_lesson(workspace, one.symptom))
+    return list(islice(unexplained, most))
 
 
 def _repeats(workspace: Workspace, since: float = 0) -> list[past.Repeat]:

@@ -157,11 +157,15 @@ class Health:
 
         if self._workspace.found_root is None:
             return []
+        found = [*self.outdated(), *Memories(self._workspace, reads_history=True).stale_entries()]
+        return sorted({(e.store.name, e.row): e for e in found}.values(), key=lambda entry: entry.record.key)
+
+    def outdated(self) -> list[Entry]:
+        """The live ones whose cited code has changed, or that say themselves that they are stale."""
         changed = [entry for entry in self.citing_entries() if self.changed_code(entry)]
         marked = self._workspace.entries("instr(json, '\"mem.stale\"')")
         stated = [entry for entry in marked if entry.state == "live" and entry.record.text("mem.stale")]
-        found = [*stated, *changed, *Memories(self._workspace, reads_history=True).stale_entries()]
-        return sorted({(e.store.name, e.row): e for e in found}.values(), key=lambda entry: entry.record.key)
+        return list({(entry.store, entry.row): entry for entry in stated + changed}.values())
 
     def citing_entries(self) -> list[Entry]:
         from memcli.store import derived

@@ -76,3 +76,9 @@ def purge(workspace: Workspace, erased: Sequence[Record], writer: str | None = N
     ]
     with clone_state.opened(workspace.repo.folder.state, must_keep=True) as db:
         db.executemany(_SETTLE, [[one.id] for one in gone])
+
+
+def reopen(workspace: Workspace, proposal: Proposal) -> None:
+    """Put a settled one back in the queue."""
+    with clone_state.opened(workspace.repo.folder.state, must_keep=True) as db:
+        db.execute("REPLACE INTO proposals VALUES (?, ?)", [proposal.id, json.dumps(asdict(proposal))])

@@ -20,6 +20,7 @@ from memcli.web.endpoints import COUNT, FLAG, TEXT, TEXTS, Endpoint
 
 REFERENCE = {"key": TEXT, "id": TEXT}
 FILTERS = dict.fromkeys(read.FILTER_NAMES, TEXT) | {"kind": TEXTS, "tag": TEXTS}
+LOG_FILTERS = dict.fromkeys(("actor", "operation", "record", "since", "until"), TEXT)
 _NO_BUDGET = 10**9
 
 
@@ -29,6 +30,17 @@ def reference(given: Json) -> str:
 
 def filters_in(given: Json) -> Json:
     return {name: given[name] for name in FILTERS if name in given}
+
+
+def log_filter_in(given: Json) -> audit.LogFilter:
+    since, until = given.get("since"), given.get("until")
+    return audit.LogFilter(
+        given.get("actor"),
+        given.get("operation"),
+        given.get("record"),
+        moment(since) if since else None,
+        end_of(until) if until else None,
+    )
 
 
 def write(connection: Connection, given: Json) -> Json:
@@ -113,16 +125,8 @@ def status(connection: Connection, given: Json) -> Json:
 
 def audit_route(connection: Connection, given: Json) -> Json:
     """The repo's events, latest first."""
-    since, until = given.get("since"), given.get("until")
-    wanted = audit.LogFilter(
-        given.get("actor"),
-        given.get("operation"),
-        given.get("record"),
-        moment(since) if since else None,
-        end_of(until) if until else None,
-    )
     with connection.workspace() as workspace:
-        events = audit.log(workspace, workspace.repo, wanted)
+        events = audit.log(workspace, workspace.repo, log_filter_in(given))
     return {"results": events[given.get("offset", 0) :][: given.get("limit", 100)], "total": len(events)}
 
 
@@ -140,7 +144,7 @@ def pools(connection: Connection, given: Json) -> Json:
 
 def sync_pools(connection: Connection, given: Json) -> Json:
     """Fetch and push every pool."""
-    with connection.workspace() as workspace:
+    with connection.apart() as (workspace, _):
         return {"results": sync.sync_all(workspace)}
 
 
@@ -203,13 +207,7 @@ ENDPOINTS = [
     Endpoint("GET", "/api/brief", "reader", brief_route, {"path": TEXT, "since": TEXT, "budget": COUNT}),
     Endpoint("GET", "/api/ask", "reader", ask_route, {"question": TEXT}, ("question",)),
     Endpoint("GET", "/api/status", "reader", status),
-    Endpoint(
-        "GET",
-        "/api/audit/log",
-        "reader",
-        audit_route,
-        {**dict.fromkeys(("actor", "operation", "record", "since", "until"), TEXT), **_PAGE},
-    ),
+    Endpoint("GET", "/api/audit/log", "reader", audit_route, LOG_FILTERS | _PAGE),
     Endpoint("GET", "/api/audit/verify", "reader", verify, {"against": TEXT}),
     Endpoint("GET", "/api/pool/list", "reader", pools),
     Endpoint("POST", "/api/pool/sync", "admin", sync_pools),

@@ -21,14 +21,24 @@ from memcli.errors import Declined
 from memcli.operations.connection import Connection
 from memcli.record.model import Writer
 from memcli.store.workspace import Workspace
-from memcli.web import api, dashboard, tokens
+from memcli.web import (
+    api,
+    dashboard,
+    dashboard_audit,
+    dashboard_graph,
+    dashboard_pools,
+    dashboard_recalls,
+    tokens,
+)
 from memcli.web.endpoints import openapi
 from memcli.web.guard import Guard, refusal
 from memcli.web.proxy.routes import Proxy
+from memcli.web.review import endpoints as review
 from memcli.web.tokens import Grant
 
 STATIC = Path(__file__).with_name("static")
-ENDPOINTS = [*api.ENDPOINTS, *dashboard.ENDPOINTS]
+_PAGES = (dashboard, review, dashboard_graph, dashboard_audit, dashboard_pools, dashboard_recalls)
+ENDPOINTS = [endpoint for module in (api, *_PAGES) for endpoint in module.ENDPOINTS]
 
 
 class Connections:

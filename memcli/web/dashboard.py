@@ -5,29 +5,25 @@ These routes change with the pages, so they are no part of the API.
 
 from typing import TypeVar
 
-from memcli.operations import audit
 from memcli.operations.connection import Connection
 from memcli.operations.read import filter_of
 from memcli.record.kinds import KINDS, appends
 from memcli.record.model import Json
 from memcli.record.names import caseless
-from memcli.search import graph, recall_log, search, snippets
+from memcli.search import search, snippets
 from memcli.store import lookup, versions
 from memcli.store.decay import Health
-from memcli.store.filters import Filter, several
+from memcli.store.filters import Filter
 from memcli.store.workspace import Entry, Workspace
-from memcli.upkeep.dedup import distinct, whole_store
-from memcli.upkeep.dedup.whole_store import Group
 from memcli.web import dashboard_cache
 from memcli.web.api import filters_in
-from memcli.web.endpoints import COUNT, FLAG, TEXT, TEXTS, Endpoint
+from memcli.web.endpoints import COUNT, TEXT, Endpoint
 
 Item = TypeVar("Item")
 PAGE_SIZE = 24
 _CARD_CHARACTERS = 400
 _MOST_HITS = 5 * PAGE_SIZE
 _DAYS_AHEAD = 60
-_MOST_NAMED = 4  # of the memories that one event touched
 
 
 def state(connection: Connection, given: Json) -> Json:
@@ -35,7 +31,7 @@ def state(connection: Connection, given: Json) -> Json:
     with connection.workspace() as workspace:
         now = dashboard_cache.current(workspace)
         return {
-            "revision": now.revision,
+            "revision": dashboard_cache.revision(workspace),
             "repo": workspace.found_root and workspace.address().value,
             "facets": now.facets,
             "kinds": list(KINDS),
@@ -87,82 +83,6 @@ def memory(connection: Connection, given: Json) -> Json:
             "history": [step.to_json() for step in reversed(steps)],
             "decay": _decay(health, entry),
         }
-
-
-def review(connection: Connection, given: Json) -> Json:
-    """A page of the memories whose cited code has changed, and of the groups that `mem dedup` lists."""
-    with connection.workspace() as workspace:
-        workspace.refresh()
-        health = Health(workspace)
-        items: list[Entry | Group] = [
-            *health.stale_entries(),
-            *whole_store.groups_of(whole_store.find(workspace)),
-        ]
-        page, paging = _paged(items, given)
-        return {"results": [_problem(health, item) for item in page], **paging}
-
-
-def _problem(health: Health, item: Entry | Group) -> Json:
-    if isinstance(item, Entry):
-        return {"problem": "stale", "memories": [_card(health, item)]}
-    cards = [
-        _card(health, one.entry)
-        | {"mark": one.mark, "is_part": one.is_part, "place": one.origin and str(one.origin)}
-        | ({"text": one.to_json()["text"]} if one.is_part else {})
-        for one in item.members
-    ]
-    return {"problem": item.relation, "memories": cards, "may_differ": not item.shares_a_key}
-
-
-def differ(connection: Connection, given: Json) -> Json:
-    """Remember that these are no repeats, or with `undo` forget it."""
-    with connection.workspace() as workspace:
-        workspace.refresh()
-        members = whole_store.named(workspace, list(several(given["marks"])))
-        distinct.remember(workspace, members, differ=not given.get("undo"))
-        return {}
-
-
-def recalls(connection: Connection, given: Json) -> Json:
-    """The lessons that agents were given in this clone, and the failures that met none."""
-    with connection.workspace() as workspace:
-        workspace.refresh()
-        return recall_log.summary(workspace)
-
-
-def graph_page(connection: Connection, given: Json) -> Json:
-    """The memories around one; or, with no centre, as many as fit, those with links first."""
-    with connection.workspace() as workspace:
-        live = dashboard_cache.current(workspace).live
-        if centre := given.get("centre"):
-            found = graph.grown_from(
-                workspace, [lookup.winner(workspace, centre)], int(given.get("depth", 2))
-            )
-        else:
-            # With too many to show, leave room for what the first ones link to.
-            room = graph.MOST_NODES if len(live) <= graph.MOST_NODES else graph.MOST_NODES // 2
-            starts = sorted(live, key=lambda entry: not entry.record.links)[:room]
-            found = graph.grown_from(workspace, starts, 1)._replace(truncated=len(live) > room)
-        return {
-            "nodes": [_named(node.entry) for node in found.nodes],
-            "edges": [edge._asdict() for edge in found.edges],
-            "truncated": found.truncated,
-        }
-
-
-def audit_page(connection: Connection, given: Json) -> Json:
-    """A page of the repo's events, latest first, with the names of the memories that they touched."""
-    with connection.workspace() as workspace:
-        page, paging = _paged(audit.log(workspace, workspace.repo, audit.LogFilter()), given)
-        results = []
-        for event in page:
-            ids = [touch["id"] for touch in event["records"]]
-            entries = workspace.having("id", ids[:_MOST_NAMED], workspace.repo)
-            results.append(
-                {name: event[name] for name in ("hash", "time", "actor", "source", "operation")}
-                | {"touched": len(ids), "memories": [_named(e) for e in entries if e.state != "erased"]}
-            )
-        return {"results": results, **paging}
 
 
 def _paged(items: list[Item], given: Json) -> tuple[list[Item], Json]:
@@ -233,9 +153,4 @@ ENDPOINTS = [
     Endpoint("GET", "/dashboard/state", "admin", state),
     Endpoint("GET", "/dashboard/memories", "admin", memories, _FILTERS | _PAGE),
     Endpoint("GET", "/dashboard/memory", "admin", memory, {"id": TEXT}, ("id",)),
-    Endpoint("GET", "/dashboard/review", "admin", review, _PAGE),
-    Endpoint("POST", "/dashboard/differ", "admin", differ, {"marks": TEXTS, "undo": FLAG}, ("marks",)),
-    Endpoint("GET", "/dashboard/recalls", "admin", recalls),
-    Endpoint("GET", "/dashboard/graph", "admin", graph_page, {"centre": TEXT, "depth": COUNT}),
-    Endpoint("GET", "/dashboard/audit", "admin", audit_page, _PAGE),
 ]

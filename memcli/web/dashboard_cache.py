@@ -1,9 +1,11 @@
-"""Every memory with its band, kept between the dashboard's requests for as long as the stores stand still."""
+"""What is kept between the dashboard's requests, for as long as the files that it comes from stand still."""
 
 import hashlib
 import json
 from collections import Counter
+from collections.abc import Callable
 from functools import cached_property
+from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 from memcli.operations import read
@@ -12,11 +14,15 @@ from memcli.record.times import DAY
 from memcli.store.decay import Health
 from memcli.store.workspace import Entry, Workspace
 from memcli.upkeep.dedup import distinct
+from memcli.web import surroundings
 
+Value = TypeVar("Value")
 BANDS = ("strong", "fading", "nearly archived", "archived")
 
 
 class Snapshot:
+    """Every memory with its band."""
+
     def __init__(self, workspace: Workspace, stamp: str) -> None:
         self.stamp = stamp
         entries = sorted(workspace.entries(), key=read.listing_order)
@@ -28,7 +34,6 @@ class Snapshot:
         # An expiry changes what is live without changing a file.
         expiries = (workspace.expiry(entry.store, entry.record) for entry in self.live)
         self.good_until = min(filter(None, expiries), default=float("inf"))
-        self.revision = f"{stamp[:16]}-{len(self.live)}"
 
     @cached_property
     def facets(self) -> Json:
@@ -45,6 +50,7 @@ class Snapshot:
 
 
 _latest: WeakKeyDictionary[Workspace, Snapshot] = WeakKeyDictionary()
+_kept: WeakKeyDictionary[Workspace, dict[object, tuple[str, Any]]] = WeakKeyDictionary()
 
 
 def current(workspace: Workspace) -> Snapshot:
@@ -54,6 +60,23 @@ def current(workspace: Workspace) -> Snapshot:
     if known is None or known.stamp != stamp or known.good_until <= workspace.now:
         known = _latest[workspace] = Snapshot(workspace, stamp)
     return known
+
+
+def revision(workspace: Workspace) -> str:
+    """Changes whenever a page might."""
+    now = current(workspace)
+    return hashlib.sha256(
+        ascii([now.stamp, len(now.live), surroundings.stamps(workspace)]).encode()
+    ).hexdigest()
+
+
+def kept(workspace: Workspace, work_out: Callable[[Workspace], Value]) -> Value:
+    """The function's result, worked out again only at a new revision. Refreshes the workspace."""
+    now, results = revision(workspace), _kept.setdefault(workspace, {})
+    if work_out not in results or results[work_out][0] != now:
+        results[work_out] = now, work_out(workspace)
+    value: Value = results[work_out][1]
+    return value
 
 
 def _stamp(workspace: Workspace) -> str:

@@ -99,13 +99,8 @@ def sync_pools(
     elif not outcomes:
         say("There is no pool to sync.")
     for one in outcomes:
-        if not one["error"]:
-            removed = f", removed {one['removed']:,}" if one["removed"] else ""
-            say(f"{one['name']}: pulled {one['pulled']:,}, pushed {one['pushed']:,}{removed}.")
-            if one["dropped"]:
-                say(f"Restored {', '.join(one['dropped'])}.")
-        for key in one["conflicts"]:
-            say(f"Two members changed {key} at once. Both texts are kept.")
+        for line in sync.in_words(one):
+            say(line)
     finish([Problem(one["name"], one["error"]) for one in outcomes if one["error"]])
 
 

@@ -1,0 +1,42 @@
+"""Taking back what was just done to some memories, unless someone has changed them since."""
+
+from collections.abc import Callable, Sequence
+
+from memcli.errors import Declined
+from memcli.operations import curate
+from memcli.operations.write import next_version
+from memcli.store.change import Change
+from memcli.store.workspace import Entry, Workspace
+
+
+def way_back(workspace: Workspace, before: Sequence[Entry]) -> Callable[[], None]:
+    """Call this right after the change, with the live entries as they were. The result puts them back."""
+    workspace.refresh()
+    changed = [(old, new) for old in before if _differ(old, new := _current(workspace, old))]
+
+    def take_back() -> None:
+        with workspace.changing(*(old.store for old, _ in changed)):
+            for _, new in changed:
+                if _differ(new, _current(workspace, new)):
+                    raise Declined(f"{new.record.key} has been changed since, so nothing was undone")
+            for old, new in changed:
+                if new.state == "live":
+                    is_edit = old.record.version != new.record.version
+                    record = next_version(new.record, old.record, workspace.now) if is_edit else old.record
+                    workspace.commit(old.store, Change("edit").put(record))
+                    workspace.refresh()
+        for _, new in changed:
+            if new.state == "archived":
+                curate.restore(workspace, new.record.id)
+
+    return take_back
+
+
+def _current(workspace: Workspace, entry: Entry) -> Entry:
+    if not (found := workspace.having("id", [entry.record.id], entry.store)):
+        raise Declined(f"{entry.record.key} is no longer there")
+    return found[0]
+
+
+def _differ(one: Entry, other: Entry) -> bool:
+    return (one.record, one.state) != (other.record, other.state)
