@@ -18,7 +18,7 @@ from memcli.store.filters import Filter, several
 from memcli.store.workspace import Entry, Workspace
 from memcli.upkeep.dedup import distinct, whole_store
 from memcli.upkeep.dedup.whole_store import Group
-from memcli.web import dashboard_cache
+from memcli.web import dashboard_cache, rendering
 from memcli.web.api import filters_in
 from memcli.web.endpoints import COUNT, FLAG, TEXT, TEXTS, Endpoint
 
@@ -80,6 +80,7 @@ def memory(connection: Connection, given: Json) -> Json:
         return {
             **_card(health, entry),
             "record": entry.record.to_json(),
+            "html": rendering.as_html(entry.record.body, entry.record.content_type),
             "tags": entry.record.strings("mem.tags"),
             "paths": entry.record.paths,
             "importance": entry.record.importance,
@@ -111,6 +112,9 @@ def _problem(health: Health, item: Entry | Group) -> Json:
         | ({"text": one.to_json()["text"]} if one.is_part else {})
         for one in item.members
     ]
+    texts = [one.to_json()["text"] if one.is_part else one.entry.record.body.strip() for one in item.members]
+    for card, difference in zip(cards, rendering.differences(texts), strict=True):
+        card["difference"] = difference
     return {"problem": item.relation, "memories": cards, "may_differ": not item.shares_a_key}
 
 
@@ -201,6 +205,7 @@ def _card(health: Health, entry: Entry, terms: set[str] | None = None) -> Json:
     return {
         **_named(entry),
         "text": text,
+        "html": rendering.as_html(text, record.content_type),
         "symptoms": record.symptoms,
         "writer": record.written_by.name,
         "written": record.written or None,

@@ -46,7 +46,7 @@ def test_browsing_shows_text_as_text_and_logs_nothing(repo, server, page):
     assert page.url == f"{server.url}/"
     page.reload()
     press(page, MARKUP)
-    expect(drawer.locator(".prose")).to_have_text([MARKUP, MARKUP])
+    expect(drawer.locator(".markdown, .prose")).to_have_text([MARKUP, MARKUP])
     expect(drawer.get_by_role("img", name="Decay curve")).to_be_visible()
     assert page.locator("main img, dialog img, b").count() == 0
     page.keyboard.press("Escape")

@@ -1,7 +1,7 @@
 // A memory in brief.
 import { openDetail } from "./detail.js";
 import { html } from "./dom.js";
-import { ago, badges, kindLabel, prose, strengthBar, symptoms } from "./parts.js";
+import { ago, badges, compared, kindLabel, markdown, strengthBar, symptoms } from "./parts.js";
 
 export const memoryLink = ({ id, name }) =>
   html("button", { class: "link", "data-focus": `open ${id}`, onclick: () => openDetail(id) }, name);
@@ -10,7 +10,7 @@ export const card = (memory, buttons) =>
   html("article", { class: "card" },
     html("header", {}, kindLabel(memory.kind), badges(memory)),
     html("h2", {}, memoryLink(memory)),
-    prose(memory.text),
+    memory.difference ? compared(memory.difference) : markdown(memory.html),
     symptoms(memory),
     strengthBar(memory),
     html("footer", {},

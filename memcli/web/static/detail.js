@@ -4,14 +4,17 @@ import { get } from "./api.js";
 import { curve } from "./curve.js";
 import { html, redraw } from "./dom.js";
 import { openEditor } from "./editor.js";
-import { actorName, ago, badges, kindLabel, prose, strengthBar, symptoms } from "./parts.js";
-import { linkTo } from "./route.js";
-import { attempt } from "./toast.js";
+import { actorName, ago, badges, kindLabel, markdown, prose, strengthBar, symptoms } from "./parts.js";
+import { linkTo, linkToMemory, route } from "./route.js";
 
 const drawer = document.querySelector("#detail");
 let shownId = null;
 
-drawer.addEventListener("click", (event) => event.target === drawer && drawer.close());
+const close = () => location.assign(linkToMemory(""));
+const closeButton = () => html("button", { class: "close", "data-focus": "close", onclick: close }, "Close");
+
+const failure = (error) =>
+  html("div", { class: "drawer" }, html("header", {}, closeButton()), html("p", { class: "banner failed", role: "alert" }, error.message));
 
 function facts({ record, writer, tags, paths, importance }) {
   const rows = {
@@ -36,12 +39,10 @@ function step({ change, actor, time, record, operation }, at, steps) {
 }
 
 function contents(memory) {
-  const close = () => drawer.close();
   return html("div", { class: "drawer" },
-    html("header", {}, kindLabel(memory.kind), badges(memory),
-      html("button", { class: "close", "data-focus": "close", onclick: close }, "Close")),
+    html("header", {}, kindLabel(memory.kind), badges(memory), closeButton()),
     html("h2", {}, memory.name),
-    prose(memory.record.body.trim()),
+    markdown(memory.html),
     symptoms(memory),
     memory.stale.map((place) => html("p", { class: "banner notices" }, "The cited code has changed: ", html("code", {}, place))),
     html("div", { class: "buttons" },
@@ -49,22 +50,33 @@ function contents(memory) {
       memory.state === "live" && memory.stale.length > 0 && confirmButton(memory),
       usualButtons(memory),
       memory.state === "live" &&
-        html("a", { class: "button", href: linkTo("graph", { centre: memory.id }), onclick: close }, "Show in graph")),
+        html("a", { class: "button", href: linkTo("graph", { centre: memory.id }) }, "Show in graph")),
     facts(memory),
     html("h3", {}, "Strength"), strengthBar(memory), curve(memory),
     html("h3", {}, "History"), html("ol", { class: "history" }, memory.history.map(step)));
 }
 
-async function load(id) {
-  const memory = await get("dashboard/memory", { id });
-  if (id === shownId) redraw(drawer.firstElementChild, contents(memory));
+/** Show the memory that the address names, or none. */
+export async function refreshDetail() {
+  const { id } = route();
+  if (!id) return drawer.close();
+  const shown = await get("dashboard/memory", { id }).then(contents, failure);
+  if (id !== route().id) return;
+  redraw(drawer.firstElementChild, shown);
+  if (!drawer.open) drawer.showModal();
+  shownId = id;
 }
 
-export const openDetail = (id) =>
-  attempt(async () => {
-    shownId = id;
-    await load(id);
-    if (!drawer.open) drawer.showModal();
-  });
+export const openDetail = (id) => location.assign(linkToMemory(id));
 
-export const refreshDetail = () => drawer.open && attempt(() => load(shownId));
+drawer.addEventListener("click", (event) => event.target === drawer && close());
+drawer.addEventListener("cancel", close);
+// The page has been drawn again since the drawer opened, so the browser no longer knows where the keyboard was.
+drawer.addEventListener("close", () => {
+  if (!document.querySelector("main").contains(document.activeElement)) {
+    const opener = document.querySelector(`main [data-focus="${CSS.escape(`open ${shownId}`)}"]`);
+    (opener ?? document.querySelector("main [data-focus^=open]"))?.focus({ preventScroll: true });
+  }
+});
+addEventListener("hashchange", refreshDetail);
+refreshDetail();

@@ -16,9 +16,19 @@ export const html = (tag, attributes = {}, ...children) => filled(document.creat
 export const svg = (tag, attributes = {}, ...children) =>
   filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
-/** Replace an element's children. The keyboard stays on the control with the same `data-focus`. */
+const verbOf = (control) => control.dataset.focus.split(" ")[0];
+
+/** Replace an element's children. The keyboard stays on the control with the same `data-focus`, or else near it. */
 export function redraw(parent, ...children) {
-  const focus = parent.contains(document.activeElement) && document.activeElement.dataset.focus;
+  const controls = () => [...parent.querySelectorAll("[data-focus]")];
+  const [active, before] = [document.activeElement, controls()];
   parent.replaceChildren(...present(children));
-  if (focus) parent.querySelector(`[data-focus="${CSS.escape(focus)}"]`)?.focus({ preventScroll: true });
+  if (!before.includes(active)) return;
+  const after = controls().filter((control) => !control.disabled);
+  const same = after.find((control) => control.dataset.focus === active.dataset.focus);
+  if (same) return same.focus({ preventScroll: true });
+  const isAlike = (control) => verbOf(control) === verbOf(active);
+  const inItsPlace = (olds, news) => news[Math.min(olds.indexOf(active), news.length - 1)];
+  const near = inItsPlace(before.filter(isAlike), after.filter(isAlike)) ?? inItsPlace(before, after);
+  (near ?? Object.assign(parent, { tabIndex: -1 })).focus({ preventScroll: true });
 }

@@ -29,7 +29,7 @@ function request(form, memory) {
   }
   if (memory) return { body, attributes, id: memory.id, expected_version: memory.record.version ?? 1 };
   const pool = ["repo", "private"].includes(store) ? null : store;
-  return { body, attributes, kind, pool, key: key.trim() || null, private: store === "private" };
+  return { body, attributes, symptom: form.elements.symptoms.value.split("\n"), kind, pool, key: key.trim() || null, private: store === "private" };
 }
 
 const report = ({ outcome, record, conflicts, masked }) =>
@@ -39,7 +39,7 @@ const report = ({ outcome, record, conflicts, masked }) =>
     masked.length && `Masked: ${masked.join(", ")}.`,
   ].filter(Boolean).join(" ");
 
-function formFor(memory, state) {
+function formFor(memory, state, initial) {
   const refusal = html("p", { class: "banner failed", role: "alert", hidden: true });
   const save = html("button", { class: "primary" }, "Save");
   async function onsubmit(event) {
@@ -58,7 +58,8 @@ function formFor(memory, state) {
   const onkeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && form.requestSubmit();
   const form = html("form", { onsubmit, onkeydown },
     html("h2", {}, memory ? `Edit ${memory.name}` : "New memory"),
-    field("Text", html("textarea", { name: "body", rows: 8, required: true, autofocus: true }, memory?.record.body)),
+    field("Text", html("textarea", { name: "body", rows: 8, required: true, autofocus: true }, memory?.record.body ?? initial.body)),
+    !memory && field("Symptoms", html("textarea", { name: "symptoms", rows: 2 }, initial.symptoms?.join("\n"))),
     !memory && html("div", { class: "fields" }, placeFields(state)),
     html("div", { class: "fields" },
       field("Tags", html("input", { name: "tags", value: memory?.tags.join(", "), placeholder: "Separated by commas" })),
@@ -70,10 +71,12 @@ function formFor(memory, state) {
   return form;
 }
 
-export const openEditor = (memory) =>
+/** Edit a memory, or with no `id` start a new one from initial values: `openEditor({ body, symptoms: [...] })`. */
+export const openEditor = (initial = {}) =>
   attempt(async () => {
+    const memory = initial.id ? initial : null;
     const state = memory ? null : await get("dashboard/state");
     if (dialog.open) return;
-    redraw(dialog, formFor(memory, state));
+    redraw(dialog, formFor(memory, state, initial));
     dialog.showModal();
   });

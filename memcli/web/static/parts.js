@@ -23,10 +23,18 @@ export function ago(when) {
   return html("time", { datetime: date.toISOString(), title: date.toLocaleString() }, text);
 }
 
-/** The text as written, with what stands in backticks set as code. */
-export const prose = (text) =>
-  html("p", { class: "prose" },
-    text.split(/(?<!`)`([^`\n]+)`(?!`)/).map((part, at) => (at % 2 ? html("code", {}, part) : part)));
+export const prose = (text) => html("p", { class: "prose" }, text);
+
+/** Only for the server's `html` fields, in which a memory's own HTML is escaped. */
+export const markdown = (rendered) => Object.assign(html("div", { class: "markdown" }), { innerHTML: rendered });
+
+/** A text as written, with what sets it apart from another marked. */
+export const compared = (runs) =>
+  html("p", { class: "prose compared" }, runs.map(({ text, differs }) => (differs ? html("mark", {}, text) : text)));
+
+/** Texts side by side, each under its title. */
+export const versus = (...sides) =>
+  html("div", { class: "versus" }, sides.map(([title, text]) => html("section", { "aria-label": title }, html("h3", {}, title), text)));
 
 export const symptoms = (memory) =>
   memory.symptoms.map((symptom) => html("p", { class: "prose muted" }, "Symptom: ", html("code", {}, symptom)));
