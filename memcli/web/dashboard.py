@@ -15,7 +15,7 @@ from memcli.store import lookup, versions
 from memcli.store.decay import Health
 from memcli.store.filters import Filter
 from memcli.store.workspace import Entry, Workspace
-from memcli.web import dashboard_cache
+from memcli.web import dashboard_cache, rendering
 from memcli.web.api import filters_in
 from memcli.web.endpoints import COUNT, TEXT, Endpoint
 
@@ -76,6 +76,7 @@ def memory(connection: Connection, given: Json) -> Json:
         return {
             **_card(health, entry),
             "record": entry.record.to_json(),
+            "html": rendering.as_html(entry.record.body, entry.record.content_type),
             "tags": entry.record.strings("mem.tags"),
             "paths": entry.record.paths,
             "importance": entry.record.importance,
@@ -121,6 +122,7 @@ def _card(health: Health, entry: Entry, terms: set[str] | None = None) -> Json:
     return {
         **_named(entry),
         "text": text,
+        "html": rendering.as_html(text, record.content_type),
         "symptoms": record.symptoms,
         "writer": record.written_by.name,
         "written": record.written or None,

@@ -11,7 +11,8 @@ from memcli.pools.checkout import SYNCED
 from memcli.store.workspace import Workspace
 
 _CLONE_STATE = """SELECT (SELECT count(*) || ' ' || total(time) FROM sightings), (SELECT count(*) FROM noise),
-    (SELECT max(rowid) || ' ' || count(*) FROM recalls), (SELECT group_concat(id || ifnull(fields, '')) FROM proposals)"""
+    (SELECT max(rowid) || ' ' || count(*) FROM recalls),
+    (SELECT group_concat(id || ifnull(fields, '')) FROM proposals)"""
 
 
 def stamps(workspace: Workspace) -> list[object]:

@@ -17,6 +17,7 @@ from memcli.store.workspace import Workspace
 from memcli.upkeep.dedup import distinct, whole_store
 from memcli.upkeep.dedup.statements import Statement
 from memcli.upkeep.dedup.whole_store import Group
+from memcli.web import rendering
 from memcli.web.dashboard import _card as card
 from memcli.web.review.decision import Choice, Decision, Undo
 
@@ -38,13 +39,12 @@ def decisions(workspace: Workspace) -> list[Decision]:
 
 
 def _details(group: Group, health: Health) -> Json:
-    """Each text is whole, since two may differ only in their last word."""
-    return {
-        "memories": [
-            card(health, one.entry) | {"text": one.text, "place": one.origin and str(one.origin)}
-            for one in group.members
-        ]
-    }
+    differences = rendering.differences([one.text for one in group.members])
+    cards = [
+        card(health, one.entry) | {"difference": difference, "place": one.origin and str(one.origin)}
+        for one, difference in zip(group.members, differences, strict=True)
+    ]
+    return {"memories": cards}
 
 
 def _choices(workspace: Workspace, group: Group) -> list[Choice]:

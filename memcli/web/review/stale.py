@@ -66,10 +66,10 @@ def _is_one_line(findings: list[Finding]) -> bool:
 
 def _choices(workspace: Workspace, found: Survey) -> list[Choice]:
     first, rewrite = found.findings[0], partial(_rewrite, workspace, found.top)
-    choices = [
-        Choice(f"Write {first.moved_to}", f"Rewrote {first.reference}.", lambda _, fix=fix: rewrite(fix))  # type: ignore[misc]
-        for fix in stale_fix.plan(found)
-    ]
+    choices = []
+    if fixes := stale_fix.plan(found):
+        label = f"Change to {first.moved_to}"
+        choices.append(Choice(label, f"Rewrote {first.reference}.", lambda _: rewrite(fixes[0])))
     choices.append(Choice("Still true", "Dismissed for the team.", partial(_dismiss, workspace, found)))
     if entry := first.source.entry:
         choices.append(_archiving(workspace, entry))

@@ -23,9 +23,16 @@ export const queryOf = (inputs) => new URLSearchParams(Object.entries(inputs).fi
 
 export const get = (path, inputs = {}) => call(`${path}?${queryOf(inputs)}`);
 
-/** Every post changes something, so the page is told to look again. */
-export async function post(path, inputs = {}) {
-  const result = await call(path, { method: "POST", body: JSON.stringify(inputs) });
-  dispatchEvent(new Event("memorychange"));
-  return result;
+const underWay = new Map();
+
+/** A post may change something, so the page is told to look again. One that is under way is not sent twice. */
+export function post(path, inputs = {}) {
+  const body = JSON.stringify(inputs);
+  const request = `${path} ${body}`;
+  function ended() {
+    underWay.delete(request);
+    dispatchEvent(new Event("memorychange"));
+  }
+  if (!underWay.has(request)) underWay.set(request, call(path, { method: "POST", body }).finally(ended));
+  return underWay.get(request);
 }

@@ -10,9 +10,10 @@ import { pools } from "./pages/pools.js";
 import { recalls } from "./pages/recalls.js";
 import { review } from "./pages/review.js";
 import { route } from "./route.js";
+import { shielded } from "./shield.js";
 
-const PAGES = { memories, review, graph, audit, pools, recalls };
-const POLL_MS = 4000;
+const PAGES = { review, memories, graph, audit, pools, recalls };
+const POLL_MS = 2000;
 const main = document.querySelector("main");
 const trouble = document.querySelector("#trouble");
 let shown = null;
@@ -33,7 +34,7 @@ function complain(error) {
 async function show() {
   takeToken();
   const { page, inputs } = route();
-  const name = Object.hasOwn(PAGES, page) ? page : "memories";
+  const name = Object.hasOwn(PAGES, page) ? page : "review";
   if (shown?.name !== name) mount(name);
   const turn = ++latestTurn;
   main.ariaBusy = "true";
@@ -77,7 +78,7 @@ function shortcut(event) {
 }
 
 addEventListener("hashchange", show);
-addEventListener("memorychange", refresh);
+addEventListener("memorychange", () => shielded(refresh()));
 addEventListener("keydown", shortcut);
 document.querySelector("#write").addEventListener("click", () => openEditor());
 await show();

@@ -1,49 +1,95 @@
-// What needs a person's decision, each with its action.
-import { archiveButton, confirmButton, differButton, repeatButton } from "../actions.js";
-import { get } from "../api.js";
+// What needs a person's decision, costliest first. The server says which choices each one has, and carries them out.
+import { get, post } from "../api.js";
 import { card } from "../card.js";
 import { html, redraw } from "../dom.js";
-import { badge, empty, heading, pager, plural } from "../parts.js";
+import { openEditor } from "../editor.js";
+import { ago, badge, compared, empty, heading, number, pager, plural, symptoms, versus } from "../parts.js";
+import { adjust } from "../route.js";
+import { attempt, toast } from "../toast.js";
 
 const PROBLEMS = {
-  stale: ["notices", "The code that it cites has changed."],
-  conflict: ["failed", "These may contradict each other."],
-  duplicate: ["accent", "These say the same."],
-  similar: ["", "These may say the same."],
+  failure: ["Failures", "failed", "This keeps coming back, and has no lesson."],
+  proposal: ["Proposals", "accent", "Worth remembering?"],
+  conflict: ["Conflicts", "failed", "These may contradict each other."],
+  parted: ["Parted copies", "notices", "A rule was changed in one file, and not in its copy."],
+  stale: ["Stale", "notices", "The repo has changed under this."],
+  duplicate: ["Copies", "accent", "These say the same."],
+  similar: ["Alike", "", "These may say the same."],
 };
+const fields = new Map(); // by decision, so that what was typed outlasts a redraw and a visit to another page
 
-const staleSides = (memory) => [
-  card(memory, [confirmButton(memory), archiveButton(memory)]),
-  html("div", { class: "reasons" },
-    html("h3", {}, "Changed since"),
-    memory.stale.map((place) => html("p", {}, html("code", {}, place))),
-    html("p", { class: "muted" }, "If the memory still holds, confirming ties it to the code as it is now.")),
-];
-
-/** Of two, keeping one archives the other. One rule of a section is changed in its file. */
-function choice(problem, memory, memories) {
-  const other = memories.find((one) => one.id !== memory.id);
-  if (memories.length === 2 && !memories.some(({ is_part }) => is_part)) return repeatButton(other, memory);
-  if (memory.is_part) return false;
-  return problem === "duplicate" ? repeatButton(memory, other, "Archive") : archiveButton(memory);
+function fieldOf({ id, problem, text }) {
+  if (!fields.has(id)) {
+    const [label, placeholder] = problem === "proposal" ? ["Lesson", "No cure is known yet. What gets past it?"] : ["Line"];
+    fields.set(id, html("textarea", { "aria-label": label, placeholder, rows: 1, "data-focus": `text ${id}` }, text));
+  }
+  return fields.get(id);
 }
 
-function item({ problem, memories, may_differ: mayDiffer }) {
-  const [tone, explanation] = PROBLEMS[problem];
-  const sides = problem === "stale"
-    ? staleSides(memories[0])
-    : memories.map((memory) => card(memory, choice(problem, memory, memories)));
-  return html("section", { class: "problem", "aria-label": problem },
-    html("p", {}, badge(problem, tone), explanation, mayDiffer && differButton(memories)),
-    html("div", { class: "sides" }, sides));
+function choiceButton(decision, { name, label, takes_text: takesText }) {
+  async function decide() {
+    const text = takesText ? fieldOf(decision).value : null;
+    const { done, undo: ticket } = await post("dashboard/decide", { id: decision.id, choice: name, text });
+    toast(done, { undo: () => post("dashboard/undo", { ticket }) });
+  }
+  return html("button", { "data-focus": `${name} ${decision.id}`, onclick: () => attempt(decide) }, label);
+}
+
+function evidence(decision) {
+  const { reasons = [], lines = [], origin, last, text } = decision;
+  const parts = [
+    reasons.map((reason) => html("p", { class: "prose reason" }, reason)),
+    decision.symptoms ? symptoms(decision) : [],
+    lines.map((line) => html("p", { class: "prose muted" }, line.place, text == null && [" ", html("code", {}, line.text)])),
+    text == null ? [] : fieldOf(decision),
+    origin ? html("p", { class: "muted" }, `From ${origin}`) : [],
+    last ? html("p", { class: "muted" }, "Last met ", ago(last * 1000)) : [],
+  ].flat();
+  return parts.length > 0 && html("div", { class: "evidence" }, parts);
+}
+
+function item(decision) {
+  const { id, problem, conversations, memories, copies, choices } = decision;
+  const [, tone, explanation] = PROBLEMS[problem];
+  const buttons = (side) => choices.filter((choice) => choice.side === side).map((choice) => choiceButton(decision, choice));
+  const teach = problem === "failure" && html("button", {
+    "data-focus": `teach ${id}`, onclick: () => openEditor({ symptoms: decision.symptoms }),
+  }, "Write the lesson");
+  return html("section", { class: "problem", "aria-label": problem, tabindex: -1, "data-focus": id },
+    html("header", {}, badge(problem, tone), html("span", {}, explanation),
+      conversations > 1 && html("strong", {}, plural(conversations, "conversation"))),
+    evidence(decision),
+    copies && versus(...copies.map(({ title, difference }) => [title, compared(difference)])),
+    memories.length > 0 && html("div", { class: "sides" }, memories.map((memory, side) => card(memory, buttons(side)))),
+    html("div", { class: "buttons" }, teach, buttons(null)));
+}
+
+function kinds(counts, chosen) {
+  const present = Object.entries(counts).filter(([problem, count]) => count || problem === chosen);
+  return (present.length > 1 || Boolean(chosen)) && html("div", { class: "toolbar kinds" }, present.map(([problem, count]) =>
+    html("button", {
+      "aria-pressed": String(problem === chosen), "data-focus": problem,
+      onclick: () => adjust({ problem: problem === chosen ? "" : problem }),
+    }, `${PROBLEMS[problem][0]} `, html("strong", {}, number(count)))));
 }
 
 export function review(main) {
   main.append(heading("Review", "Comparing the memories…"));
-  const draw = (page) =>
+  const items = () => [...main.querySelectorAll(".problem")];
+  let place = -1; // of the decision that last had the keyboard
+
+  function draw(page, inputs) {
+    const all = Object.values(page.counts).reduce((sum, count) => sum + count);
+    if (document.activeElement !== document.body) place = items().findIndex((one) => one.contains(document.activeElement));
     redraw(main,
-      heading("Review", `${plural(page.total, "thing")} to decide.`),
-      page.total ? page.results.map(item) : empty("Nothing to review", "No repeats, conflicts or stale memories."),
+      heading("Review", `${plural(all, "thing")} to decide, the costliest first.`),
+      kinds(page.counts, inputs.problem),
+      page.total
+        ? page.results.map(item)
+        : empty("Nothing to review", all ? "Nothing of this kind is left." : "No failure, proposal, conflict, stale reference or repeat is waiting."),
       pager(page));
+    // The keyboard goes to the next decision and not to a button of it, so that a second Enter decides nothing.
+    if (place >= 0 && document.activeElement === document.body) (items()[place] ?? items().at(-1))?.focus({ preventScroll: true });
+  }
   return { load: (inputs) => get("dashboard/review", inputs), draw };
 }
