@@ -45,10 +45,15 @@ class Connection:
             self._notices.said.clear()
             yield self._workspace
 
+    @property
+    def notices(self) -> list[str]:
+        """What the current turn has warned of."""
+        return self._notices.said.copy()
+
     def write(self, request: WriteRequest) -> Json:
         with self.workspace() as workspace:
             written = write.write(workspace, request)
-            return written.to_json() | ({"notices": list(self._notices.said)} if self._notices.said else {})
+            return written.to_json() | ({"notices": self.notices} if self.notices else {})
 
     def read(self, reference: str) -> Json:
         with self.workspace() as workspace:

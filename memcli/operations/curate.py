@@ -75,6 +75,27 @@ def restore(workspace: Workspace, reference: str) -> Entry:
     return entry
 
 
+def took_the_key_of(workspace: Workspace, entry: Entry) -> list[Entry]:
+    """The live memories that an archived one would contest its key with, were it restored."""
+    others = [
+        e for e in workspace.having("key", [entry.record.key], entry.store) if e.record.id != entry.record.id
+    ]
+    revived = replace(entry, state="live")
+    rivals = next((group for group in contested_keys([revived, *others]) if revived in group), [])
+    return [rival for rival in rivals if rival is not revived]
+
+
+def restore_in_place_of(workspace: Workspace, entry: Entry, holders: list[Entry]) -> None:
+    """One change, so that the key is never contested or empty."""
+    if not holders:
+        restore(workspace, entry.record.id)
+        return
+    with workspace.changing(entry.store):
+        workspace.note("use", [entry])  # or the next `maintain` would archive it again
+        ids = {holder.record.id for holder in holders}
+        workspace.commit(entry.store, Change("restore", archive=ids, restore={entry.record.id}))
+
+
 def _set_archived(workspace: Workspace, reference: str, states: tuple[str, ...], *, archived: bool) -> Entry:
     with lookup.locked(workspace, reference, states) as entry:
         store = entry.store
@@ -102,24 +123,28 @@ def use(workspace: Workspace, reference: str) -> Entry:
 
 def confirm(workspace: Workspace, reference: str, cites: list[Json]) -> Entry:
     """Tie a memory to the code as it is now: to `cites`, or else to what took the place of the cited lines."""
-    from memcli.store.citations import Code, citations
 
     def renewed(record: Record) -> Json:
-        code, commit = Code(workspace.root), record.text("vcs.commit")
-        if not cites and not citations(record):
-            raise BadInput(f"{record.key} cites no code", "Name some with --cite.")
-        try:
-            now = cites or [
-                code.cite(code.locate(one, commit) or code.successor(one, commit))
-                for one in citations(record)
-            ]
-        except BadInput as error:
-            raise Declined(
-                error.message, "Name the code's new place with --cite, or archive the memory."
-            ) from None
+        now = cites or renewed_citations(workspace, record)
         return {"mem.cites": now, "vcs.commit": git.commit(workspace.root)}
 
     return _annotate(workspace, reference, "confirm", renewed)
+
+
+def renewed_citations(workspace: Workspace, record: Record) -> list[Json]:
+    from memcli.store.citations import Code, citations
+
+    code, commit = Code(workspace.root), record.text("vcs.commit")
+    if not citations(record):
+        raise BadInput(f"{record.key} cites no code", "Name some with --cite.")
+    try:
+        return [
+            code.cite(code.locate(one, commit) or code.successor(one, commit)) for one in citations(record)
+        ]
+    except BadInput as error:
+        raise Declined(
+            error.message, "Name the code's new place with --cite, or archive the memory."
+        ) from None
 
 
 def _annotate(

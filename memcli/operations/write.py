@@ -27,12 +27,15 @@ _INSTEAD = "Write a new memory instead."
 _NOT_INHERITED = ("mem.created_at", "mem.updated_at", "mem.valid_from", "mem.valid_until", "mem.cites")
 
 
-def write(workspace: Workspace, request: WriteRequest) -> Written:
+def write(workspace: Workspace, request: WriteRequest, based_on: Record | None = None) -> Written:
+    """`based_on` is the record as the writer of a correction last saw it."""
     request = request.checked(workspace.found_root)
     if workspace.is_limited:
         request.require_whole()
     if request.id is not None:
         with lookup.locked(workspace, request.id, ("live", "expired")) as old:
+            if based_on not in (None, old.record):
+                raise Declined(f"{old.record.key} was changed by someone else while you were editing it")
             change = _Write(workspace, old.store, old.record.address, request, old.record.content_type)
             return change.put_in_place(old.record) if request.only_supersedes else change.correct(old.record)
     address = workspace.address(request.level or ("repo" if request.pool is None else "global"))

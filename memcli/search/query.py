@@ -43,6 +43,13 @@ def parse(text: str, stands_in_a_memory: Callable[[str], bool]) -> Query:
     return query
 
 
+def while_typing(text: str) -> str:
+    """The query with its last word also as a prefix, since that may be unfinished."""
+    last = re.search(r"(?<!\S)(?<!NOT )(?:\w[\w./-]*[./-])?(\w{2,40})$", text[:_LONGEST_QUERY])
+    is_in_a_phrase = text.count('"') % 2
+    return f"{text} {last[1]}*" if last and not is_in_a_phrase else text
+
+
 def _whoosh_tree(text: str) -> Any:
     with warnings.catch_warnings(action="ignore"):
         from whoosh import qparser

@@ -76,6 +76,12 @@ def summary(workspace: Workspace) -> Json:
     return {"lessons": _lessons(workspace), "failures": failures}
 
 
+def of_memory(workspace: Workspace, ids: set[str]) -> Json:
+    """How often these versions of one memory were recalled, and the latest times."""
+    found = [one for one in _recalls(workspace) if one.id in ids]
+    return {"count": len(found), "latest": [one._asdict() for one in found[:_MOST_EXAMPLES]]}
+
+
 def _repeats(workspace: Workspace, since: float = 0) -> list[past.Repeat]:
     if workspace.found_root and clone_state.exists(workspace.repo.folder.state):
         with clone_state.opened(workspace.repo.folder.state) as db:

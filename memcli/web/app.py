@@ -21,14 +21,14 @@ from memcli.errors import Declined
 from memcli.operations.connection import Connection
 from memcli.record.model import Writer
 from memcli.store.workspace import Workspace
-from memcli.web import api, dashboard, tokens
+from memcli.web import api, dashboard, dashboard_edits, tokens
 from memcli.web.endpoints import openapi
 from memcli.web.guard import Guard, refusal
 from memcli.web.proxy.routes import Proxy
 from memcli.web.tokens import Grant
 
 STATIC = Path(__file__).with_name("static")
-ENDPOINTS = [*api.ENDPOINTS, *dashboard.ENDPOINTS]
+ENDPOINTS = [*api.ENDPOINTS, *dashboard.ENDPOINTS, *dashboard_edits.ENDPOINTS]
 
 
 class Connections:

@@ -5,14 +5,16 @@ These routes change with the pages, so they are no part of the API.
 
 from typing import TypeVar
 
-from memcli.operations import audit
+from memcli.formats.rules import Rule
+from memcli.operations import audit, form, possible
 from memcli.operations.connection import Connection
 from memcli.operations.read import filter_of
-from memcli.record.kinds import KINDS, appends
+from memcli.record.kinds import KINDS
 from memcli.record.model import Json
 from memcli.record.names import caseless
 from memcli.search import graph, recall_log, search, snippets
-from memcli.store import lookup, versions
+from memcli.search.query import while_typing
+from memcli.store import lookup, origins, versions
 from memcli.store.decay import Health
 from memcli.store.filters import Filter, several
 from memcli.store.workspace import Entry, Workspace
@@ -66,7 +68,9 @@ def memories(connection: Connection, given: Json) -> Json:
         health = Health(workspace)
         page, paging = _paged(shown, given)
         return {
-            "results": [_card(health, entry, terms) for entry in page],
+            "results": [
+                _card(health, entry, terms) | _offers(workspace, entry, possible.ON_A_CARD) for entry in page
+            ],
             "counts": now.counts(passing),
             **paging,
         }
@@ -84,7 +88,10 @@ def memory(connection: Connection, given: Json) -> Json:
             "tags": entry.record.strings("mem.tags"),
             "paths": entry.record.paths,
             "importance": entry.record.importance,
-            "editable": entry.state in ("live", "expired") and not appends(entry.record.kind),
+            **_offers(workspace, entry),
+            "fields": form.fields_of(entry.record),
+            "home": _home(entry),
+            "recalls": recall_log.of_memory(workspace, {step.id for step in steps}),
             "history": [step.to_json() for step in reversed(steps)],
             "decay": _decay(health, entry),
         }
@@ -181,7 +188,7 @@ def _found(
     """The best of these entries for a query, and the terms that matched."""
     places = {(entry.store, entry.row) for entry in among}
     wanted = wanted._replace(ids=frozenset(entry.record.id for entry in among))
-    result = search.find(workspace, query, wanted, _MOST_HITS)
+    result = search.find(workspace, while_typing(query), wanted, _MOST_HITS)
     return [entry for entry in result.entries if (entry.store, entry.row) in places], result.terms
 
 
@@ -216,6 +223,21 @@ def _card(health: Health, entry: Entry, terms: set[str] | None = None) -> Json:
         "band": health.band(entry) if entry.state == "live" else entry.state,
         "stale": health.stale(entry),
     }
+
+
+def _offers(workspace: Workspace, entry: Entry, among: tuple[str, ...] | None = None) -> Json:
+    found = possible.obstacles(workspace, entry, among)
+    return {
+        "actions": [action for action, obstacle in found.items() if not obstacle],
+        "obstacles": [
+            obstacle[0].upper() + obstacle[1:] for obstacle in dict.fromkeys(found.values()) if obstacle
+        ],
+    }
+
+
+def _home(entry: Entry) -> str:
+    origin = origins.origin_of(entry, Rule(0, entry.record.body)) if entry.in_place else None
+    return str(origin or entry.path)
 
 
 def _decay(health: Health, entry: Entry) -> Json | None:

@@ -1,32 +1,10 @@
 """The dashboard's main flows, in a real browser."""
 
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 pytestmark = pytest.mark.browser
 MARKUP = '<img src=x onerror="document.title=1"><b>bold</b>'
-
-
-@pytest.fixture
-def page(server):
-    """Fails the test on a script error, a breach of the CSP, or a request to anywhere else."""
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or pytest.fail("install Chromium")
-    faults = []
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=chromium, args=["--disable-gpu", "--disable-quic"]
-        )
-        page = browser.new_page()
-        page.set_default_timeout(15_000)
-        expect.set_options(timeout=15_000)
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda said: "Content Security Policy" in said.text and faults.append(said.text))
-        page.on("request", lambda sent: sent.url.startswith(server.url) or faults.append(sent.url))
-        yield page
-        browser.close()
-    assert faults == []
 
 
 def press(within, name):

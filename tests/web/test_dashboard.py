@@ -84,7 +84,7 @@ def test_a_memory_has_its_history_and_curve(repo, ask):
     ]
     assert dict(memory["decay"]["points"])[10] == 0.2744  # 0.5 * exp(-0.1 * 0.6 * 10)
     decision = ask("memory", id=repo.write("We chose Postgres", "--kind", "decision")["id"])
-    assert (decision["decay"], decision["editable"]) == (None, False)
+    assert (decision["decay"], decision["actions"]) == (None, ["pin", "archive"])
 
 
 def test_the_review_follows_archiving_and_writing(repo, ask):

@@ -1,10 +1,10 @@
 // The drawer with one memory: its text, strength and history.
-import { confirmButton, usualButtons } from "./actions.js";
+import { usualButtons } from "./actions.js";
 import { get } from "./api.js";
 import { curve } from "./curve.js";
 import { html, redraw } from "./dom.js";
 import { openEditor } from "./editor.js";
-import { actorName, ago, badges, kindLabel, markdown, prose, strengthBar, symptoms } from "./parts.js";
+import { actorName, ago, badges, kindLabel, markdown, plural, prose, strengthBar } from "./parts.js";
 import { linkTo, linkToMemory, route } from "./route.js";
 
 const drawer = document.querySelector("#detail");
@@ -16,17 +16,28 @@ const closeButton = () => html("button", { class: "close", "data-focus": "close"
 const failure = (error) =>
   html("div", { class: "drawer" }, html("header", {}, closeButton()), html("p", { class: "banner failed", role: "alert" }, error.message));
 
-function facts({ record, writer, tags, paths, importance }) {
+const codes = (texts) => texts.length > 0 && html("ul", {}, texts.map((text) => html("li", {}, html("code", {}, text))));
+
+function facts({ record, writer, tags, symptoms, paths, home, importance }) {
   const rows = {
+    Symptoms: codes(symptoms),
+    Paths: codes(paths),
+    "Lives in": html("code", {}, home),
     Key: record.key,
     Writer: writer,
     Level: record.address.level,
     Importance: String(importance),
     Tags: tags.join(", "),
-    Paths: paths.join(", "),
     Expires: record.lifecycle.expires_at && ago(record.lifecycle.expires_at),
   };
   return html("dl", {}, Object.entries(rows).map(([name, value]) => (value ? [html("dt", {}, name), html("dd", {}, value)] : null)));
+}
+
+function recalled({ count, latest }) {
+  if (!count) return html("p", { class: "muted" }, "No agent has been given it in this clone.");
+  const row = ({ time, occasion, about }) =>
+    html("li", {}, ago(time * 1000), html("span", { class: "muted" }, ` · ${occasion} `), html("code", {}, about));
+  return [html("p", {}, `${plural(count, "time")} in this clone.`), html("ul", { class: "recalled" }, latest.map(row))];
 }
 
 function step({ change, actor, time, record, operation }, at, steps) {
@@ -43,15 +54,15 @@ function contents(memory) {
     html("header", {}, kindLabel(memory.kind), badges(memory), closeButton()),
     html("h2", {}, memory.name),
     markdown(memory.html),
-    symptoms(memory),
-    memory.stale.map((place) => html("p", { class: "banner notices" }, "The cited code has changed: ", html("code", {}, place))),
+    memory.stale.map((place) => html("p", { class: "banner notices" }, "Changed since it was written: ", html("code", {}, place))),
     html("div", { class: "buttons" },
-      memory.editable && html("button", { "data-focus": "edit", onclick: () => openEditor(memory) }, "Edit"),
-      memory.state === "live" && memory.stale.length > 0 && confirmButton(memory),
+      memory.actions.includes("edit") && html("button", { "data-focus": "edit", onclick: () => openEditor(memory) }, "Edit"),
       usualButtons(memory),
       memory.state === "live" &&
         html("a", { class: "button", href: linkTo("graph", { centre: memory.id }) }, "Show in graph")),
+    memory.obstacles.map((obstacle) => html("p", { class: "prose muted obstacle" }, obstacle)),
     facts(memory),
+    html("h3", {}, "Recalled"), recalled(memory.recalls),
     html("h3", {}, "Strength"), strengthBar(memory), curve(memory),
     html("h3", {}, "History"), html("ol", { class: "history" }, memory.history.map(step)));
 }

@@ -1,82 +1,187 @@
 // The form that writes a memory, or corrects one.
+// A draft is {slot, name, id, seen, fields, place}: `seen` has the fields as they were when it was begun.
+import { archive, rest } from "./actions.js";
 import { get, post } from "./api.js";
 import { html, redraw } from "./dom.js";
-import { plural } from "./parts.js";
+import { draftIn, dropDraft, keepDraft } from "./drafts.js";
+import { compared, plural, versus } from "./parts.js";
 import { attempt, toast } from "./toast.js";
 
 const dialog = document.querySelector("#editor");
 const OUTCOMES = { created: "Stored", updated: "Updated", superseded: "Replaced", duplicate: "Already stored as" };
+const LABELS = { body: "Text", symptoms: "Symptoms", paths: "Paths", tags: "Tags", importance: "Importance" };
+const BLANK = { body: "", symptoms: "", paths: "", tags: "", importance: "0.5" };
+let current = null;
 
 const field = (label, control) => html("label", {}, html("span", {}, label), control);
+const input = (tag, name, attributes) => field(LABELS[name], html(tag, { name, ...attributes }));
 const option = (value, label = value) => html("option", { value }, label);
+const warning = (text) => html("p", { class: "banner notices", role: "alert" }, text);
 
-const placeFields = ({ kinds, pools }) => [
-  field("Key", html("input", { name: "key", placeholder: "Made from the text" })),
-  field("Kind", html("select", { name: "kind" }, kinds.map((kind) => option(kind)))),
-  field("Store", html("select", { name: "store" },
-    option("repo", "This repo"), option("private", "Private"), pools.map((pool) => option(pool, `Pool ${pool}`)))),
-];
+const placeFields = ({ kinds, pools }) =>
+  html("div", { class: "fields" },
+    field("Key", html("input", { name: "key", placeholder: "Made from the text" })),
+    field("Kind", html("select", { name: "kind" }, kinds.map((kind) => option(kind)))),
+    field("Store", html("select", { name: "store" },
+      option("repo", "This repo"), option("private", "Private"), pools.map((pool) => option(pool, `Pool ${pool}`)))));
 
-function request(form, memory) {
-  const { body, key, kind, store, tags, importance } = Object.fromEntries(new FormData(form));
-  const attributes = {};
-  // Only what was touched is sent, so that the rest keeps its spelling.
-  const touched = (name) => form.elements[name].value !== form.elements[name].defaultValue;
-  if (touched("importance")) attributes["mem.importance"] = Number(importance);
-  if (touched("tags")) {
-    const list = tags.split(",").map((tag) => tag.trim()).filter(Boolean);
-    attributes["mem.tags"] = list.length ? list : null;
-  }
-  if (memory) return { body, attributes, id: memory.id, expected_version: memory.record.version ?? 1 };
-  const pool = ["repo", "private"].includes(store) ? null : store;
-  return { body, attributes, symptom: form.elements.symptoms.value.split("\n"), kind, pool, key: key.trim() || null, private: store === "private" };
-}
-
-const report = ({ outcome, record, conflicts, masked }) =>
+const report = ({ outcome, record, conflicts, masked, notices }) =>
   [
     `${OUTCOMES[outcome]} ${record.key}.`,
-    conflicts.length && `It conflicts with ${plural(conflicts.length, "memory", "memories")}: see Review.`,
+    conflicts.length && `It conflicts with ${plural(conflicts.length, "memory", "memories")}.`,
     masked.length && `Masked: ${masked.join(", ")}.`,
+    ...notices,
   ].filter(Boolean).join(" ");
 
-function formFor(memory, state, initial) {
-  const refusal = html("p", { class: "banner failed", role: "alert", hidden: true });
+function undoOf({ outcome, record: { id }, fields, before }) {
+  if (outcome === "created") return () => archive(id);
+  if (outcome === "duplicate" || !before) return undefined;
+  return async () => {
+    const { question } = await post("dashboard/correct", { id, seen: fields, draft: before });
+    if (question) throw new Error("It has changed again since, so nothing was undone.");
+  };
+}
+
+function formFor(draft, choices) {
+  const clash = html("div", { class: "clash" });
   const save = html("button", { class: "primary" }, "Save");
+  let replacing = [];
+  let isSaving = false;
+
+  function fill() {
+    for (const [name, value] of Object.entries({ ...draft.fields, ...draft.place })) form.elements[name].value = value;
+  }
+
+  function oninput({ target: { name, value } }) {
+    (name in LABELS ? draft.fields : draft.place)[name] = value;
+    if (!(name in LABELS)) ask("Save");
+    keepDraft(draft);
+  }
+
+  function ask(answer, ...question) {
+    replacing = [];
+    save.textContent = answer;
+    redraw(clash, question);
+    if (question.length) save.scrollIntoView({ block: "nearest" });
+  }
+
+  // What a question shows counts as seen only in this form, so a draft that is put aside is asked about again.
+  let { seen } = draft;
+  const QUESTIONS = {
+    overtaken({ stored, draft: fields, differences }) {
+      seen = stored;
+      for (const name in fields) if (draft.fields[name] === draft.seen[name]) draft.seen[name] = stored[name];
+      draft.fields = fields;
+      fill();
+      keepDraft(draft);
+      ask("Save mine", warning("This memory was changed while you were editing it. Nothing is saved yet."),
+        Object.entries(differences).map(([name, [theirs, mine]]) =>
+          versus([`${LABELS[name]} as stored now`, compared(theirs)], ["Your draft", compared(mine)])));
+    },
+    "key in use"({ key, difference, holders }) {
+      ask("Save under this key", warning(`The key ${key} is in use. Choose another, or save this to be read in its place.`),
+        versus(...holders.map((holder) => ["Stored now", compared(holder.difference)]), ["Your draft", compared(difference)]));
+      replacing = holders.map(({ id }) => id);
+    },
+    gone() {
+      Object.assign(draft, { id: null, place: {} });
+      keepDraft(draft);
+      return show(draft, warning("This memory was archived, replaced or removed meanwhile. You can save your draft as a new one."));
+    },
+  };
+
   async function onsubmit(event) {
     event.preventDefault();
-    if (save.disabled) return;
-    save.disabled = true;
+    if (isSaving || save.ariaDisabled === "true") return;
+    isSaving = true;
+    const { id, fields, place } = draft;
+    const sent = JSON.stringify(fields);
     try {
-      const written = await post("api/write", request(form, memory));
-      dialog.close();
-      toast(report(written));
+      const reply = await (id
+        ? post("dashboard/correct", { id, seen, draft: fields })
+        : post("dashboard/create", { draft: fields, place, replacing }));
+      if (reply.question) {
+        rest([save]); // or a double click would answer it
+        return await QUESTIONS[reply.question](reply);
+      }
+      if (sent === JSON.stringify(draft.fields)) dropDraft(draft);
+      if (current === draft) close();
+      toast(report(reply), { undo: undoOf(reply) });
     } catch (error) {
-      Object.assign(refusal, { textContent: error.message, hidden: false });
-      save.disabled = false;
+      redraw(clash, html("p", { class: "banner failed", role: "alert" }, error.message), [...clash.querySelectorAll(".versus")]);
+    } finally {
+      isSaving = false;
     }
   }
-  const onkeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && form.requestSubmit();
-  const form = html("form", { onsubmit, onkeydown },
-    html("h2", {}, memory ? `Edit ${memory.name}` : "New memory"),
-    field("Text", html("textarea", { name: "body", rows: 8, required: true, autofocus: true }, memory?.record.body ?? initial.body)),
-    !memory && field("Symptoms", html("textarea", { name: "symptoms", rows: 2 }, initial.symptoms?.join("\n"))),
-    !memory && html("div", { class: "fields" }, placeFields(state)),
+
+  function discard() {
+    const hadDraft = draftIn(draft.slot);
+    dropDraft(draft);
+    close();
+    async function undo() {
+      keepDraft(draft);
+      await show(draft);
+    }
+    if (hadDraft) toast("Draft discarded.", { undo });
+  }
+
+  function onkeydown(event) {
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && !event.repeat) form.requestSubmit();
+  }
+
+  const form = html("form", { onsubmit, onkeydown, oninput },
+    html("h2", {}, draft.id ? `Edit ${draft.name}` : "New memory"),
+    input("textarea", "body", { rows: 8, required: true, autofocus: true }),
     html("div", { class: "fields" },
-      field("Tags", html("input", { name: "tags", value: memory?.tags.join(", "), placeholder: "Separated by commas" })),
-      field("Importance", html("input", {
-        name: "importance", type: "number", min: 0, max: 1, step: "any", required: true, value: memory?.importance ?? 0.5,
-      }))),
-    refusal,
-    html("div", { class: "buttons" }, save, html("button", { type: "button", onclick: () => dialog.close() }, "Cancel")));
+      input("textarea", "symptoms", { rows: 2, placeholder: "Errors that bring it back, one a line" }),
+      input("textarea", "paths", { rows: 2, placeholder: "Files, folders or globs, one a line" })),
+    choices && placeFields(choices),
+    html("div", { class: "fields" },
+      input("input", "tags", { placeholder: "Separated by commas" }),
+      input("input", "importance", { type: "number", min: 0, max: 1, step: "any", required: true })),
+    clash,
+    html("div", { class: "buttons" }, save,
+      html("button", { type: "button", onclick: putAside }, "Close"),
+      html("button", { type: "button", onclick: discard }, "Discard")));
+  fill();
+  for (const { name, value } of form.querySelectorAll("select")) draft.place[name] = value;
   return form;
 }
+
+function close() {
+  current = null;
+  dialog.close();
+}
+
+function putAside() {
+  const isKept = current && draftIn(current.slot);
+  close();
+  if (isKept) toast("Your draft is kept. Open the editor again, or find it on the Memories page.");
+}
+
+async function show(draft, note) {
+  const form = formFor(draft, draft.id ? null : await get("dashboard/places"));
+  if (note) form.querySelector(".clash").append(note);
+  current = draft;
+  redraw(dialog, form);
+  dialog.showModal();
+  form.elements.body.focus();
+}
+
+function begun({ id, name, fields, body = "", symptoms = [], paths = [], tags = [], key, kind, store }) {
+  if (id) return { slot: id, id, name, seen: { ...fields }, fields: { ...fields } };
+  const given = { body, symptoms: symptoms.join("\n"), paths: paths.join("\n"), tags: tags.join(", ") };
+  const place = Object.fromEntries(Object.entries({ key, kind, store }).filter(([, value]) => value));
+  return { slot: JSON.stringify([given, place]), fields: { ...BLANK, ...given }, place };
+}
+
+export const resumeDraft = (draft) => attempt(() => dialog.open || show(structuredClone(draft)));
 
 /** Edit a memory, or with no `id` start a new one from initial values: `openEditor({ body, symptoms: [...] })`. */
 export const openEditor = (initial = {}) =>
   attempt(async () => {
-    const memory = initial.id ? initial : null;
-    const state = memory ? null : await get("dashboard/state");
-    if (dialog.open) return;
-    redraw(dialog, formFor(memory, state, initial));
-    dialog.showModal();
+    const draft = begun(initial.id && !initial.fields ? await get("dashboard/memory", { id: initial.id }) : initial);
+    await resumeDraft(draftIn(draft.slot) ?? draft);
   });
+
+dialog.addEventListener("cancel", putAside);

@@ -3,6 +3,8 @@ import { usualButtons } from "../actions.js";
 import { get } from "../api.js";
 import { card } from "../card.js";
 import { html, redraw } from "../dom.js";
+import { drafts } from "../drafts.js";
+import { resumeDraft } from "../editor.js";
 import { empty, number, pager } from "../parts.js";
 import { adjust } from "../route.js";
 
@@ -26,6 +28,14 @@ function offer(select, values, chosen = "") {
   select.value = chosen;
 }
 
+const draftRow = (draft) =>
+  html("p", { class: "banner accent" },
+    html("span", {}, "Unsaved draft: ", draft.name ?? (draft.fields.body || draft.fields.symptoms).slice(0, 80)),
+    html("button", { "data-focus": `draft ${draft.slot}`, onclick: () => resumeDraft(draft) }, "Continue"));
+
+const unsaved = html("div", { class: "drafts" }, drafts().map(draftRow));
+addEventListener("draftchange", () => redraw(unsaved, drafts().map(draftRow)));
+
 export function memories(main) {
   let typing;
   const search = html("input", {
@@ -38,7 +48,7 @@ export function memories(main) {
   const selects = Object.entries(FILTERS).map(([name, [label]]) =>
     html("select", { name, "aria-label": label, onchange: (event) => adjust({ [name]: event.target.value }) }));
   const [tiles, results] = [html("div", { class: "tiles" }), html("div")];
-  main.append(tiles, html("div", { class: "toolbar", role: "search" }, search, selects), results);
+  main.append(unsaved, tiles, html("div", { class: "toolbar", role: "search" }, search, selects), results);
 
   function draw(page, inputs, { facets }) {
     if (document.activeElement !== search) search.value = inputs.query ?? "";
@@ -46,7 +56,7 @@ export function memories(main) {
     redraw(tiles, Object.entries(page.counts).map(([band, count]) => tile(band, count, inputs.band === band)));
     const nothing = facets.kind.length
       ? empty("No memory matches", "Try other words, or fewer filters.")
-      : empty("No memories yet", "Write one, or bring in your agent files with mem import.");
+      : empty("No memories yet", "Write one, or bring in your agent files with mem adopt.");
     const cards = page.results.map((memory) => card(memory, usualButtons(memory)));
     redraw(results, page.total ? html("div", { class: "cards" }, cards) : nothing, pager(page));
   }
