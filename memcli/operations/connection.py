@@ -44,6 +44,11 @@ class Connection:
             self._notices.said.clear()
             yield self._workspace
 
+    @property
+    def notices(self) -> list[str]:
+        """What the current turn has warned of."""
+        return self._notices.said.copy()
+
     @contextmanager
     def apart(self) -> Iterator[tuple[Workspace, list[str]]]:
         """A workspace that takes no turn, for work that waits on the network, and the notices that it gives."""
@@ -59,7 +64,7 @@ class Connection:
     def write(self, request: WriteRequest) -> Json:
         with self.workspace() as workspace:
             written = write.write(workspace, request)
-            return written.to_json() | ({"notices": list(self._notices.said)} if self._notices.said else {})
+            return written.to_json() | ({"notices": self.notices} if self.notices else {})
 
     def read(self, reference: str) -> Json:
         with self.workspace() as workspace:

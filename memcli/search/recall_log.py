@@ -75,6 +75,12 @@ def summary(workspace: Workspace) -> Json:
     return {"lessons": _lessons(workspace), "failures": failures}
 
 
+def of_memory(workspace: Workspace, ids: set[str]) -> Json:
+    """How often these versions of one memory were recalled, and the latest times."""
+    found = [one for one in _recalls(workspace) if one.id in ids]
+    return {"count": len(found), "latest": [one._asdict() for one in found[:_MOST_EXAMPLES]]}
+
+
 def without_a_lesson(workspace: Workspace, most: int) -> list[past.Repeat]:
     unexplained = (one for one in _repeats(workspace) if not recall.has_a_lesson(workspace, one.symptom))
     return list(islice(unexplained, most))

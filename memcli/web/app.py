@@ -25,6 +25,7 @@ from memcli.web import (
     api,
     dashboard,
     dashboard_audit,
+    dashboard_edits,
     dashboard_graph,
     dashboard_pools,
     dashboard_recalls,
@@ -37,7 +38,15 @@ from memcli.web.review import endpoints as review
 from memcli.web.tokens import Grant
 
 STATIC = Path(__file__).with_name("static")
-_PAGES = (dashboard, review, dashboard_graph, dashboard_audit, dashboard_pools, dashboard_recalls)
+_PAGES = (
+    dashboard,
+    dashboard_edits,
+    review,
+    dashboard_graph,
+    dashboard_audit,
+    dashboard_pools,
+    dashboard_recalls,
+)
 ENDPOINTS = [endpoint for module in (api, *_PAGES) for endpoint in module.ENDPOINTS]
 
 

@@ -5,13 +5,16 @@ These routes change with the pages, so they are no part of the API.
 
 from typing import TypeVar
 
+from memcli.formats.rules import Rule
+from memcli.operations import form, possible
 from memcli.operations.connection import Connection
 from memcli.operations.read import filter_of
-from memcli.record.kinds import KINDS, appends
+from memcli.record.kinds import KINDS
 from memcli.record.model import Json
 from memcli.record.names import caseless
-from memcli.search import search, snippets
-from memcli.store import lookup, versions
+from memcli.search import recall_log, search, snippets
+from memcli.search.query import while_typing
+from memcli.store import lookup, origins, versions
 from memcli.store.decay import Health
 from memcli.store.filters import Filter
 from memcli.store.workspace import Entry, Workspace
@@ -60,9 +63,11 @@ def memories(connection: Connection, given: Json) -> Json:
             else:
                 shown, terms = _found(workspace, query, wanted, shown)
         health = Health(workspace)
-        page, paging = _paged(shown, given)
+        page, paging = paged(shown, given)
         return {
-            "results": [_card(health, entry, terms) for entry in page],
+            "results": [
+                card(health, entry, terms) | _offers(workspace, entry, possible.ON_A_CARD) for entry in page
+            ],
             "counts": now.counts(passing),
             **paging,
         }
@@ -74,19 +79,22 @@ def memory(connection: Connection, given: Json) -> Json:
         steps = versions.steps(workspace, given["id"])
         entry, health = lookup.winner(workspace, given["id"], any_state=True), Health(workspace)
         return {
-            **_card(health, entry),
+            **card(health, entry),
             "record": entry.record.to_json(),
             "html": rendering.as_html(entry.record.body, entry.record.content_type),
             "tags": entry.record.strings("mem.tags"),
             "paths": entry.record.paths,
             "importance": entry.record.importance,
-            "editable": entry.state in ("live", "expired") and not appends(entry.record.kind),
+            **_offers(workspace, entry),
+            "fields": form.fields_of(entry.record),
+            "home": _home(entry),
+            "recalls": recall_log.of_memory(workspace, {step.id for step in steps}),
             "history": [step.to_json() for step in reversed(steps)],
             "decay": _decay(health, entry),
         }
 
 
-def _paged(items: list[Item], given: Json) -> tuple[list[Item], Json]:
+def paged(items: list[Item], given: Json) -> tuple[list[Item], Json]:
     """An offset past the end, as archiving a page's last card leaves it, gives the last page."""
     offset = min(int(given.get("offset", 0)), max(len(items) - 1, 0) // PAGE_SIZE * PAGE_SIZE)
     return items[offset : offset + PAGE_SIZE], {"total": len(items), "offset": offset, "page_size": PAGE_SIZE}
@@ -98,7 +106,7 @@ def _found(
     """The best of these entries for a query, and the terms that matched."""
     places = {(entry.store, entry.row) for entry in among}
     wanted = wanted._replace(ids=frozenset(entry.record.id for entry in among))
-    result = search.find(workspace, query, wanted, _MOST_HITS)
+    result = search.find(workspace, while_typing(query), wanted, _MOST_HITS)
     return [entry for entry in result.entries if (entry.store, entry.row) in places], result.terms
 
 
@@ -107,12 +115,12 @@ def _holds_words(entry: Entry, query: str) -> bool:
     return all(word in text for word in caseless(query).split())
 
 
-def _named(entry: Entry) -> Json:
+def named(entry: Entry) -> Json:
     record = entry.record
     return {"id": record.id, "key": record.key, "name": record.title or record.key, "kind": record.kind}
 
 
-def _card(health: Health, entry: Entry, terms: set[str] | None = None) -> Json:
+def card(health: Health, entry: Entry, terms: set[str] | None = None) -> Json:
     record, text = entry.record, entry.record.body.strip()
     heading, _, rest = text.partition("\n")
     if heading.startswith("#") and heading.lstrip("# ") == record.title and rest:
@@ -120,7 +128,7 @@ def _card(health: Health, entry: Entry, terms: set[str] | None = None) -> Json:
     if len(text) > _CARD_CHARACTERS:
         text = snippets.around(text, terms) if terms else f"{text[:_CARD_CHARACTERS]}…"
     return {
-        **_named(entry),
+        **named(entry),
         "text": text,
         "html": rendering.as_html(text, record.content_type),
         "symptoms": record.symptoms,
@@ -133,6 +141,21 @@ def _card(health: Health, entry: Entry, terms: set[str] | None = None) -> Json:
         "band": health.band(entry) if entry.state == "live" else entry.state,
         "stale": health.stale(entry),
     }
+
+
+def _offers(workspace: Workspace, entry: Entry, among: tuple[str, ...] | None = None) -> Json:
+    found = possible.obstacles(workspace, entry, among)
+    return {
+        "actions": [action for action, obstacle in found.items() if not obstacle],
+        "obstacles": [
+            obstacle[0].upper() + obstacle[1:] for obstacle in dict.fromkeys(found.values()) if obstacle
+        ],
+    }
+
+
+def _home(entry: Entry) -> str:
+    origin = origins.origin_of(entry, Rule(0, entry.record.body)) if entry.in_place else None
+    return str(origin or entry.path)
 
 
 def _decay(health: Health, entry: Entry) -> Json | None:

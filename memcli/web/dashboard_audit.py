@@ -7,8 +7,7 @@ from memcli.record.model import Json
 from memcli.store.workspace import Workspace
 from memcli.web import dashboard_cache
 from memcli.web.api import LOG_FILTERS, log_filter_in
-from memcli.web.dashboard import _named as named
-from memcli.web.dashboard import _paged as paged
+from memcli.web.dashboard import named, paged
 from memcli.web.endpoints import COUNT, Endpoint
 
 _MOST_NAMED = 4  # of the memories that one event touched

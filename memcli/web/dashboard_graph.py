@@ -5,7 +5,7 @@ from memcli.record.model import Json
 from memcli.search import graph
 from memcli.store import lookup
 from memcli.web import dashboard_cache
-from memcli.web.dashboard import _named as named
+from memcli.web.dashboard import named
 from memcli.web.endpoints import COUNT, TEXT, Endpoint
 
 

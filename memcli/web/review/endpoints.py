@@ -10,7 +10,7 @@ from memcli.record.model import Json
 from memcli.store.decay import Health
 from memcli.store.workspace import Workspace
 from memcli.web import dashboard_cache
-from memcli.web.dashboard import _paged as paged
+from memcli.web.dashboard import paged
 from memcli.web.endpoints import COUNT, TEXT, Endpoint
 from memcli.web.review import failures, groups, stale
 from memcli.web.review.decision import Decision, Undo

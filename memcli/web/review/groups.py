@@ -18,7 +18,7 @@ from memcli.upkeep.dedup import distinct, whole_store
 from memcli.upkeep.dedup.statements import Statement
 from memcli.upkeep.dedup.whole_store import Group
 from memcli.web import rendering
-from memcli.web.dashboard import _card as card
+from memcli.web.dashboard import card
 from memcli.web.review.decision import Choice, Decision, Undo
 
 

@@ -14,7 +14,7 @@ from memcli.operations.take_back import way_back
 from memcli.record.model import Json
 from memcli.store.decay import Health
 from memcli.store.workspace import Entry, Workspace
-from memcli.web.dashboard import _card as card
+from memcli.web.dashboard import card
 from memcli.web.review.decision import Choice, Decision, Undo
 
 

@@ -23,16 +23,6 @@ export const queryOf = (inputs) => new URLSearchParams(Object.entries(inputs).fi
 
 export const get = (path, inputs = {}) => call(`${path}?${queryOf(inputs)}`);
 
-const underWay = new Map();
-
-/** A post may change something, so the page is told to look again. One that is under way is not sent twice. */
-export function post(path, inputs = {}) {
-  const body = JSON.stringify(inputs);
-  const request = `${path} ${body}`;
-  function ended() {
-    underWay.delete(request);
-    dispatchEvent(new Event("memorychange"));
-  }
-  if (!underWay.has(request)) underWay.set(request, call(path, { method: "POST", body }).finally(ended));
-  return underWay.get(request);
-}
+/** A post changes something, or is declined since something has changed. Either way the page is told to look again. */
+export const post = (path, inputs = {}) =>
+  call(path, { method: "POST", body: JSON.stringify(inputs) }).finally(() => dispatchEvent(new Event("memorychange")));

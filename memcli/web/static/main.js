@@ -10,7 +10,6 @@ import { pools } from "./pages/pools.js";
 import { recalls } from "./pages/recalls.js";
 import { review } from "./pages/review.js";
 import { route } from "./route.js";
-import { shielded } from "./shield.js";
 
 const PAGES = { review, memories, graph, audit, pools, recalls };
 const POLL_MS = 2000;
@@ -78,7 +77,7 @@ function shortcut(event) {
 }
 
 addEventListener("hashchange", show);
-addEventListener("memorychange", () => shielded(refresh()));
+addEventListener("memorychange", refresh);
 addEventListener("keydown", shortcut);
 document.querySelector("#write").addEventListener("click", () => openEditor());
 await show();

@@ -1,11 +1,12 @@
 // What needs a person's decision, costliest first. The server says which choices each one has, and carries them out.
+import { button } from "../actions.js";
 import { get, post } from "../api.js";
 import { card } from "../card.js";
 import { html, redraw } from "../dom.js";
 import { openEditor } from "../editor.js";
 import { ago, badge, compared, empty, heading, number, pager, plural, symptoms, versus } from "../parts.js";
 import { adjust } from "../route.js";
-import { attempt, toast } from "../toast.js";
+import { toast } from "../toast.js";
 
 const PROBLEMS = {
   failure: ["Failures", "failed", "This keeps coming back, and has no lesson."],
@@ -32,7 +33,7 @@ function choiceButton(decision, { name, label, takes_text: takesText }) {
     const { done, undo: ticket } = await post("dashboard/decide", { id: decision.id, choice: name, text });
     toast(done, { undo: () => post("dashboard/undo", { ticket }) });
   }
-  return html("button", { "data-focus": `${name} ${decision.id}`, onclick: () => attempt(decide) }, label);
+  return button(label, `${name} ${decision.id}`, decide);
 }
 
 function evidence(decision) {
