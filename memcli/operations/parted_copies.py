@@ -138,10 +138,18 @@ def carry_over(workspace: Workspace, parted: Parted) -> None:
     raise Declined(f"{parted.place} or its copy has changed meanwhile", "Run `mem sync` again.")
 
 
-def keep_apart(workspace: Workspace, parted: Parted) -> None:
+def carry_back(workspace: Workspace, parted: Parted) -> None:
+    """Undo `carry_over`, unless the file has changed since."""
+    path, before, after = parted.change
+    with workspace.changing(workspace.repo, warn=False):
+        write_changes(workspace.root, [FileChange(path, after, before)])
+
+
+def keep_apart(workspace: Workspace, parted: Parted, *, undo: bool = False) -> None:
     """Record for the team that these two differ on purpose, whatever either says later."""
     with workspace.changing(workspace.repo, warn=False):
-        workspace.commit(workspace.repo, Change("dismiss", files={**marker_files([(parted.id, "")])}))
+        files = dict.fromkeys(marker_files([(parted.id, "")]), None if undo else b"")
+        workspace.commit(workspace.repo, Change("dismiss", files=files))
 
 
 def _as_shown(parted: Parted) -> tuple[str, ...]:

@@ -12,7 +12,7 @@ from memcli.store.workspace import Workspace
 from memcli.web import dashboard_cache
 from memcli.web.dashboard import paged
 from memcli.web.endpoints import COUNT, TEXT, Endpoint
-from memcli.web.review import failures, groups, stale
+from memcli.web.review import failures, groups, parted, stale
 from memcli.web.review.decision import Decision, Undo
 
 _ORDER = ("failure", "proposal", "conflict", "parted", "stale", "duplicate", "similar")
@@ -61,7 +61,7 @@ def _waiting(workspace: Workspace) -> list[Decision]:
 
 
 def _gathered(workspace: Workspace) -> list[Decision]:
-    found = [one for kind in (failures, groups, stale) for one in kind.decisions(workspace)]
+    found = [one for kind in (failures, groups, parted, stale) for one in kind.decisions(workspace)]
     return sorted(found, key=lambda one: (-one.conversations, _ORDER.index(one.problem)))
 
 
