@@ -6,6 +6,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from common import MEM
@@ -21,21 +22,24 @@ def timed(name: str, work: Callable[[], object]) -> None:
 
 def measure(page: Page, served: dict[str, str]) -> None:
     def until_drawn(action: Callable[[], object], endpoint: str) -> None:
-        with page.expect_response(lambda reply: f"/dashboard/{endpoint}" in reply.url):
+        with page.expect_response(lambda reply: endpoint in reply.url):
             action()
         page.wait_for_selector("main[aria-busy=false]")
 
     def visit(fragment: str, endpoint: str) -> None:
-        until_drawn(lambda: page.goto(f"{served['url']}/#{fragment}"), endpoint)
+        until_drawn(lambda: page.goto(f"{served['url']}/#/{fragment}"), endpoint)
 
     page.set_default_timeout(120_000)
-    timed("first page", lambda: until_drawn(lambda: page.goto(served["dashboard"]), "memories"))
-    timed("first page again", lambda: until_drawn(page.reload, "memories"))
-    timed("first search", lambda: visit("memories?query=socket+timeout", "memories"))
-    timed("second search", lambda: visit("memories?query=thread+lock", "memories"))
+    timed("first visit", lambda: until_drawn(lambda: page.goto(served["dashboard"]), "dashboard/review"))
+    for name in ("memories", "graph", "audit", "pools", "recalls", "review"):
+        timed(name, partial(visit, name, "api/pool/list" if name == "pools" else f"dashboard/{name}"))
+    for name, query in (("first search", "socket+timeout"), ("second search", "thread+lock")):
+        timed(name, partial(visit, f"memories?query={query}", "dashboard/memories"))
     headers = {"Authorization": f"Bearer {served['token']}"}
     timed("poll", lambda: page.request.get(f"{served['url']}/dashboard/state", headers=headers))
-    timed("graph", lambda: visit("graph", "graph"))
+    visit("review", "dashboard/review")
+    decide = page.get_by_role("button", name="These differ").first.click
+    timed("a decision", lambda: until_drawn(decide, "dashboard/review"))
 
 
 def main() -> None:

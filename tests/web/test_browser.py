@@ -20,8 +20,10 @@ def test_browsing_shows_text_as_text_and_logs_nothing(repo, server, page):
     page.goto(server.url)
     expect(page.get_by_role("alert")).to_contain_text("Open the link")
     page.goto(server.dashboard)
-    expect(titles).to_have_text([MARKUP, "seed", "port"])
+    expect(page.get_by_text("Nothing to review")).to_be_visible()
     assert page.url == f"{server.url}/"
+    page.keyboard.press("2")
+    expect(titles).to_have_text([MARKUP, "seed", "port"])
     page.reload()
     press(page, MARKUP)
     expect(drawer.locator(".markdown, .prose")).to_have_text([MARKUP, MARKUP])
@@ -69,6 +71,7 @@ def test_curating(repo, server, page, tmp_path):
     drawer, editor, titles = page.locator("#detail"), page.locator("#editor"), page.locator(".card h2")
 
     page.goto(server.dashboard)
+    page.get_by_role("link", name="Memories", exact=True).click()
     expect(titles).to_have_count(3)
     page.keyboard.press("n")
     editor.get_by_label("Text").fill("Deploy on Tuesdays")
@@ -89,9 +92,9 @@ def test_curating(repo, server, page, tmp_path):
     assert (attributes["mem.pinned"], attributes["mem.tags"]) == (True, ["release", "ops"])
 
     page.get_by_role("link", name="Pools").click()
-    expect(page.locator("td .badge")).to_have_text("unpushed")
+    expect(page.locator(".pool .badge")).to_have_text("unpushed")
     press(page, "Sync now")
-    expect(page.locator("td .badge")).to_have_text("pushed")
+    expect(page.locator(".pool .badge")).to_have_text("pushed")
 
     page.get_by_role("link", name="Review").click()
     press(page, "Still true")
@@ -102,7 +105,7 @@ def test_curating(repo, server, page, tmp_path):
     assert repo.keys("--archived") == ["port-old"]
     assert "9090" in repo.mem("recall", "connect ECONNREFUSED").out
 
-    page.get_by_role("link", name="Memories").click()
+    page.get_by_role("link", name="Memories", exact=True).click()
     expect(titles).to_have_count(3)
     repo.write("Written while the page is open", "--key", "meanwhile")
     expect(titles.first).to_have_text("meanwhile")

@@ -122,7 +122,7 @@ def test_a_remote_that_never_answers_holds_up_only_its_button(repo, server, page
         with silent.accept()[0]:
             press(team, "Sync now")
             expect(team).to_contain_text("pulled 0, pushed 0")
-            page.get_by_role("link", name="Memories").click()
+            page.get_by_role("link", name="Memories", exact=True).click()
             press(page, "Pin")
             expect(page.locator(".card")).to_contain_text("pinned")
             page.get_by_role("link", name="Pools").click()

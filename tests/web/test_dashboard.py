@@ -115,10 +115,13 @@ def test_a_group_that_differs_leaves_the_review_and_the_command(repo, server, as
     for text in ("The API keeps its sessions in Redis", "Redis is where the sessions of the API are kept"):
         repo.write(text)
     [group] = ask("review")["results"]
-    marks = [card["mark"] for card in group["memories"]]
-    for undo, left in ((False, 0), (True, 1)):
-        assert server.post("/dashboard/differ", server.admin, marks=marks, undo=undo) == (200, {})
-        assert ask("review")["total"] == len(repo.json("dedup")["groups"]) == left
+    choice = {"id": group["id"], "choice": group["choices"][-1]["name"]}
+    _, decided = server.post("/dashboard/decide", server.admin, **choice)
+    assert ask("review")["total"] == len(repo.json("dedup")["groups"]) == 0
+    assert server.post("/dashboard/decide", server.admin, **choice)[0] == 409
+    for status in (200, 409):
+        assert server.post("/dashboard/undo", server.admin, ticket=decided["undo"])[0] == status
+        assert ask("review")["total"] == len(repo.json("dedup")["groups"]) == 1
 
 
 def test_review_shows_symptoms_and_the_kept_one_takes_them_over(repo, server, ask):
