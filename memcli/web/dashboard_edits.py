@@ -31,7 +31,7 @@ def correct(connection: Connection, given: Json) -> Json:
     changed = [name for name in form.BLANK if result.stored[name] != given["seen"][name]]
     sides = {name: [result.stored[name], result.draft[name]] for name in changed}
     differences = {name: rendering.differences(texts, whole=True) for name, texts in sides.items()}
-    return {"question": "overtaken", **result._asdict(), "differences": differences}
+    return {"question": "overtaken", "stored": result.stored, "differences": differences}
 
 
 def create(connection: Connection, given: Json) -> Json:

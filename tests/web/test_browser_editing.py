@@ -25,10 +25,15 @@ def press(request):
     return press
 
 
-def visit(page, server, record):
-    page.goto(server.dashboard)
+def go(page, server, address):
+    """As in a tab that has its token already."""
+    page.add_init_script(f"sessionStorage.setItem('token', '{server.admin}')")
+    page.goto(f"{server.url}/#/{address}")
     page.wait_for_selector("main[aria-busy=false]")
-    page.goto(f"{server.url}/#/memories/{record['id']}")
+
+
+def visit(page, server, record):
+    go(page, server, f"memories/{record['id']}")
     return page.locator("#detail"), page.locator("#editor")
 
 
@@ -114,8 +119,7 @@ def test_a_second_press_does_not_archive_the_next_card_and_a_key_undoes_the_firs
     for key in ("apples", "bread", "cheese"):
         repo.write(f"Buy {key}", "--key", key, "--force")
     page.clock.install()
-    page.goto(server.dashboard)
-    page.get_by_role("link", name="Memories").click()
+    go(page, server, "memories")
     titles, archive = page.locator(".card h2"), button(page, "Archive").nth(1)
     expect(titles).to_have_text(["cheese", "bread", "apples"])
     box = archive.bounding_box()
@@ -154,8 +158,7 @@ def test_a_prefix_finds_a_memory_whose_address_survives_back_and_reload(repo, se
     record = repo.write("Restart pgbouncer after a failover", "--key", "pooler")
     repo.write("Use tabs", "--key", "style")
     drawer, titles = page.locator("#detail"), page.locator(".card h2")
-    page.goto(server.dashboard)
-    page.get_by_role("link", name="Memories").click()
+    go(page, server, "memories")
     page.get_by_label("Search").fill("pgboun")
     expect(titles).to_have_text(["pooler"])
     press(page, "pooler")
@@ -179,9 +182,7 @@ def test_two_long_texts_show_where_they_differ(repo, server, page):
     start = "The gateway forwards each request to the API, and waits for its answer. " * 12
     for port in (8080, 9090):
         repo.write(f"{start}The API listens on port {port}", "--key", f"port-{port}")
-    page.goto(server.dashboard)
-    page.wait_for_selector("main[aria-busy=false]")
-    page.goto(f"{server.url}/#/review")
+    go(page, server, "review")
     expect(page.locator("mark")).to_have_text(["8080", "9090"])
     expect(page.locator("mark").first).to_be_in_viewport()
 

@@ -68,10 +68,10 @@ function formFor(draft, choices) {
   // What a question shows counts as seen only in this form, so a draft that is put aside is asked about again.
   let { seen } = draft;
   const QUESTIONS = {
-    overtaken({ stored, draft: fields, differences }) {
+    overtaken({ stored, differences }) {
       seen = stored;
-      for (const name in fields) if (draft.fields[name] === draft.seen[name]) draft.seen[name] = stored[name];
-      draft.fields = fields;
+      const untouched = Object.keys(stored).filter((name) => draft.fields[name] === draft.seen[name]);
+      for (const name of untouched) draft.fields[name] = draft.seen[name] = stored[name];
       fill();
       keepDraft(draft);
       ask("Save mine", warning("This memory was changed while you were editing it. Nothing is saved yet."),
