@@ -1,7 +1,7 @@
 """Which changes to a memory would succeed. The checks are those that the changes themselves pass."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 
 from memcli.errors import MemError
 from memcli.operations import curate
@@ -21,18 +21,43 @@ _BY_STATE = {
 ON_A_CARD = ("pin", "archive", "restore")
 
 
-def obstacles(workspace: Workspace, entry: Entry, among: tuple[str, ...] | None = None) -> dict[str, str]:
-    """For each action that fits the memory's state, why it would be declined; empty if it would not."""
-    fitting = [action for action in _BY_STATE.get(entry.state, ()) if among is None or action in among]
-    if "confirm" in fitting and not Health(workspace).changed_code(entry):
-        fitting.remove("confirm")
-    if not fitting:
-        return {}
-    # A pool's roles are the same for every change to one record, and each check of them asks git.
-    ids = {entry.record.id}
-    change = Change("restore", restore=ids) if entry.state == "archived" else Change("archive", archive=ids)
-    forbidden = _refusal(partial(pool_roles.check, entry.store, change))
-    return {action: forbidden or _refusal(partial(_rehearse, workspace, entry, action)) for action in fitting}
+class Possible:
+    """For one look at the stores: it keeps what it has asked of git and of the agent files."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._is_admin = cache(pool_roles.may_change_settings)
+        self._rehearsals = cache(rule_edits.Rehearsal)
+
+    def obstacles(self, entry: Entry, among: tuple[str, ...] | None = None) -> dict[str, str]:
+        """For each action that fits the memory's state, why it would be declined; empty if it would not."""
+        fitting = [action for action in _BY_STATE.get(entry.state, ()) if among is None or action in among]
+        if "confirm" in fitting and not Health(self._workspace).changed_code(entry):
+            fitting.remove("confirm")
+        forbidden = _refusal(partial(self._require_role, entry))
+        return {action: forbidden or _refusal(partial(self._rehearse, entry, action)) for action in fitting}
+
+    def _require_role(self, entry: Entry) -> None:
+        """Every change to a live record takes the same role."""
+        if not self._is_admin(entry.store):
+            ids, is_archived = {entry.record.id}, entry.state == "archived"
+            change = Change("restore", restore=ids) if is_archived else Change("archive", archive=ids)
+            pool_roles.check(entry.store, change)
+
+    def _rehearse(self, entry: Entry, action: str) -> None:
+        record, index = entry.record, entry.store.index
+        if entry.in_lesson_file and action not in ("archive", "restore"):
+            refuse_if_in_place(entry.file)
+        if action == "edit":
+            require_editable(record)
+        if action == "confirm":
+            curate.renewed_citations(self._workspace, record)
+        if entry.in_agent_file and index.repo:
+            rehearsal = self._rehearsals(index, index.repo.path.parent)
+            if action == "edit":
+                rehearsal.edit(record)
+            if action == "archive":
+                rehearsal.archive(record)
 
 
 def writable_pools(workspace: Workspace) -> list[str]:
@@ -46,19 +71,3 @@ def _refusal(check: Callable[[], object]) -> str:
     except MemError as error:
         return str(error)
     return ""
-
-
-def _rehearse(workspace: Workspace, entry: Entry, action: str) -> None:
-    record, index = entry.record, entry.store.index
-    if entry.in_lesson_file and action not in ("archive", "restore"):
-        refuse_if_in_place(entry.file)
-    if action == "edit":
-        require_editable(record)
-    if action == "confirm":
-        curate.renewed_citations(workspace, record)
-    if entry.in_agent_file and index.repo:
-        root = index.repo.path.parent
-        if action == "edit":
-            rule_edits.replacing(root, record, record)
-        if action == "archive":
-            rule_edits.take_to_files(index, root, Change("archive", archive={record.id}))

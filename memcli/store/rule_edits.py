@@ -33,14 +33,17 @@ class _File:
     def _read(self, data: bytes | None) -> Owned:
         return read_owned(self._source, data or b"", self._address)
 
-    def replace(self, rule: Record, new: Record | None, *, is_erased: bool = False) -> None:
+    def place_of(self, rule: Record, *, is_erased: bool = False) -> int:
         same = [at for at, record in enumerate(self._records) if print_of(record) == rule.text(BASE)]
         if is_erased:
             same = same or [at for at, record in enumerate(self._records) if record.title == rule.title]
         if not same:
             cause = f"{rule.key} stands in {self._source.path} with a secret or with generated text"
             raise Declined(cause, "Change it in that file.")
-        at = min(same, key=lambda at: abs(self._records[at].position - rule.position))
+        return min(same, key=lambda at: abs(self._records[at].position - rule.position))
+
+    def replace(self, rule: Record, new: Record | None, *, is_erased: bool = False) -> None:
+        at = self.place_of(rule, is_erased=is_erased)
         self._records[at : at + 1] = [new] if new else []
 
     def put_back(self, rule: Record) -> None:
@@ -67,6 +70,27 @@ class _File:
             return [*self._read(self.change().after).document.records[self._records.index(rule) :], rule][0]
         same = [record for record in self._records if record.title == rule.title] or [rule]
         return replace(min(same, key=lambda record: abs(record.position - rule.position)), body=rule.body)
+
+
+class Rehearsal:
+    """The checks of `take_to_files` for many rules, with each file read once and nothing changed."""
+
+    def __init__(self, index: Index, root: Path) -> None:
+        self._index, self._root = index, root
+        self._files: dict[str, _File] = {}
+        self._shared: set[str] = set()
+
+    def edit(self, rule: Record) -> None:
+        path = rule.text("mem.thread")
+        if path not in self._files:
+            self._files[path] = _File(self._root, rule)
+        self._files[path].place_of(rule)
+
+    def archive(self, rule: Record) -> None:
+        self.edit(rule)
+        if self._index.is_repo and (path := rule.text("mem.thread")) not in self._shared:
+            _require_shared(self._root, rule)
+            self._shared.add(path)
 
 
 def replacing(root: Path, rule: Record, new: Record | None) -> FileChange:

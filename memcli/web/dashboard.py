@@ -6,8 +6,9 @@ These routes change with the pages, so they are no part of the API.
 from typing import TypeVar
 
 from memcli.formats.rules import Rule
-from memcli.operations import audit, form, possible
+from memcli.operations import audit, form
 from memcli.operations.connection import Connection
+from memcli.operations.possible import ON_A_CARD, Possible
 from memcli.operations.read import filter_of
 from memcli.record.kinds import KINDS
 from memcli.record.model import Json
@@ -65,12 +66,10 @@ def memories(connection: Connection, given: Json) -> Json:
                 shown = [entry for entry in shown if _holds_words(entry, query)]
             else:
                 shown, terms = _found(workspace, query, wanted, shown)
-        health = Health(workspace)
+        health, possible = Health(workspace), Possible(workspace)
         page, paging = _paged(shown, given)
         return {
-            "results": [
-                _card(health, entry, terms) | _offers(workspace, entry, possible.ON_A_CARD) for entry in page
-            ],
+            "results": [_card(health, entry, terms) | _offers(possible, entry, ON_A_CARD) for entry in page],
             "counts": now.counts(passing),
             **paging,
         }
@@ -88,7 +87,7 @@ def memory(connection: Connection, given: Json) -> Json:
             "tags": entry.record.strings("mem.tags"),
             "paths": entry.record.paths,
             "importance": entry.record.importance,
-            **_offers(workspace, entry),
+            **_offers(Possible(workspace), entry),
             "fields": form.fields_of(entry.record),
             "home": _home(entry),
             "recalls": recall_log.of_memory(workspace, {step.id for step in steps}),
@@ -215,6 +214,7 @@ def _card(health: Health, entry: Entry, terms: set[str] | None = None) -> Json:
         "html": rendering.as_html(text, record.content_type),
         "symptoms": record.symptoms,
         "writer": record.written_by.name,
+        "place": entry.path if entry.in_place else None,
         "written": record.written or None,
         "store": entry.store.name,
         "state": entry.state,
@@ -225,8 +225,8 @@ def _card(health: Health, entry: Entry, terms: set[str] | None = None) -> Json:
     }
 
 
-def _offers(workspace: Workspace, entry: Entry, among: tuple[str, ...] | None = None) -> Json:
-    found = possible.obstacles(workspace, entry, among)
+def _offers(possible: Possible, entry: Entry, among: tuple[str, ...] | None = None) -> Json:
+    found = possible.obstacles(entry, among)
     return {
         "actions": [action for action, obstacle in found.items() if not obstacle],
         "obstacles": [
