@@ -2,16 +2,14 @@
 
 from functools import partial
 
-from memcli.errors import Declined
 from memcli.formats.rules import Rule
 from memcli.operations import curate, write
+from memcli.operations.possible import Possible
 from memcli.operations.take_back import way_back
 from memcli.operations.write_request import WriteRequest
 from memcli.pools import conflicts
 from memcli.record.kinds import appends
 from memcli.record.model import Json
-from memcli.store import pool_roles
-from memcli.store.change import Change
 from memcli.store.decay import Health
 from memcli.store.workspace import Workspace
 from memcli.upkeep.dedup import distinct, whole_store
@@ -48,7 +46,7 @@ def _details(group: Group, health: Health) -> Json:
 
 
 def _choices(workspace: Workspace, group: Group) -> list[Choice]:
-    members, choices = group.members, []
+    members, possible, choices = group.members, Possible(workspace), []
     for side, one in enumerate(members):
         other = next(other for other in members if other is not one)
         if len(members) == 2:
@@ -56,20 +54,12 @@ def _choices(workspace: Workspace, group: Group) -> list[Choice]:
         else:
             label, dropped = "Remove this rule" if one.is_part else "Archive", one
             kept = other if group.relation == "duplicate" else one
-        if _can_go(dropped):
+        if possible.allows(dropped.entry, "edit" if dropped.is_part else "archive"):
             done = f"Removed {dropped.name}." if dropped.is_part else f"Archived {dropped.name}."
             choices.append(Choice(label, done, partial(_drop, workspace, dropped, kept), side))
     if not (group.shares_a_key or members[0].entry.store.is_pool):
         choices.append(Choice("These differ", "Noted for the team.", partial(_differ, workspace, members)))
     return choices
-
-
-def _can_go(one: Statement) -> bool:
-    try:
-        pool_roles.check(one.entry.store, Change("archive", archive={one.record.id}))
-    except Declined:
-        return False
-    return not (one.is_part and (one.entry.in_lesson_file or appends(one.record.kind)))
 
 
 def _drop(workspace: Workspace, dropped: Statement, kept: Statement, _: str) -> Undo:

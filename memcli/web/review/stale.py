@@ -10,6 +10,7 @@ from memcli.errors import BadInput
 from memcli.formats.lesson_files import is_lesson_file
 from memcli.formats.rules import split
 from memcli.operations import curate
+from memcli.operations.possible import Possible
 from memcli.operations.take_back import way_back
 from memcli.record.model import Json
 from memcli.store.decay import Health
@@ -122,7 +123,7 @@ def _outdated(workspace: Workspace, entry: Entry) -> Decision:
 
     def choices() -> list[Choice]:
         confirming = Choice("Still true", f"Confirmed {entry.record.key}.", confirm)
-        can_confirm = Health(workspace).changed_code(entry) and not entry.in_lesson_file
-        return [*([confirming] if can_confirm else []), _archiving(workspace, entry)]
+        both = {"confirm": confirming, "archive": _archiving(workspace, entry)}
+        return [choice for action, choice in both.items() if Possible(workspace).allows(entry, action)]
 
     return Decision("stale", (entry.record.id, entry.record.body), details, choices)
