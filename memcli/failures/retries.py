@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from memcli.failures.commands import Step, steps_of, working_steps
+from memcli.failures.commands import Step, steps_of, task_of, working_steps
 
 # environment: a variable is set. manner: the same things are worked on in another way.
 # subject: other things are, as when a path was mistyped or other tests are chosen. "": nothing that matters.
@@ -69,7 +69,7 @@ def _names(step: Step) -> list[list[str]]:
 def _is_same(one: list[str], other: list[str]) -> bool:
     """One may have a wrapper in front."""
     short, long = sorted((one, other), key=len)
-    return short == long or (len(short) > 1 and Step(long[1:], "").task == short)
+    return short == long or (len(short) > 1 and task_of(long[1:]) == short)
 
 
 def _things(steps: list[Step]) -> set[str]:

@@ -10,7 +10,7 @@ from memcli.search.meaning.model_in_use import is_pull_due, pull_if_missing
 from memcli.search.meaning.models import models_folder
 from memcli.sync.lesson_transfer import summary
 
-_MOST_FINDINGS = 8
+_MOST_FINDINGS, _MOST_MISTAKES = 8, 3
 
 
 def adopt_command(
@@ -53,6 +53,7 @@ def adopt_command(
                 "steps": steps,
                 "files": [str(file) for file in files],
                 "lessons": adoption.lesson_count,
+                "mistakes": [one.to_json() for one in adoption.mistakes],
                 "unseen": [one.to_json() for one in unseen],
                 "problems": problems_json(findings),
             }
@@ -64,7 +65,20 @@ def adopt_command(
     )
     if len(findings) > _MOST_FINDINGS:
         say(f"{len(findings) - _MOST_FINDINGS:,} more findings than these are listed by `mem check`.")
-    finish(findings[:_MOST_FINDINGS])
+    try:
+        finish(findings[:_MOST_FINDINGS])
+    finally:
+        _say_the_costliest(adoption)
+
+
+def _say_the_costliest(adoption: adopt.Adoption) -> None:
+    if adoption.mistakes:
+        say(
+            f"Your agents repeat {counted(len(adoption.mistakes), 'mistake')}. `mem review` makes lessons of them:"
+        )
+    for one in adoption.mistakes[:_MOST_MISTAKES]:
+        say(f"  {one.conversations:,} conversations: {one.symptoms[0]}")
+        say(f"    it passed {one.cure}" if one.cure else "    no cure yet")
 
 
 def _steps(adoption: adopt.Adoption) -> list[str]:
@@ -83,5 +97,6 @@ def _steps(adoption: adopt.Adoption) -> list[str]:
         f"ignore .mem/ in {some(list(adoption.ignores))}": adoption.ignores,
         "check each commit with a git hook, and merge lists of lessons by entry": adoption.hook,
         f"connect {', '.join(client.name for client in adoption.clients)}": adoption.clients,
+        "look for repeated mistakes in past conversations, for you to review": adoption.has_history,
     }
     return [step for step, is_due in steps.items() if is_due]
