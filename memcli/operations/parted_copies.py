@@ -148,7 +148,7 @@ def carry_back(workspace: Workspace, parted: Parted) -> None:
 def keep_apart(workspace: Workspace, parted: Parted, *, undo: bool = False) -> None:
     """Record for the team that these two differ on purpose, whatever either says later."""
     with workspace.changing(workspace.repo, warn=False):
-        files = dict.fromkeys(marker_files([(parted.id, "")]), None if undo else b"")
+        files = {name: None if undo else data for name, data in marker_files([(parted.id, "")]).items()}
         workspace.commit(workspace.repo, Change("dismiss", files=files))
 
 
