@@ -77,11 +77,11 @@ function kinds(counts, chosen) {
 export function review(main) {
   main.append(heading("Review", "Comparing the memories…"));
   const items = () => [...main.querySelectorAll(".problem")];
-  let place = -1; // of the decision that last had the keyboard
 
   function draw(page, inputs) {
     const all = Object.values(page.counts).reduce((sum, count) => sum + count);
-    if (document.activeElement !== document.body) place = items().findIndex((one) => one.contains(document.activeElement));
+    const active = document.activeElement;
+    const place = items().findIndex((one) => one.contains(active));
     redraw(main,
       heading("Review", `${plural(all, "thing")} to decide, the costliest first.`),
       kinds(page.counts, inputs.problem),
@@ -89,8 +89,10 @@ export function review(main) {
         ? page.results.map(item)
         : empty("Nothing to review", all ? "Nothing of this kind is left." : "No failure, proposal, conflict, stale reference or repeat is waiting."),
       pager(page));
+    if (place < 0) return;
     // The keyboard goes to the next decision and not to a button of it, so that a second Enter decides nothing.
-    if (place >= 0 && document.activeElement === document.body) (items()[place] ?? items().at(-1))?.focus({ preventScroll: true });
+    const same = main.querySelector(`[data-focus="${CSS.escape(active.dataset.focus)}"]`);
+    (same ?? items()[place] ?? items().at(-1))?.focus({ preventScroll: true });
   }
   return { load: (inputs) => get("dashboard/review", inputs), draw };
 }
