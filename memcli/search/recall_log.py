@@ -68,12 +68,22 @@ def coming_back(workspace: Workspace, most: int) -> list[Entry]:
 
 def summary(workspace: Workspace) -> Json:
     """The most recalled lessons first, and the failures of several conversations that still have none."""
-    unexplained = (one for one in _repeats(workspace) if not recall.has_a_lesson(workspace, one.symptom))
     failures = [
         {"symptom": one.symptom, "count": one.conversations, "last": one.last}
-        for one in islice(unexplained, _MOST_FAILURES)
+        for one in without_a_lesson(workspace, _MOST_FAILURES)
     ]
     return {"lessons": _lessons(workspace), "failures": failures}
+
+
+def of_memory(workspace: Workspace, ids: set[str]) -> Json:
+    """How often these versions of one memory were recalled, and the latest times."""
+    found = [one for one in _recalls(workspace) if one.id in ids]
+    return {"count": len(found), "latest": [one._asdict() for one in found[:_MOST_EXAMPLES]]}
+
+
+def without_a_lesson(workspace: Workspace, most: int) -> list[past.Repeat]:
+    unexplained = (one for one in _repeats(workspace) if not recall.has_a_lesson(workspace, one.symptom))
+    return list(islice(unexplained, most))
 
 
 def _repeats(workspace: Workspace, since: float = 0) -> list[past.Repeat]:

@@ -1,32 +1,10 @@
 """The dashboard's main flows, in a real browser."""
 
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 pytestmark = pytest.mark.browser
 MARKUP = '<img src=x onerror="document.title=1"><b>bold</b>'
-
-
-@pytest.fixture
-def page(server):
-    """Fails the test on a script error, a breach of the CSP, or a request to anywhere else."""
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or pytest.fail("install Chromium")
-    faults = []
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=chromium, args=["--disable-gpu", "--disable-quic"]
-        )
-        page = browser.new_page()
-        page.set_default_timeout(15_000)
-        expect.set_options(timeout=15_000)
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda said: "Content Security Policy" in said.text and faults.append(said.text))
-        page.on("request", lambda sent: sent.url.startswith(server.url) or faults.append(sent.url))
-        yield page
-        browser.close()
-    assert faults == []
 
 
 def press(within, name):
@@ -42,11 +20,13 @@ def test_browsing_shows_text_as_text_and_logs_nothing(repo, server, page):
     page.goto(server.url)
     expect(page.get_by_role("alert")).to_contain_text("Open the link")
     page.goto(server.dashboard)
-    expect(titles).to_have_text([MARKUP, "seed", "port"])
+    expect(page.get_by_text("Nothing to review")).to_be_visible()
     assert page.url == f"{server.url}/"
+    page.keyboard.press("2")
+    expect(titles).to_have_text([MARKUP, "seed", "port"])
     page.reload()
     press(page, MARKUP)
-    expect(drawer.locator(".prose")).to_have_text([MARKUP, MARKUP])
+    expect(drawer.locator(".markdown, .prose")).to_have_text([MARKUP, MARKUP])
     expect(drawer.get_by_role("img", name="Decay curve")).to_be_visible()
     assert page.locator("main img, dialog img, b").count() == 0
     page.keyboard.press("Escape")
@@ -91,6 +71,7 @@ def test_curating(repo, server, page, tmp_path):
     drawer, editor, titles = page.locator("#detail"), page.locator("#editor"), page.locator(".card h2")
 
     page.goto(server.dashboard)
+    page.get_by_role("link", name="Memories", exact=True).click()
     expect(titles).to_have_count(3)
     page.keyboard.press("n")
     editor.get_by_label("Text").fill("Deploy on Tuesdays")
@@ -111,9 +92,9 @@ def test_curating(repo, server, page, tmp_path):
     assert (attributes["mem.pinned"], attributes["mem.tags"]) == (True, ["release", "ops"])
 
     page.get_by_role("link", name="Pools").click()
-    expect(page.locator("td .badge")).to_have_text("unpushed")
+    expect(page.locator(".pool .badge")).to_have_text("unpushed")
     press(page, "Sync now")
-    expect(page.locator("td .badge")).to_have_text("pushed")
+    expect(page.locator(".pool .badge")).to_have_text("pushed")
 
     page.get_by_role("link", name="Review").click()
     press(page, "Still true")
@@ -124,7 +105,7 @@ def test_curating(repo, server, page, tmp_path):
     assert repo.keys("--archived") == ["port-old"]
     assert "9090" in repo.mem("recall", "connect ECONNREFUSED").out
 
-    page.get_by_role("link", name="Memories").click()
+    page.get_by_role("link", name="Memories", exact=True).click()
     expect(titles).to_have_count(3)
     repo.write("Written while the page is open", "--key", "meanwhile")
     expect(titles.first).to_have_text("meanwhile")

@@ -23,9 +23,6 @@ export const queryOf = (inputs) => new URLSearchParams(Object.entries(inputs).fi
 
 export const get = (path, inputs = {}) => call(`${path}?${queryOf(inputs)}`);
 
-/** Every post changes something, so the page is told to look again. */
-export async function post(path, inputs = {}) {
-  const result = await call(path, { method: "POST", body: JSON.stringify(inputs) });
-  dispatchEvent(new Event("memorychange"));
-  return result;
-}
+/** A post changes something, or is declined since something has changed. Either way the page is told to look again. */
+export const post = (path, inputs = {}) =>
+  call(path, { method: "POST", body: JSON.stringify(inputs) }).finally(() => dispatchEvent(new Event("memorychange")));

@@ -11,8 +11,8 @@ import { recalls } from "./pages/recalls.js";
 import { review } from "./pages/review.js";
 import { route } from "./route.js";
 
-const PAGES = { memories, review, graph, audit, pools, recalls };
-const POLL_MS = 4000;
+const PAGES = { review, memories, graph, audit, pools, recalls };
+const POLL_MS = 2000;
 const main = document.querySelector("main");
 const trouble = document.querySelector("#trouble");
 let shown = null;
@@ -33,7 +33,7 @@ function complain(error) {
 async function show() {
   takeToken();
   const { page, inputs } = route();
-  const name = Object.hasOwn(PAGES, page) ? page : "memories";
+  const name = Object.hasOwn(PAGES, page) ? page : "review";
   if (shown?.name !== name) mount(name);
   const turn = ++latestTurn;
   main.ariaBusy = "true";
