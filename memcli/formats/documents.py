@@ -43,7 +43,7 @@ def read_text(source: Source, text: str, spelling: Json, address: Address) -> tu
         place = {} if isinstance(shape, Note) else {"mem.position": position}
         records.append(
             Record(
-                id=derived_id(address.value, *source.identity, *unit.name, occurrences[unit.name]),
+                id=derived_id(_repo_of(address), *source.identity, *unit.name, occurrences[unit.name]),
                 address=address,
                 key=key if occurrences[key] == 1 else f"{key}-{occurrences[key]}",
                 kind=unit.kind,
@@ -61,6 +61,11 @@ def write_document(document: Document) -> bytes:
     return line_endings.to_bytes(
         shape_of(source).render(document.records, source.spelling, source.path), source.spelling
     )
+
+
+def _repo_of(address: Address) -> str | None:
+    """Without the id that a private address may end in, so that a rule has one id whichever store holds it."""
+    return address.value and re.sub(r"@[0-9a-f]{10}$", "", address.value)
 
 
 def derived_id(*parts: object) -> str:

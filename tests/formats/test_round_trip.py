@@ -130,4 +130,9 @@ def test_records_travel_whole(repo, tmp_path, name):
     repo.mem("export", "--to", name, "--all", "--private", "--out", tmp_path / "out")
     other, elsewhere = type(repo).create(tmp_path / "other" / "shop"), {"MEM_HOME": str(tmp_path / "home")}
     other.mem("import", tmp_path / "out", env=elsewhere)
-    assert other.json("list", "--all", env=elsewhere) == repo.json("list", "--all")
+    expected = repo.json("list", "--all")
+    arrived = other.json("list", "--all", env=elsewhere)
+    # With no remote the two are different repos, and a private record names its own.
+    [private] = [one["record"] for one in expected if one["record"]["key"] == "personal"]
+    private["address"] = other.write("mine", "--private", env=elsewhere)["address"]
+    assert arrived == expected
