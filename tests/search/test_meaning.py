@@ -18,3 +18,11 @@ def test_a_reworded_query_is_found_and_vectors_follow_the_files(repo, request, m
     repo.write("Surgeons and doctors wash their hands.", "--key", "a")
     assert "a" not in repo.found("car vehicle")[:1] and repo.found("surgery")[0] == "a"
     assert repo.found("invoice rounding")[0] == "b"
+
+
+@pytest.mark.parametrize("path", ["AGENTS.md", "docs/solutions/parking.md"])
+def test_what_is_read_in_place_is_found_by_meaning(adopted, static_model, path):
+    adopted.put({path: "# Parking\n\nLeave the automobile in the garage.\n"}).commit()
+    adopted.load(*(record_json(id=key, key=key, body=TEXTS[key]) for key in "bd"))
+    adopted.adopt()
+    assert "automobile" in adopted.json("search", "car")[0]["record"]["body"]
