@@ -140,11 +140,11 @@ def _decide(workspace: Workspace, found: list[Proposal], verdict: str | None, as
         show_json(results)
     elif not asks:
         _list(found, results)
-    if not asks and (own := sum(one["private"] and one["outcome"] != "rejected" for one in results)):
+    if not asks and (own := sum(bool(one["private"]) and one["outcome"] != "rejected" for one in results)):
         say(f"{own:,} for you alone, since the source is personal; --shared stores for the team.")
-    if left := [one for one in results if one["outcome"] == "waiting"]:
+    if left := [result for result in results if result["outcome"] == "waiting"]:
         say(f"{counted(len(left), 'proposal')} waiting for `mem review`.")
-    if uncured := sum(not one["body"] for one in left):
+    if uncured := [result["body"] for result in left].count(""):
         say(f"{uncured:,} with no cure: give it with `mem review ID --cure TEXT`, or an agent will be asked.")
 
 
