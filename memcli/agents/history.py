@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import suppress
@@ -127,7 +128,14 @@ def _propose(workspace: Workspace) -> None:
 
 def _proposal_for(mistake: mistakes.Mistake) -> Proposal:
     lines = [cause.line for cause in mistake.causes]
-    text = mistake.cure and story(mistake.command, lines[0], mistake.cure)
+    # The clone's own path has become ".", which after `cd` would mean wherever the reader stands.
+    cure = re.sub(r"(?<=`)cd \.(?= )", 'cd "$(git rev-parse --show-toplevel)"', mistake.cure)
     return Proposal(
-        text, "lesson", _ORIGIN, symptoms=lines, conversations=mistake.conversations, cure=mistake.cure
+        cure and story(mistake.command, lines[0], cure),
+        "lesson",
+        _ORIGIN,
+        symptoms=lines,
+        conversations=mistake.conversations,
+        command=mistake.command,
+        cure=cure,
     )

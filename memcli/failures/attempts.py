@@ -128,9 +128,9 @@ def _after(failure: Failure, command: str, outcome: Outcome) -> Failure:
 
 def story(failed: str, symptom: str, cure: str) -> str:
     """A lesson's text, for want of anybody's own words."""
-    return f"{as_code(failed)} failed with: {symptom}. It passed {cure}."
+    return f"{as_code(failed)} failed with: {symptom.rstrip('.:')}. It passed {cure}."
 
 
 def as_code(command: str) -> str:
-    line = " ".join(command.split())
+    line = " ".join(command.replace("\\\n", " ").split())
     return f"`{line if len(line) <= 160 else line[:159] + '…'}`"

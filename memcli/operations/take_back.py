@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from memcli.errors import Declined
 from memcli.operations import curate
 from memcli.operations.write import next_version
+from memcli.store import uncommitted
 from memcli.store.change import Change
 from memcli.store.workspace import Entry, Workspace
 
@@ -28,6 +29,21 @@ def way_back(workspace: Workspace, before: Sequence[Entry]) -> Callable[[], None
         for _, new in changed:
             if new.state == "archived":
                 curate.restore(workspace, new.record.id)
+
+    return take_back
+
+
+def way_out(workspace: Workspace, record_id: str) -> Callable[[], None]:
+    """Call this right after a memory was made. The result removes it, so that its text is never committed."""
+    workspace.refresh()
+    made = workspace.having("id", [record_id])[0]
+
+    def take_back() -> None:
+        with workspace.changing(made.store):
+            if _differ(made, _current(workspace, made)):
+                raise Declined(f"{made.record.key} has been changed since, so nothing was undone")
+            workspace.commit(made.store, Change("undo", drop={record_id}))
+            uncommitted.purge(made.store.folder.state, [record_id])  # or it would count as lost
 
     return take_back
 

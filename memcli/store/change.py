@@ -14,7 +14,7 @@ class Change:
     archive: set[str] = field(default_factory=set)
     restore: set[str] = field(default_factory=set)
     erase: set[str] = field(default_factory=set)
-    drop: set[str] = field(default_factory=set)  # records that say nothing that an agent file does not
+    drop: set[str] = field(default_factory=set)  # with no marker: an agent file says it all, or it is undone
     files: dict[str, bytes | None] = field(default_factory=dict)
     spelled_like: dict[str, bytes] = field(default_factory=dict)  # by id: a file whose comments to keep
     file_names: dict[str, str] = field(default_factory=dict)  # by id: a broken file to replace

@@ -7,6 +7,7 @@ from itertools import islice
 
 from memcli.disk import clone_state
 from memcli.errors import Declined
+from memcli.failures.attempts import as_code
 from memcli.failures.signatures import signature
 from memcli.record.model import Json, Record
 from memcli.record.names import digest
@@ -29,6 +30,7 @@ class Proposal:
     private: bool = False  # by where its text came from
     symptoms: list[str] = field(default_factory=list)  # of a mistake: one error, by each of its names
     conversations: int = 0  # that met it
+    command: str = ""  # that failed
     cure: str = ""  # what got past it, as the end of "It passed ...". Without one there is no text either
 
     @property
@@ -39,11 +41,17 @@ class Proposal:
     def summary(self) -> str:
         if self.conversations < 2:
             return self.text
-        return f"In {self.conversations:,} conversations: {self.text or f'{self.symptoms[0]} (no cure yet)'}"
+        uncured = f"{as_code(self.command)} failed with: {self.symptoms[0]} (no cure yet)"
+        return f"In {self.conversations:,} conversations: {self.text or uncured}"
 
     def to_json(self) -> Json:
-        names = ("kind", "origin", "private", "symptoms", "conversations", "cure")
+        names = ("kind", "origin", "private", "symptoms", "conversations", "command", "cure")
         return {"id": self.id, "body": self.text} | {name: getattr(self, name) for name in names}
+
+    @property
+    def ids(self) -> list[str]:
+        """Its own, and those of a mistake's other names."""
+        return [self.id, *map(_id_of, self.symptoms[1:])]
 
     def with_cure(self, text: str) -> "Proposal":
         """In a person's own words."""
@@ -90,13 +98,17 @@ def add(workspace: Workspace, proposals: Sequence[Proposal]) -> int:
 
 def renew_mistakes(workspace: Workspace, mistakes: Iterable[Proposal]) -> None:
     """Put these in place of the mistakes counted before. One that was settled under any of its names stays so."""
-    state = workspace.repo.folder.state
-    settled = {id_ for (id_,) in clone_state.query(state, "SELECT id FROM proposals WHERE fields IS NULL")}
-    open_ones = (one for one in mistakes if settled.isdisjoint(map(_id_of, one.symptoms)))
+    open_ones = (one for one in mistakes if not is_settled(workspace, one.symptoms))
     rows = [_row(workspace, one) for one in islice(open_ones, _MOST_MISTAKES)]
-    with clone_state.opened(state, must_keep=True) as db:
+    with clone_state.opened(workspace.repo.folder.state, must_keep=True) as db:
         db.execute("DELETE FROM proposals WHERE json_extract(fields, '$.conversations') > 1")
         db.executemany("REPLACE INTO proposals VALUES (?, ?)", rows)
+
+
+def is_settled(workspace: Workspace, symptoms: list[str]) -> bool:
+    """Whether a person has accepted or rejected a mistake with one of these symptoms."""
+    sql = "SELECT 1 FROM proposals WHERE fields IS NULL AND id IN (SELECT value FROM json_each(?))"
+    return bool(clone_state.query(workspace.repo.folder.state, sql, [json.dumps([*map(_id_of, symptoms)])]))
 
 
 def _row(workspace: Workspace, one: Proposal) -> tuple[str, str]:
@@ -109,6 +121,7 @@ def settle(workspace: Workspace, proposal: Proposal) -> None:
     """Take it out of the queue. Its id stays, so that reading the same transcript does not bring it back."""
     with clone_state.opened(workspace.repo.folder.state, must_keep=True) as db:
         db.execute(_SETTLE, [proposal.id])
+        db.executemany("INSERT OR IGNORE INTO proposals VALUES (?, NULL)", zip(proposal.ids))
 
 
 def purge(workspace: Workspace, erased: Sequence[Record], writer: str | None = None) -> None:
@@ -134,4 +147,5 @@ def purge(workspace: Workspace, erased: Sequence[Record], writer: str | None = N
 def reopen(workspace: Workspace, proposal: Proposal) -> None:
     """Put a settled one back in the queue."""
     with clone_state.opened(workspace.repo.folder.state, must_keep=True) as db:
+        db.executemany("DELETE FROM proposals WHERE id = ? AND fields IS NULL", zip(proposal.ids))
         db.execute("REPLACE INTO proposals VALUES (?, ?)", [proposal.id, json.dumps(asdict(proposal))])

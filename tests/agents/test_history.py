@@ -160,3 +160,30 @@ def test_transcripts_given_one_by_one_propose_a_mistake_once(adopted, talk):
     for zone in ("local", "test"):
         adopted.mem("learn", "--file", talk(adopted.path, FAILS, (f"LEDGER_ZONE={zone} sh check.sh", 0, "")))
     assert [symptoms for symptoms, _, _ in found(adopted, "review")] == [[ERROR]]
+
+
+def test_a_cure_that_goes_to_the_root_does_so_in_any_clone(adopted, talk):
+    for _ in range(2):
+        talk(
+            adopted / "web",
+            ("npm run lint", 1, "error: no script is named lint:"),
+            (f"cd {adopted.path} && npm run lint", 0, ""),
+        )
+    [proposal] = adopted.json("learn", "--history")
+    assert proposal["body"].endswith(
+        'lint. It passed as `cd "$(git rev-parse --show-toplevel)" && npm run lint`.'
+    )
+
+
+def test_cures_of_different_errors_are_not_called_repeats(adopted, talk):
+    for _ in range(2):
+        talk(
+            adopted.path,
+            ("wrap bun run test", 2, "error: unrecognized subcommand 'bun'"),
+            ("bun run test", 0, ""),
+        )
+        linting = ("bun run lint", 1, "error: the formatter would have changed the content")
+        talk(adopted.path, linting, ("bun run lint:fix", 0, ""), ("bun run lint", 0, ""))
+    adopted.mem("learn", "--history")
+    assert [one["outcome"] for one in adopted.json("review", "--yes")] == ["created", "created"]
+    assert adopted.json("dedup")["groups"] == []

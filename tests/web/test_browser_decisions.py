@@ -119,7 +119,9 @@ def test_a_proposal_is_rejected_or_accepted(repo, user):
         user.decides(label)
         assert (repo.json("review"), [one["body"].strip() for one in repo.records()]) == ([], stored)
         user.undoes()
-        assert (repo.json("review"), repo.keys()) == (waiting, [])
+        assert (repo.json("review"), repo.keys("--all")) == (waiting, [])
+    status = repo.json("status")
+    assert (status["lost"], status["log"]["verdict"]) == ([], "verified")
 
 
 def test_a_mistake_with_no_cure_needs_one(repo, user, page):
@@ -134,10 +136,14 @@ def test_a_mistake_with_no_cure_needs_one(repo, user, page):
     user.presses("Accept")
     expect(page.get_by_role("alert")).to_contain_text("Give the text first")
     page.get_by_label("Lesson").fill("Start Postgres with make db")
+    page.reload()
+    expect(page.get_by_label("Lesson")).to_have_value("Start Postgres with make db")
     user.decides("Accept")
     assert "make db" in repo.mem("recall", REFUSED).out
     user.undoes()
     assert [one["body"] for one in repo.json("review")] == [""]
+    user.decides("Reject")
+    expect(page.get_by_text("Nothing to review")).to_be_visible()
 
 
 def test_a_conflict_is_settled_and_undo_takes_back_the_symptom_and_pin(repo, user):

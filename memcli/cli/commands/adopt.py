@@ -73,9 +73,8 @@ def adopt_command(
 
 def _say_the_costliest(adoption: adopt.Adoption) -> None:
     if adoption.mistakes:
-        say(
-            f"Your agents repeat {counted(len(adoption.mistakes), 'mistake')}. `mem review` makes lessons of them:"
-        )
+        mistakes = counted(len(adoption.mistakes), "mistake")
+        say(f"Your agents repeat {mistakes}. `mem review` or `mem serve` makes lessons of them:")
     for one in adoption.mistakes[:_MOST_MISTAKES]:
         say(f"  {one.conversations:,} conversations: {one.symptoms[0]}")
         say(f"    it passed {one.cure}" if one.cure else "    no cure yet")

@@ -4,6 +4,7 @@ from collections import Counter
 from functools import cached_property
 from typing import Literal, get_args
 
+from memcli.failures.signatures import signature
 from memcli.formats.rules import Rule, rules_of, split
 from memcli.record.kinds import DATA_KINDS
 from memcli.record.model import Json
@@ -98,8 +99,17 @@ def relation(one: Statement, other: Statement, cosine: float) -> Relation | None
             return "duplicate"
         if _differ_little(one, other) and contradict(one.text, other.text):
             return "conflict"
+    if _retells_another_failure(one, other) or _retells_another_failure(other, one):
+        return None
     is_alike = cosine >= _ALIKE or _share_their_gist(one, other, cosine)
     return "similar" if is_alike and not have_other_subjects(one.text, other.text) else None
+
+
+def _retells_another_failure(one: Statement, other: Statement) -> bool:
+    """The text that `mem learn` makes is mostly commands, which many memories name, so it goes by its error."""
+    lines = [line for line in one.record.symptoms if f"` failed with: {line.rstrip('.:')}" in one.text]
+    theirs = {*map(signature, other.record.symptoms)} if lines else set()
+    return bool(lines) and not any(signature(line) in theirs or line in other.text for line in lines)
 
 
 def _share_their_gist(one: Statement, other: Statement, cosine: float) -> bool:

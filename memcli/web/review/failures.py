@@ -6,8 +6,7 @@ from functools import partial
 from memcli.disk import clone_state
 from memcli.failures.past import Past, Repeat
 from memcli.failures.signatures import signature
-from memcli.operations import curate
-from memcli.operations.take_back import way_back
+from memcli.operations.take_back import way_back, way_out
 from memcli.operations.write import accept_proposal
 from memcli.search import recall_log
 from memcli.store.workspace import Workspace
@@ -24,9 +23,13 @@ def decisions(workspace: Workspace) -> list[Decision]:
         return []
     waiting = proposals.waiting(workspace)
     proposed = {signature(symptom) for one in waiting for symptom in one.symptoms}
-    failures = recall_log.without_a_lesson(workspace, _MOST_FAILURES)
+    failures = (
+        one
+        for one in recall_log.without_a_lesson(workspace, _MOST_FAILURES + len(proposed))
+        if signature(one.symptom) not in proposed and not proposals.is_settled(workspace, [one.symptom])
+    )
     return [
-        *(_failure(workspace, one) for one in failures if signature(one.symptom) not in proposed),
+        *(_failure(workspace, one) for one in failures),
         *(_proposal(workspace, one) for one in waiting),
     ]
 
@@ -67,7 +70,7 @@ def _proposal(workspace: Workspace, proposal: Proposal) -> Decision:
     return Decision(
         "proposal",
         (proposal.id, proposal.text, own),
-        lambda _: {"text": proposal.text, "symptoms": proposal.symptoms, "origin": proposal.origin},
+        lambda _: {name: getattr(proposal, name) for name in ("text", "symptoms", "origin", "command")},
         lambda: [*choices, Choice("Reject", "Rejected.", reject)],
         proposal.conversations,
     )
@@ -78,13 +81,13 @@ def _accept(workspace: Workspace, proposal: Proposal, is_private: bool, text: st
     worded = proposal if text == proposal.text else proposal.with_cure(text.strip())
     written = accept_proposal(workspace, replace(worded, private=is_private))
     proposals.settle(workspace, proposal)  # other words may have given it another id
-    restore = way_back(workspace, [entry for entry in known if entry.record.id == written.record.id])
+    if written.outcome == "created":
+        take_back = way_out(workspace, written.record.id)
+    else:  # it went into a memory that said the same
+        take_back = way_back(workspace, [entry for entry in known if entry.record.id == written.record.id])
 
     def undo() -> None:
-        if written.outcome == "created":
-            curate.archive(workspace, written.record.id)
-        else:  # it went into a memory that said the same
-            restore()
+        take_back()
         proposals.reopen(workspace, proposal)
 
     return undo

@@ -22,7 +22,10 @@ const fields = new Map(); // by decision, so that what was typed outlasts a redr
 function fieldOf({ id, problem, text }) {
   if (!fields.has(id)) {
     const [label, placeholder] = problem === "proposal" ? ["Lesson", "No cure is known yet. What gets past it?"] : ["Line"];
-    fields.set(id, html("textarea", { "aria-label": label, placeholder, rows: 1, "data-focus": `text ${id}` }, text));
+    const slot = `decision ${id}`; // in the tab's storage, which outlasts a reload
+    const oninput = ({ target }) => sessionStorage.setItem(slot, target.value);
+    const attributes = { "aria-label": label, placeholder, rows: 1, "data-focus": `text ${id}`, oninput };
+    fields.set(id, html("textarea", attributes, sessionStorage.getItem(slot) ?? text));
   }
   return fields.get(id);
 }
@@ -37,10 +40,11 @@ function choiceButton(decision, { name, label, takes_text: takesText }) {
 }
 
 function evidence(decision) {
-  const { reasons = [], lines = [], origin, last, text } = decision;
+  const { reasons = [], lines = [], origin, last, text, command } = decision;
   const parts = [
     reasons.map((reason) => html("p", { class: "prose reason" }, reason)),
     decision.symptoms ? symptoms(decision) : [],
+    command && !text ? html("p", { class: "prose muted" }, "After ", html("code", {}, command)) : [],
     lines.map((line) => html("p", { class: "prose muted" }, line.place, text == null && [" ", html("code", {}, line.text)])),
     text == null ? [] : fieldOf(decision),
     origin ? html("p", { class: "muted" }, `From ${origin}`) : [],
