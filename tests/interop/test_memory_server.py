@@ -34,7 +34,9 @@ def server(tmp_path_factory):
 def test_the_server_reads_our_graph_and_we_read_what_it_writes(repo, server):
     repo.put_example().mem("import")
     repo.write("Start Postgres first", "--key", "db")
+    own = repo.text("memory.jsonl").splitlines()
     repo.mem("export", "--to", "mcp-jsonl", "--out", ".")
+    copies = set(repo.text("memory.jsonl").splitlines()) - set(own)
     orders = repo.read("memory/orders-api")
     graph = server(
         repo / "memory.jsonl",
@@ -51,4 +53,8 @@ def test_the_server_reads_our_graph_and_we_read_what_it_writes(repo, server):
     repo.mem("import", "memory.jsonl")
     assert repo.found("zebra") == [orders["key"]] and repo.read("memory/orders-api")["id"] == orders["id"]
     assert repo.read("Redis")["attributes"]["mem.links"][0]["to"] == "Postgres"
-    assert repo.mem("export", "--to", "mcp-jsonl", "--origin", "mcp-jsonl").out == repo.text("memory.jsonl")
+    # What the export copied there keeps its own origin, so the graph's lines come back without it.
+    lines = repo.text("memory.jsonl").splitlines()
+    back = repo.mem("export", "--to", "mcp-jsonl", "--origin", "mcp-jsonl").out
+    assert back == "\n".join(line for line in lines if line not in copies)
+    assert sorted(repo.mem("export", "--to", "mcp-jsonl").out.splitlines()) == sorted(lines)
