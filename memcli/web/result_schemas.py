@@ -91,6 +91,7 @@ RESULTS = {
         **dict.fromkeys(("kinds", "stores", "retired", "strength"), _by_name(_COUNT)),
         **dict.fromkeys(("stale", "lost", "unmerged", "drift"), _TEXTS),
         **dict.fromkeys(("conflicts", "duplicates"), _each(_TEXTS)),
+        parted=_each(_object()),
         log=_object(verdict=_VERDICT, events=_COUNT),
     ),
     "audit_log": _object(results=_each(named("Event")), total=_COUNT),
