@@ -114,7 +114,8 @@ def _save(db: sqlite3.Connection, batch: list[_Read]) -> None:
     for transcript, summary, sightings, noise in batch:
         row = [transcript.place, transcript.stamp, summary and json.dumps(summary)]
         db.execute("REPLACE INTO transcripts VALUES (?, ?, ?)", row)
-        seen.add_sightings(past.conversation_name(transcript.client, transcript.conversation), sightings)
+        in_seconds = [(cause, is_first, time // 1000) for cause, is_first, time in sightings]
+        seen.add_sightings(past.conversation_name(transcript.client, transcript.conversation), in_seconds)
         seen.add_noise(noise)
 
 

@@ -46,8 +46,9 @@ def is_within(folder: Any, roots: list[str]) -> bool:
 
 
 def time_of(stamp: Any) -> int:
+    """In milliseconds, since agents that run side by side may meet one error in the same second."""
     try:
-        return int(datetime.fromisoformat(stamp).timestamp())
+        return round(datetime.fromisoformat(stamp).timestamp() * 1000)
     except (TypeError, ValueError, OverflowError):
         return 0
 

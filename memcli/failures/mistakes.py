@@ -27,7 +27,7 @@ class Summary:
     """One conversation's failures, with their secrets masked."""
 
     def __init__(self, mask: Callable[[str], str]) -> None:
-        # By signature: the cause, whether it was its failure's likeliest, and when it was first seen.
+        # By signature: the cause, whether it was its failure's likeliest, and the millisecond of its first sight.
         self.seen: dict[str, tuple[Cause, bool, int]] = {}
         self.noise: set[str] = set()
         self.episodes: list[Episode] = []

@@ -187,3 +187,11 @@ def test_cures_of_different_errors_are_not_called_repeats(adopted, talk):
     adopted.mem("learn", "--history")
     assert [one["outcome"] for one in adopted.json("review", "--yes")] == ["created", "created"]
     assert adopted.json("dedup")["groups"] == []
+
+
+def test_a_fork_counts_once_and_conversations_in_one_second_count_each(adopted, talk):
+    file = talk(adopted.path, FAILS)
+    file.with_name("fork.jsonl").write_text(file.read_text())
+    assert adopted.json("learn", "--history") == []
+    file.with_name("beside.jsonl").write_text(file.read_text().replace(":00Z", ":00.400Z"))
+    assert found(adopted, "learn", "--history") == [([ERROR], 2, "")]

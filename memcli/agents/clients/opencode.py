@@ -60,7 +60,7 @@ class Opencode(Client):
                 given = {"tool_name": part.get("tool"), "tool_input": state.get("input")}
                 response = as_object(state.get("metadata")) | {"output": state.get("output")}
                 if event := self.event("tool", given | {"tool_response": response}):
-                    yield time // 1000, event
+                    yield time, event
 
     def _rows(self, sql: str, *parameters: str) -> Iterator[Any]:
         import sqlite3
